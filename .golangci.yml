@@ -21,7 +21,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/manifest/*", "!$test"]
           allow:
-            - github.com/mcprun/mcprun/internal/textfile
+            - github.com/mcprun/mcprun/internal/base/textfile
           deny:
             - {pkg: github.com/mcprun/mcprun/, desc: &direction "imports point one way; see docs/architecture.md"}
         hostfuncs:
@@ -29,7 +29,7 @@ linters:
           files: ["${base-path}/hostfuncs/*", "!$test"]
           allow:
             - github.com/mcprun/mcprun/manifest
-            - github.com/mcprun/mcprun/internal/textfile
+            - github.com/mcprun/mcprun/internal/base/textfile
           deny:
             - {pkg: github.com/mcprun/mcprun/, desc: *direction}
         runtime:
@@ -38,33 +38,33 @@ linters:
           allow:
             - github.com/mcprun/mcprun/manifest
             - github.com/mcprun/mcprun/hostfuncs
-            - github.com/mcprun/mcprun/internal/admit
-            - github.com/mcprun/mcprun/internal/compile
-            - github.com/mcprun/mcprun/internal/jspack
+            - github.com/mcprun/mcprun/internal/engine/admit
+            - github.com/mcprun/mcprun/internal/engine/compile
+            - github.com/mcprun/mcprun/internal/driver/quickjs/jspack
           deny:
             - {pkg: github.com/mcprun/mcprun/, desc: *direction}
         store:
           list-mode: lax
-          files: ["${base-path}/internal/store/*", "!$test"]
+          files: ["${base-path}/internal/state/store/*", "!$test"]
           deny:
             - {pkg: github.com/mcprun/mcprun/runtime, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/lineup, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/install, desc: *direction}
+            - {pkg: github.com/mcprun/mcprun/internal/serve/lineup, desc: *direction}
+            - {pkg: github.com/mcprun/mcprun/internal/manage/install, desc: *direction}
         below-server:
           list-mode: lax
-          files: ["${base-path}/internal/**", "!${base-path}/internal/server/*", "!${base-path}/internal/testkit/*", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/serve/server/*", "!${base-path}/internal/testkit/*", "!$test"]
           deny:
-            - {pkg: github.com/mcprun/mcprun/internal/server, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/stdio, desc: *direction}
+            - {pkg: github.com/mcprun/mcprun/internal/serve/server, desc: *direction}
+            - {pkg: github.com/mcprun/mcprun/internal/serve/stdio, desc: *direction}
             - {pkg: github.com/mcprun/mcprun/internal/testkit, desc: *direction}
         server:
           list-mode: lax
-          files: ["${base-path}/internal/server/*", "!$test"]
+          files: ["${base-path}/internal/serve/server/*", "!$test"]
           allow:
             - github.com/mcprun/mcprun/manifest
-            - github.com/mcprun/mcprun/internal/call
-            - github.com/mcprun/mcprun/internal/lineup
-            - github.com/mcprun/mcprun/internal/stdio
+            - github.com/mcprun/mcprun/internal/serve/call
+            - github.com/mcprun/mcprun/internal/serve/lineup
+            - github.com/mcprun/mcprun/internal/serve/stdio
           deny:
             - {pkg: github.com/mcprun/mcprun/, desc: *direction}
         plugins:

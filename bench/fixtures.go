@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mcprun/mcprun/internal/admit/wasmtest"
+	"github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/mcprun/mcprun/internal/admit"
+	"github.com/mcprun/mcprun/internal/engine/admit"
 )
 
 //go:embed testdata/metering/main.go

@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
 )
 
 // authorities returns the certificates to trust; nil stands for the system's.

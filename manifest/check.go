@@ -13,7 +13,7 @@ import (
 	"golang.org/x/mod/semver"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
 )
 
 // A fault is a mistake in a manifest, with the key that holds it.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
 )
 
 // A Grant is what the user allowed one plugin. It is plain data, to be stored;

@@ -9,7 +9,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 
-	"github.com/mcprun/mcprun/internal/jspack"
+	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tetratelabs/wazero/sys"
 
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/jspack"
+	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 )
 
 // A script's own folder, jspack.AppPath, shows the files of its module. Servers

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcprun/mcprun/internal/admit"
+	"github.com/mcprun/mcprun/internal/engine/admit"
 )
 
 // Parsing and starting a server takes the engine ten times as long as copying

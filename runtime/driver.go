@@ -6,8 +6,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 
-	"github.com/mcprun/mcprun/internal/compile"
-	"github.com/mcprun/mcprun/internal/jspack"
+	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
+	"github.com/mcprun/mcprun/internal/engine/compile"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcprun/mcprun/internal/admit"
+	"github.com/mcprun/mcprun/internal/engine/admit"
 	"github.com/mcprun/mcprun/manifest"
 )
 

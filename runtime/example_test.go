@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	wasm "github.com/mcprun/mcprun/internal/admit/wasmtest"
+	wasm "github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
 )

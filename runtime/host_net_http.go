@@ -15,7 +15,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/admit"
+	"github.com/mcprun/mcprun/internal/engine/admit"
 )
 
 // maxRequestHead bounds the JSON that describes a request: a URL and headers.

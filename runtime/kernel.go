@@ -7,7 +7,7 @@ import (
 
 	"github.com/tetratelabs/wazero/api"
 
-	"github.com/mcprun/mcprun/internal/admit"
+	"github.com/mcprun/mcprun/internal/engine/admit"
 )
 
 // Extism's kernel is compiled inside its SDK, so it is not metered, and it

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tetratelabs/wazero/experimental"
 
-	"github.com/mcprun/mcprun/internal/admit"
+	"github.com/mcprun/mcprun/internal/engine/admit"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 
-	"github.com/mcprun/mcprun/internal/admit"
-	"github.com/mcprun/mcprun/internal/compile"
+	"github.com/mcprun/mcprun/internal/engine/admit"
+	"github.com/mcprun/mcprun/internal/engine/compile"
 )
 
 type moduleKey struct {

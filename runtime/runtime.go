@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/compile"
+	"github.com/mcprun/mcprun/internal/engine/compile"
 )
 
 // Options configure a Runtime. The zero value works.

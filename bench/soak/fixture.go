@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	w "github.com/mcprun/mcprun/internal/admit/wasmtest"
+	w "github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 // A ledger makes the calls that write, and checks after each round that the

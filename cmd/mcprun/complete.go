@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/install"
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 // What the shell offers besides a completion's words.

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mcprun/mcprun/internal/hosts"
-	"github.com/mcprun/mcprun/internal/project"
-	"github.com/mcprun/mcprun/internal/store"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/internal/state/project"
+	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 func init() { register(groupHosts, connectCommand) }

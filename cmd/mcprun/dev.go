@@ -10,11 +10,11 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/author"
-	"github.com/mcprun/mcprun/internal/call"
-	"github.com/mcprun/mcprun/internal/lineup"
-	"github.com/mcprun/mcprun/internal/pack"
-	"github.com/mcprun/mcprun/internal/store"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/manifest"
 )
 

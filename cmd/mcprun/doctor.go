@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/doctor"
-	"github.com/mcprun/mcprun/internal/hosts"
-	"github.com/mcprun/mcprun/internal/lineup"
-	"github.com/mcprun/mcprun/internal/migrate"
-	"github.com/mcprun/mcprun/internal/project"
-	"github.com/mcprun/mcprun/internal/store"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/doctor"
+	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/internal/manage/migrate"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/project"
+	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 func init() { register(groupHosts, doctorCommand) }

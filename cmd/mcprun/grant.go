@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/install"
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 

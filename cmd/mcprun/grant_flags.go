@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/pack"
+	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/hosts"
-	"github.com/mcprun/mcprun/internal/install"
-	"github.com/mcprun/mcprun/internal/migrate"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/manage/migrate"
 )
 
 func init() { register(groupHosts, importCommand) }

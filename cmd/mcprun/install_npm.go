@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/install"
+	"github.com/mcprun/mcprun/internal/manage/install"
 )
 
 func init() { sourceFlags = append(sourceFlags, npmFlags) }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/install"
+	"github.com/mcprun/mcprun/internal/manage/install"
 )
 
 func init() { sourceFlags = append(sourceFlags, remoteFlags) }

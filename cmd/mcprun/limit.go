@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/project"
-	"github.com/mcprun/mcprun/internal/store"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/project"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 

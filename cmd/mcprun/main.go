@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/author"
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/bundled"
-	"github.com/mcprun/mcprun/internal/term"
 )
 
 func init() { register(groupAuthor, newCommand) }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/atomicfile"
 	"github.com/mcprun/mcprun/internal/author"
-	"github.com/mcprun/mcprun/internal/pack"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
 func init() { register(groupAuthor, packCommand) }

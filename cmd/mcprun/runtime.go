@@ -2,8 +2,8 @@ package main
 
 import (
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/install"
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/runtime"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/call"
-	"github.com/mcprun/mcprun/internal/lineup"
-	"github.com/mcprun/mcprun/internal/server"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/server"
 	"github.com/mcprun/mcprun/runtime"
 )
 

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/call"
-	"github.com/mcprun/mcprun/internal/lineup"
-	"github.com/mcprun/mcprun/internal/project"
-	"github.com/mcprun/mcprun/internal/store"
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/project"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 

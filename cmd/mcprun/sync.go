@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/install"
-	"github.com/mcprun/mcprun/internal/pack"
-	"github.com/mcprun/mcprun/internal/project"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/project"
 )
 
 func init() { register(groupHosts, syncCommand) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/author"
-	"github.com/mcprun/mcprun/internal/term"
+	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 func init() { register(groupAuthor, testCommand) }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/install"
-	"github.com/mcprun/mcprun/internal/pack"
+	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
 func init() { register(groupAuthor, verifyCommand) }

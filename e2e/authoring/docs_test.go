@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/mcprun/mcprun/internal/author"
-	"github.com/mcprun/mcprun/internal/lint"
+	"github.com/mcprun/mcprun/internal/author/lint"
 	"github.com/mcprun/mcprun/internal/testkit"
 	"github.com/mcprun/mcprun/manifest"
 )

@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/atomicfile"
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcprun/mcprun/internal/doctor"
+	"github.com/mcprun/mcprun/internal/manage/doctor"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

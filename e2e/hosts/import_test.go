@@ -16,7 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/hosts"
+	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

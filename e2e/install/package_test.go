@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcprun/mcprun/internal/admit/wasmtest"
+	"github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	w "github.com/mcprun/mcprun/internal/admit/wasmtest"
+	w "github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	w "github.com/mcprun/mcprun/internal/admit/wasmtest"
+	w "github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcprun/mcprun/internal/store"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/mcprun/mcprun/internal/admit"
-	"github.com/mcprun/mcprun/internal/atomicfile"
-	"github.com/mcprun/mcprun/internal/pack"
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/engine/admit"
+	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
 )

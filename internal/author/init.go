@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcprun/mcprun/internal/atomicfile"
-	"github.com/mcprun/mcprun/internal/jsbuild"
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/mcprun/mcprun/internal/jsbuild"
+	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 	"github.com/mcprun/mcprun/manifest"
 )
 

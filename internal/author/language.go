@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/manifest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/manifest"
 )
 

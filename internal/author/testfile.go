@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcprun/mcprun/internal/pack"
-	"github.com/mcprun/mcprun/internal/textfile"
+	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
 // TestFile holds a plugin's recorded calls.

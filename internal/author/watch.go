@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcprun/mcprun/internal/pack"
+	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/manifest"
 )
 

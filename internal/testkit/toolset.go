@@ -42,6 +42,6 @@ func SampleRequests(t T, file string) (requests []SampleRequest) {
 
 func sampleLines(t T, file string) []string {
 	t.Helper()
-	text := ReadFile(t, filepath.Join(Root(), "internal", "toolsearch", "testdata", file))
+	text := ReadFile(t, filepath.Join(Root(), "internal", "serve", "toolsearch", "testdata", file))
 	return strings.Split(strings.TrimSpace(text), "\n")
 }

@@ -1,0 +1,258 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/scan"
+	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// A Plan is a plugin that has been fetched and checked, and not yet stored.
+type Plan struct {
+	// Plugin is the plugin as it would be installed, and after Commit as it is.
+	Plugin *store.Plugin
+	// Summary is what the consent screen says of it.
+	Summary *Summary
+	// Current is the record that it replaces, or nil.
+	Current *store.Record
+	// Changes is how it differs from the installed version.
+	Changes []manifest.Change
+
+	in      *Installer
+	request Request
+	fetched *Fetched
+	// trusted is set once the user has accepted the publisher, if there is one.
+	trusted bool
+	// old is the installed version, or nil if there is none or it is damaged.
+	old *manifest.Version
+}
+
+// Plan fetches and checks what r asks for. It compiles a module only to ask for
+// a catalog that the source lacks, and so never one that has a publisher.
+func (in *Installer) Plan(ctx context.Context, r Request) (*Plan, error) {
+	p := &Plan{in: in, request: r}
+	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, p.checkReplaced, p.readCatalog, p.decide} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) fetch(ctx context.Context) (err error) {
+	r, source := &p.request, sourceFor(p.request.Source)
+	if r.As != "" {
+		if err := manifest.CheckName(r.As); err != nil {
+			return err
+		}
+	}
+	if r.Grant, err = checkTyped(p.in.Store, r.Grant); err != nil {
+		return err
+	}
+	for _, option := range slices.Sorted(maps.Keys(r.Options)) {
+		if !slices.Contains(source.Options, option) {
+			return fmt.Errorf("%s does not take the option %q, which is for another kind of source", displaySource(r.Source), option)
+		}
+	}
+	if source.NeverSigned && !r.Unsigned {
+		return errUnsigned(r.Source)
+	}
+	if p.fetched, err = source.Fetch(ctx, p.in, r); err != nil {
+		return err
+	}
+
+	f := p.fetched
+	f.Source = cmp.Or(f.Source, r.Source)
+	if pkg := f.Package; pkg != nil {
+		record := store.Record{Name: pkg.Manifest.Name, Publisher: pkg.Publisher}
+		if pkg.Publisher == "" {
+			record.Origin = cmp.Or(f.Origin, f.Source)
+		}
+		p.Plugin = p.in.Store.Unstored(record, pkg, "")
+	} else if p.Plugin, err = p.in.Store.Bundled(r.Source); err != nil {
+		return err
+	}
+	p.Plugin.Name = cmp.Or(r.As, p.Plugin.Name)
+	p.Plugin.Release = store.Release{Source: f.Source, Pin: f.Pin, Options: r.Options, Version: p.Plugin.Manifest.Version}
+	return nil
+}
+
+func (p *Plan) checkPublisher(context.Context) error {
+	r, key := p.request, p.Plugin.Publisher
+	switch {
+	case r.Key != "" && key != r.Key:
+		return ErrWrongKey(key, r.Key)
+	case key == "":
+		p.trusted = true
+		// An update of a signed plugin gets a better reason from checkReplaced.
+		if !p.Plugin.Bundled && !p.fetched.NoCode && !r.Unsigned && !r.updating {
+			return errUnsigned(r.Source)
+		}
+		return nil
+	}
+	trusted, err := p.in.Store.Trusted()
+	p.trusted = key == r.Key || trusted.Find(key) != nil
+	return err
+}
+
+// Verify returns an error unless pkg's publisher is key, or with no key, trusted.
+func Verify(st *store.Store, pkg *pack.Package, key pack.Key) error {
+	if key != "" || pkg.Publisher == "" {
+		if pkg.Publisher != key || key == "" {
+			return ErrWrongKey(pkg.Publisher, key)
+		}
+		return nil
+	}
+	trusted, err := st.Trusted()
+	if err == nil && trusted.Find(pkg.Publisher) == nil {
+		err = errUnknownPublisher(pkg.Publisher)
+	}
+	return err
+}
+
+func errUnknownPublisher(key pack.Key) error {
+	return fmt.Errorf("the publisher is unknown: key %s is not trusted. If the author's own page gives this same key, add --key %s", key.ID(), key)
+}
+
+func errChangedMeanwhile(name string) error {
+	return fmt.Errorf("another command changed %s meanwhile, so this one changed nothing: run it again", name)
+}
+
+// ErrWrongKey is the refusal of a package that another publisher signed.
+func ErrWrongKey(got, want pack.Key) error {
+	if got == "" {
+		return errors.New("the plugin is unsigned: it has no signature to check against a key")
+	}
+	return fmt.Errorf("wrong key: the package is signed by another publisher\n  expected  %s (%s)\n  signed by %s (%s)", want, want.ID(), got, got.ID())
+}
+
+func errUnsigned(source string) error {
+	return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", displaySource(source))
+}
+
+// readCatalog completes the package, and refuses one that would hide text.
+func (p *Plan) readCatalog(ctx context.Context) error {
+	if pkg := p.fetched.Package; pkg != nil {
+		if err := p.askWrittenRemote(ctx, pkg); err != nil {
+			return err
+		}
+		if err := p.in.Complete(ctx, pkg); err != nil {
+			return err
+		}
+		p.Plugin.Catalog, p.Plugin.Digest = pkg.Catalog, pkg.Digest()
+	}
+	if want := p.request.Digest; want != "" && want != p.Plugin.Digest {
+		return fmt.Errorf("%s has changed: its digest is %s, not the pinned %s. Someone who has it must run `mcprun update` in the project and commit the file", displaySource(p.Plugin.Source), p.Plugin.Digest, want)
+	}
+	if p.request.inspecting {
+		return nil
+	}
+	return RefuseHidden(p.Plugin.Manifest, p.Plugin.Catalog)
+}
+
+// RefuseHidden returns an error for each text that hides something from the user.
+func RefuseHidden(m *manifest.Manifest, c *manifest.Catalog) error {
+	const enough = 10
+	var errs []error
+	for _, f := range scan.Plugin(m, c) {
+		if f.Refuses && len(errs) < enough {
+			errs = append(errs, fmt.Errorf("%s is refused: %s. Its author has to remove that", m.Name, term.Clean(f.String())))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// decide works out the new record.
+func (p *Plan) decide(context.Context) (err error) {
+	if p.request.Grant.Settings, err = p.unfold(p.request.Grant.Settings); err != nil {
+		return err
+	}
+	r, next := p.request, p.Plugin
+	next.Grant = next.Manifest.Consent()
+	if p.Current != nil {
+		p.carryOver()
+	}
+	next.ReadOnly, next.NoPrefix = next.ReadOnly || r.ReadOnly, next.NoPrefix || r.NoPrefix
+	if r.ReadOnly {
+		next.EnabledTools = nil
+	}
+	next.Grant = withoutReplaced(next.Grant, r.Grant)
+	if previous := next.Previous; previous != nil { // or a rollback would bring the replaced rules back
+		next.Previous = &store.Previous{Release: previous.Release, Dropped: withoutReplaced(previous.Dropped, r.Grant)}
+	}
+	if next.Grant, err = extend(next.Manifest, next.Grant, r.Grant); err != nil {
+		return err
+	}
+	for key := range r.Secrets {
+		if _, declared := next.Manifest.Secrets[key]; !declared {
+			return fmt.Errorf("%s declares no secret named %s", next.Name, key)
+		}
+	}
+	if p.Summary, err = Describe(next); err != nil {
+		return err
+	}
+	p.Summary.Notes = append(p.Summary.Notes, p.fetched.Notes...)
+	return nil
+}
+
+// Widens reports whether the plan changes an installed plugin so that it can do
+// more, or so that the model reads something else.
+func (p *Plan) Widens() bool {
+	return slices.ContainsFunc(p.Changes, func(c manifest.Change) bool { return c.Widens })
+}
+
+// NewRelease reports whether the plan installs other files than are installed.
+func (p *Plan) NewRelease() bool {
+	return p.Current == nil || p.Current.Digest != p.Plugin.Digest || len(p.Changes) > 0
+}
+
+// needsAnswer reports whether the plan changes what the plugin is or may do.
+func (p *Plan) needsAnswer() bool { return p.NewRelease() || p.regrants() }
+
+func (p *Plan) regrants() bool { return !sameJSON(p.Current.Grant, p.Plugin.Grant) }
+
+// Commit compiles the module and installs the plugin. It takes consent as given,
+// for the publisher too.
+func (p *Plan) Commit(ctx context.Context) (err error) {
+	in, name := p.in, p.Plugin.Name
+	if err := in.Check(ctx, p.Plugin, p.fetched.Package); err != nil {
+		return err
+	}
+	ask := !p.request.Yes && in.UI.Interactive()
+	if ask {
+		if err := p.askForGrant(ctx); err != nil {
+			return err
+		}
+	}
+	err = in.Store.Install(name, p.fetched.Package, func(current *store.Record) (*store.Record, error) {
+		record := p.Plugin.Record
+		// Consent was for a change to one record. A twin of this install changes nothing.
+		twin := current != nil && current.Digest == record.Digest && current.Owner() == record.Owner() && sameJSON(current.Grant, record.Grant)
+		if !twin && !reflect.DeepEqual(current, p.Current) {
+			return nil, errChangedMeanwhile(name)
+		}
+		return &record, ctx.Err()
+	})
+	if err != nil {
+		return err
+	}
+	if p.Plugin, err = in.Store.Plugin(name); err != nil {
+		return err
+	}
+	if err := p.storeSecrets(ctx, ask); err != nil {
+		return fmt.Errorf("%s is installed, but without its secrets: %w", name, err)
+	}
+	if p.fetched.Installed != nil {
+		return p.fetched.Installed(ctx, p.Plugin)
+	}
+	return nil
+}

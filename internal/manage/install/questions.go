@@ -1,0 +1,111 @@
+package install
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// askForGrant asks for the folders and the settings that the plugin lacks.
+func (p *Plan) askForGrant(ctx context.Context) error {
+	plugin, ui := p.Plugin, p.in.UI
+	if wantsFiles(plugin) && len(plugin.Grant.Paths) == 0 && p.NewRelease() {
+		if err := p.askForFolders(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.askForURL(ctx); err != nil {
+		return err
+	}
+	for _, s := range Settings(plugin) {
+		if s.From != "required" {
+			continue
+		}
+		paragraph(ui, "  ", "  ", s.Description)
+		_, err := p.askUntilValid(ctx, ui.Line, "Setting "+s.Name+" (empty to set it later):", func(value string) error {
+			return Grant(plugin, manifest.Grant{Settings: map[string]string{s.Name: value}})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// askForURL offers to take the missing settings from one URL, if the manifest
+// can. It is not echoed, since it may hold a password.
+func (p *Plan) askForURL(ctx context.Context) error {
+	plugin, ui := p.Plugin, p.in.UI
+	for _, name := range sortedKeys(plugin.Manifest.Config) {
+		setting := plugin.Manifest.Config[name]
+		if setting.Fills == "" || !slices.ContainsFunc(Settings(plugin), func(s Setting) bool { return s.From == "required" }) {
+			continue
+		}
+		paragraph(ui, "  ", "  ", setting.Description)
+		_, err := p.askUntilValid(ctx, ui.Hidden, "Setting "+name+" (not shown; empty to give its parts):", func(value string) error {
+			settings, err := p.unfold(map[string]string{name: value})
+			if err != nil {
+				return err
+			}
+			return Grant(plugin, manifest.Grant{Settings: settings})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) askForFolders(ctx context.Context) error {
+	plugin := p.Plugin
+	grant := func(answer string) error {
+		path, err := manifest.ParsePathGrant(unquote(answer), false)
+		if err == nil {
+			_, err = checkTyped(plugin.Store, manifest.Grant{Paths: []manifest.PathGrant{path}})
+		}
+		if err == nil && plugin.Manifest.Capabilities.Files == manifest.FilesWrite && !plugin.ReadOnly {
+			path.Write, err = p.in.UI.Confirm(ctx, "May it also change and delete files there?")
+		}
+		if err != nil {
+			return err
+		}
+		return Grant(plugin, manifest.Grant{Paths: []manifest.PathGrant{path}})
+	}
+	for prompt := "A folder that it may read (empty for none):"; ; prompt = "Another folder (empty to go on):" {
+		if answered, err := p.askUntilValid(ctx, p.in.UI.Line, prompt, grant); !answered {
+			return err
+		}
+	}
+}
+
+// unquote undoes what a terminal adds to a path that is dragged into it.
+func unquote(path string) string {
+	for _, quote := range []string{`"`, "'"} {
+		if len(path) > 2 && strings.HasPrefix(path, quote) && strings.HasSuffix(path, quote) {
+			return path[1 : len(path)-1]
+		}
+	}
+	if strings.HasPrefix(path, "/") {
+		return strings.ReplaceAll(path, `\ `, " ")
+	}
+	return path
+}
+
+// askUntilValid asks until take accepts the answer, or the answer is empty.
+func (p *Plan) askUntilValid(ctx context.Context, ask func(context.Context, string) (string, error), prompt string, take func(string) error) (answered bool, _ error) {
+	for {
+		answer, err := ask(ctx, prompt)
+		if err != nil || answer == "" {
+			return false, err
+		}
+		if err = take(answer); err == nil {
+			return true, nil
+		} else if ctx.Err() != nil {
+			return false, ctx.Err()
+		}
+		p.in.UI.Printf("%s\n", term.Clean(err.Error()))
+	}
+}

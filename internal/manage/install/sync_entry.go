@@ -1,0 +1,194 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/project"
+	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// An entrySync brings one of a project's plugins in line with its entry.
+type entrySync struct {
+	in      *Installer
+	answers Answers
+	name    string
+	entry   project.Entry
+	// old is the entry as it was last accepted, or nil for a new plugin.
+	old *project.Entry
+
+	plan *Plan
+	// replaces is set when another plugin than the installed one takes its name.
+	replaces bool
+}
+
+func (s *entrySync) run(ctx context.Context) error {
+	st := s.in.Store
+	grant, err := s.entry.Grant(st.ProjectDir())
+	if err != nil {
+		return err
+	}
+	p, err := st.Plugin(s.name)
+	if err == nil && s.old != nil && s.entry.Equal(*s.old) {
+		s.in.UI.Printf("%s is up to date.\n", s.name)
+		return s.finish(ctx, p, false)
+	}
+	if err := s.makePlan(ctx, grant); err != nil {
+		return err
+	}
+	if err := s.confirm(ctx); err != nil {
+		return err
+	}
+	if s.replaces {
+		if err := st.Remove(s.name); err != nil {
+			return err
+		}
+	}
+	s.plan.request.Yes = true // folders and settings are the file's to give
+	if err := s.plan.Commit(ctx); err != nil {
+		return err
+	}
+	if err := project.Accept(st, func(a *project.Accepted) { a.Entries[s.name] = s.entry }); err != nil {
+		return err
+	}
+	s.in.UI.Printf("%s %s is now served in this project.\n", s.name, s.plan.Plugin.Manifest.Version)
+	return s.finish(ctx, s.plan.Plugin, s.old == nil)
+}
+
+func (s *entrySync) finish(ctx context.Context, p *store.Plugin, isNew bool) error {
+	// One that waited only for consent lists now. For any other, the needs say what is left.
+	p, err := s.in.List(ctx, p, s.answers.Yes)
+	if errors.Is(err, ErrDeclined) {
+		return err
+	}
+	if s.in.UI.Interactive() && !s.answers.Yes {
+		if err := s.in.AskSecrets(ctx, p, isNew); err != nil {
+			return err
+		}
+		if Unlisted(p) {
+			s.in.offerSignIn(ctx, p)
+			return nil
+		}
+	}
+	PrintNeeds(s.in.UI, Needs(p))
+	return nil
+}
+
+func (s *entrySync) makePlan(ctx context.Context, grant manifest.Grant) (err error) {
+	e, dir := s.entry, s.in.Store.ProjectDir()
+	if current, err := s.in.Store.Record(s.name); err == nil {
+		// Folders outside the project are the user's own grants, and no business of the file's.
+		grant.Paths = append(grant.Paths, filter(current.Grant.Paths, func(p manifest.PathGrant) bool { return !within(p.Path, dir) })...)
+	}
+	r := Request{
+		Source: e.Source, As: s.name, Options: e.Options, Grant: grant, FreshGrant: true,
+		Key: pack.Key(e.Publisher), Digest: e.Digest, Yes: s.answers.Yes, AllowDowngrade: true, fromProject: true,
+	}
+	if strings.HasPrefix(e.Source, ".") {
+		r.Source = filepath.Join(dir, e.Source)
+	} else if sourceFor(e.Source).Prefix == "" && !slices.Contains(store.BundledNames(), e.Source) && !filepath.IsAbs(e.Source) {
+		return fmt.Errorf("%w (a file or folder in the project starts with ./)", textfile.Unknown("source", e.Source, store.BundledNames()))
+	}
+	if r.Unsigned, err = s.acceptsUnsigned(ctx); err != nil {
+		return err
+	}
+	s.plan = &Plan{in: s.in, request: r}
+	p := s.plan
+	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, s.checkTrust, s.checkReplaced, p.readCatalog, p.decide} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	p.Plugin.ReadOnly, p.Plugin.DisabledTools = e.ReadOnly, e.DisabledTools
+	notes := p.Summary.Notes
+	if p.Summary, err = Describe(p.Plugin); err == nil {
+		p.Summary.Notes = notes
+	}
+	return err
+}
+
+// acceptsUnsigned asks, before anything is fetched, about code that nobody vouches for.
+func (s *entrySync) acceptsUnsigned(ctx context.Context) (bool, error) {
+	e := s.entry
+	switch {
+	case e.Publisher != "" || slices.Contains(store.BundledNames(), e.Source) || sourceFor(e.Source).Prefix == remotePrefix:
+		return false, nil
+	case s.answers.Unsigned || s.old != nil && s.old.Publisher == "" && s.old.Source == e.Source:
+		return true, nil
+	case s.answers.Yes || !s.in.UI.Interactive():
+		return false, nil // it may yet turn out to be signed; if not, the refusal names the flag
+	}
+	question := fmt.Sprintf("%s comes from %q, with no publisher to show who made it. Look at it all the same?", s.name, e.Source)
+	return true, (&Plan{in: s.in}).ask(ctx, question, nil)
+}
+
+// checkTrust undoes the trust that a request's key implies: this key came with
+// the clone, so it says who must have signed, and not that the user knows them.
+func (s *entrySync) checkTrust(context.Context) error {
+	trusted, err := s.in.Store.Trusted()
+	key := s.plan.Plugin.Publisher
+	s.plan.trusted = key == "" || trusted.Find(key) != nil || slices.Contains(s.answers.Keys, key)
+	return err
+}
+
+// checkReplaced lets the file give a name to another plugin, which starts afresh.
+func (s *entrySync) checkReplaced(ctx context.Context) error {
+	err := s.plan.checkReplaced(ctx)
+	if _, newer := errors.AsType[*store.NewerFormatError](err); err == nil || newer {
+		return err
+	}
+	s.replaces, s.plan.Current, s.plan.old = true, nil, nil
+	return nil
+}
+
+func (s *entrySync) confirm(ctx context.Context) error {
+	p, ui := s.plan, s.in.UI
+	if s.old == nil {
+		p.Summary.Print(ui, false)
+		ui.Printf("\n")
+		if err := p.ConfirmPublisher(ctx); err != nil || s.answers.Yes {
+			return err
+		}
+		return p.ask(ctx, "Use "+s.name+" in this project?", errors.New("there is no terminal to ask on: to accept the permissions above, add --yes"))
+	}
+	more := s.more()
+	if len(more) > 0 {
+		p.Show()
+	}
+	if err := p.ConfirmPublisher(ctx); err != nil {
+		return err
+	}
+	return s.in.confirmMore(ctx, s.name, more, s.answers)
+}
+
+// more lists what the plan gives beyond what was accepted.
+func (s *entrySync) more() []string {
+	p, more := s.plan, s.entry.Beyond(*s.old)
+	if s.replaces {
+		return append(more, "another plugin under this name, which starts with no secrets or storage")
+	}
+	if semver.Compare("v"+p.Plugin.Version, "v"+p.Current.Version) < 0 {
+		more = append(more, "a lower version, "+p.Plugin.Version)
+	}
+	regained := without(p.Plugin.Grant, p.Current.Grant)
+	// A folder that was writable may become readable.
+	folders := filter(regained.Paths, func(path manifest.PathGrant) bool {
+		path.Write = true
+		return !slices.Contains(p.Current.Grant.Paths, path)
+	})
+	if p.Widens() {
+		more = append(more, "a version with the changes marked ! above")
+	} else if len(more) == 0 && (len(folders)+len(regained.HTTP)+len(regained.TCP) > 0 || !sameJSON(regained.Accepted, manifest.Capabilities{})) {
+		more = append(more, "a permission that you had revoked")
+	}
+	return more
+}

@@ -1,0 +1,186 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// UpdateRequest completes r, which holds the user's answers and perhaps another
+// source, as the request that updates the plugin installed as name.
+func (in *Installer) UpdateRequest(name string, r Request) (Request, error) {
+	current, err := in.Store.Record(name)
+	if err != nil {
+		return r, err
+	}
+	r.Source, r.As, r.updating = cmp.Or(r.Source, current.Source), name, true
+	r.Unsigned = current.Publisher == ""
+	if sourceFor(r.Source).Prefix == sourceFor(current.Source).Prefix {
+		r.Options = current.Options
+	}
+	return r, nil
+}
+
+// checkReplaced holds a plugin that takes an installed name to that one's
+// publisher and version.
+func (p *Plan) checkReplaced(context.Context) (err error) {
+	if p.request.inspecting {
+		return nil
+	}
+	st, next := p.in.Store, p.Plugin
+	if p.Current, err = st.Record(next.Name); errors.Is(err, store.ErrNotInstalled) {
+		return nil
+	} else if _, newer := errors.AsType[*store.NewerFormatError](err); newer {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%w. To start afresh: %s", err, term.Command("remove", next.Name))
+	}
+	current := p.Current
+	if current.Publisher != next.Publisher || current.Bundled != next.Bundled || next.Bundled && current.Source != next.Source {
+		return errOtherPublisher(current, &next.Record)
+	}
+	if !next.Bundled && semver.Compare("v"+next.Version, "v"+current.Version) < 0 && !p.request.AllowDowngrade {
+		return fmt.Errorf("%s %s is a lower version than the installed %s, and may have faults that were since fixed. To downgrade on purpose, add --allow-downgrade; to undo the last update: %s",
+			next.Name, next.Version, current.Version, term.Command("rollback", next.Name))
+	}
+	if old, err := st.Load(current); err == nil {
+		p.old = &manifest.Version{Manifest: old.Consented(), Catalog: old.Catalog}
+		if was, is := old.Manifest.Name, next.Manifest.Name; was != is {
+			return fmt.Errorf("the name %s is taken by the plugin %s, and this one is %s. Choose another name with --as, or first run: %s",
+				next.Name, was, is, term.Command("remove", next.Name))
+		}
+	}
+	return nil
+}
+
+func errOtherPublisher(current, next *store.Record) error {
+	install := []string{"install", displaySource(next.Source), "--as", next.Name}
+	if next.Publisher != "" {
+		install = append(install, "--key", "KEY")
+	} else if !next.Bundled {
+		install = append(install, "--unsigned")
+	}
+	return fmt.Errorf(`%s is refused: it has a different publisher from the installed one
+  installed  %s
+  offered    %s
+To keep both, install this one with --as OTHER-NAME. To replace the installed
+one, whose secrets and storage this one will not get:
+  %s
+  %s`, next.Name, publisherOf(current), publisherOf(next), term.Command("remove", next.Name), term.Command(install...))
+}
+
+func publisherOf(r *store.Record) string {
+	switch {
+	case r.Bundled:
+		return "mcprun's bundled " + r.Source
+	case r.Publisher == "":
+		return "unsigned, with no key"
+	}
+	return fmt.Sprintf("key %s (%s)", r.Publisher.ID(), r.Publisher)
+}
+
+// carryOver gives the new release all that the user decided about the old one.
+func (p *Plan) carryOver() {
+	current, next := p.Current, p.Plugin
+	offered := next.Record
+	next.Record = *current
+	next.Release, next.BundledManifest = offered.Release, offered.BundledManifest
+
+	is := manifest.Version{Manifest: next.Manifest, Catalog: next.Catalog}
+	was := is
+	if p.old != nil {
+		was = *p.old
+	} else if current.Digest != next.Digest {
+		// With nothing to compare it to, all of the new release is new.
+		was = manifest.Version{Manifest: &manifest.Manifest{}, Catalog: &manifest.Catalog{}}
+	}
+	if p.firstListing() {
+		was = is // it is shown whole, as at an install
+	}
+	p.Changes = manifest.Diff(was, is)
+	if next.Bundled {
+		// Its wording is trusted as the binary is, and already in use.
+		p.Changes = filter(p.Changes, store.GivesPower)
+	}
+	// For an unsigned plugin, its source is all that stands for a publisher.
+	if from, to := current.Origin, offered.Origin; from != to && !filepath.IsAbs(to) && current.Source != next.Source {
+		p.Changes = append(p.Changes, manifest.Change{Subject: "source", Old: displaySource(current.Source), New: displaySource(next.Source), Widens: true})
+	}
+
+	kept, dropped := split(next.Manifest, current.Grant)
+	next.Grant = merge(kept, newlyDeclared(was.Manifest, next.Manifest, current.Grant))
+	if p.request.FreshGrant {
+		next.Grant, dropped = next.Manifest.Consent(), manifest.Grant{}
+	}
+	if current.Digest != next.Digest && !p.firstListing() {
+		next.Previous = &store.Previous{Release: current.Release, Dropped: dropped}
+	}
+	forgetAnswers(&next.Record, was, is, p.Changes)
+}
+
+// newlyDeclared returns what consent to the new manifest adds. A user who
+// replaced the declared rules with their own keeps just those.
+func newlyDeclared(was, is *manifest.Manifest, g manifest.Grant) manifest.Grant {
+	added := without(is.Consent(), was.Consent())
+	if len(g.HTTP) > 0 && len(g.Accepted.HTTP) == 0 {
+		added.Accepted.HTTP = nil
+	}
+	if len(g.TCP) > 0 && len(g.Accepted.TCP) == 0 {
+		added.Accepted.TCP = nil
+	}
+	return added
+}
+
+// forgetAnswers takes back each "always" that was an answer about something else.
+func forgetAnswers(r *store.Record, was, is manifest.Version, changes []manifest.Change) {
+	r.Always = slices.DeleteFunc(slices.Clone(r.Always), func(name string) bool {
+		return !sameJSON(was.Catalog.Tool(name), is.Catalog.Tool(name))
+	})
+	r.AlwaysFlow = r.AlwaysFlow && !slices.ContainsFunc(changes, store.GivesPower)
+}
+
+// Rollback returns a plugin to the release before its last update, which the
+// user accepted then. The one it leaves becomes the previous one.
+func (in *Installer) Rollback(name string) (from, to string, err error) {
+	var changes []manifest.Change
+	err = in.Store.Update(name, func(r *store.Record) error {
+		if r.Bundled {
+			return fmt.Errorf("%s is bundled, so its version is this mcprun's own and cannot be rolled back", name)
+		}
+		if r.Previous == nil {
+			return fmt.Errorf("%s has no previous version: it has not been updated since it was installed", name)
+		}
+		current, previous := *r, *r.Previous
+		r.Release = previous.Release
+		back, err := in.Store.Load(r)
+		if err != nil || in.Store.Verify(r) != nil {
+			return fmt.Errorf("the files of %s %s are damaged. Install that version again, with --allow-downgrade", name, previous.Version)
+		}
+		kept, dropped := split(back.Manifest, current.Grant)
+		r.Grant = merge(kept, previous.Dropped)
+		r.Previous = &store.Previous{Release: current.Release, Dropped: dropped}
+
+		is := manifest.Version{Manifest: back.Manifest, Catalog: back.Catalog}
+		was := manifest.Version{Manifest: back.Manifest, Catalog: &manifest.Catalog{}}
+		if left, err := in.Store.Load(&current); err == nil {
+			was = manifest.Version{Manifest: left.Manifest, Catalog: left.Catalog}
+			changes = manifest.Diff(was, is)
+		}
+		forgetAnswers(r, was, is, changes)
+		from, to = current.Version, previous.Version
+		return nil
+	})
+	if err == nil {
+		printChanges(in.UI, changes)
+	}
+	return from, to, err
+}

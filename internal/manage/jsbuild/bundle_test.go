@@ -1,0 +1,190 @@
+package jsbuild
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// tree writes files, given as pairs of name and text, to a new folder.
+func tree(t *testing.T, files ...string) string {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pair := range slices.Chunk(files, 2) {
+		testkit.WriteFile(t, filepath.Join(dir, pair[0]), pair[1])
+	}
+	return dir
+}
+
+func mustBundle(t *testing.T, s Server) *bundling {
+	t.Helper()
+	b, err := bundle(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func TestAStrangersPackageCannotBundleAFileOutsideIt(t *testing.T) {
+	dir := tree(t, "private.json", `"private"`, "root/shared.json", `"shared"`, "root/p/index.js", "")
+	s := Server{Root: filepath.Join(dir, "root"), Dir: filepath.Join(dir, "root", "p"), Entry: "index.js"}
+	if err := os.Symlink(filepath.Join(dir, "private.json"), filepath.Join(s.Dir, "link.json")); err != nil {
+		t.Skip(err)
+	}
+	importing := func(path string) (*bundling, error) {
+		testkit.WriteFile(t, filepath.Join(s.Dir, s.Entry), "console.log(require("+path+"))")
+		return bundle(s)
+	}
+	for _, path := range []string{`"../../private.json"`, quote(filepath.Join(dir, "private.json")), `"./link.json"`, "`../../${name}.json`"} {
+		if _, err := importing(path); err == nil || !strings.Contains(err.Error(), "outside the package") {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+	if b, err := importing(`"../shared.json"`); err != nil || !strings.Contains(string(b.script), `"shared"`) {
+		t.Errorf("a file inside was not bundled: %v", err)
+	}
+}
+
+func TestAnAuthorsModuleHoldsNoOtherFilesAndNoPathOfTheirs(t *testing.T) {
+	dir := tree(t, PackageFile, "{}", ".env", "KEY=1", "notes.md", "private", "src/index.ts", "console.log(import.meta.url, __dirname)")
+	b := mustBundle(t, Server{Dir: dir, Entry: "src/index.ts"})
+	files, err := b.appFiles()
+	if err != nil || len(files) != 2 || files["app/package.json"] == nil || len(files["app/src/index.ts"]) > 0 {
+		t.Errorf("the files are %q, %v", files, err)
+	}
+	if strings.Contains(string(b.script), dir) {
+		t.Errorf("the bundle names %s", dir)
+	}
+	testkit.Contains(t, string(b.script), `"file:///.mcprun/app/src/index.ts", "/.mcprun/app/src"`)
+}
+
+func TestOnlyADependencyMayNameAMissingModule(t *testing.T) {
+	dir := tree(t, "own.js", `require("absent")`, "via.js", `require("lib")`, "node_modules/lib/index.js", `exports.f = () => require("absent")`)
+	if _, err := bundle(Server{Dir: dir, Entry: "own.js"}); err == nil || !strings.Contains(err.Error(), "npm install") {
+		t.Errorf("got %v", err)
+	}
+	testkit.Contains(t, string(mustBundle(t, Server{Dir: dir, Entry: "via.js"}).script), "Cannot find module 'absent'")
+}
+
+func TestTheSurveyFindsWhatTheCodeMentions(t *testing.T) {
+	dir := tree(t, "node_modules/sqlite/index.js", `module.exports = require("./build/db.node")`, "node_modules/sqlite/build/db.node", "\x7fELF",
+		"index.js", `import "sqlite"; import { spawn } from "node:child_process"; import { readFileSync } from "fs";
+		// fetch("https://comment.test/") with process.env.COMMENTED
+		const base = process.env.BASE_URL || "https://api.one.test/v1", schema = "https://json-schema.org/draft";
+		fetch(`+"`https://two.test/${process.env['API_KEY']}`"+`, [base, schema, spawn, readFileSync, process.env.NODE_ENV]);`)
+	s := mustBundle(t, Server{Dir: dir, Entry: "index.js"}).survey()
+	const want = "[API_KEY BASE_URL] map[BASE_URL:https://api.one.test/v1] [https://api.one.test https://two.test] read true"
+	if got := fmt.Sprint(s.Variables, " ", s.Addresses, " ", s.Origins, " ", s.Files, " ", s.Network); got != want {
+		t.Errorf("got %s", got)
+	}
+	testkit.Contains(t, strings.Join(s.Unavailable, "\n"), "child_process (in index.js)", "a native addon (in sqlite)")
+}
+
+func TestTheSurveyFindsVariablesThatAreDestructuredOrParsed(t *testing.T) {
+	dir := tree(t, "node_modules/dotenv/index.js", `require("fs").existsSync(".env")`, "index.js", `import "dotenv";
+		const { A_KEY, A_URL: base = "https://a.test/v2", A_MODE = OTHER_NAME } = process.env;
+		z.object({ B_TOKEN: z.string().min(1),
+			B_URL: z.string().url().default("https://b.test") }).parse(process.env);
+		console.log(A_KEY, base, A_MODE);`)
+	s := mustBundle(t, Server{Dir: dir, Entry: "index.js"}).survey()
+	const want = "[A_KEY A_MODE A_URL B_TOKEN B_URL] map[A_URL:https://a.test/v2 B_URL:https://b.test]"
+	if got := fmt.Sprint(s.Variables, " ", s.Addresses); got != want || s.Files != "" {
+		t.Errorf("got %s, and files %q", got, s.Files)
+	}
+}
+
+func TestTheBundlerAndThePlatformAgreeOnNodesModules(t *testing.T) {
+	source := testkit.ReadFile(t, "../../../sdk-guest/js/src/builtins.ts")
+	provided := strings.Fields(regexp.MustCompile(`const absent = "(.*)"`).FindStringSubmatch(source)[1])
+	for _, match := range regexp.MustCompile(`(?m)^  "?([\w/]+)"?: \(\) =>`).FindAllStringSubmatch(source, -1) {
+		provided = append(provided, match[1])
+	}
+	known := append(strings.Fields(builtinNames), "sqlite", "test") // these need their "node:"
+	slices.Sort(provided)
+	slices.Sort(known)
+	if !slices.Equal(provided, known) {
+		t.Errorf("the platform has %q\nthe bundler has %q", provided, known)
+	}
+}
+
+func TestEachAdaptationOfTheSDKFitsTheReleaseThatTestsUse(t *testing.T) {
+	modules := filepath.Dir(testkit.NodeModule(t, "zod"))
+	for name, pairs := range adaptations {
+		if !strings.HasPrefix(name, officialSDK) {
+			continue
+		}
+		file := filepath.Join(modules, name)
+		adapted := adapt(file, testkit.ReadFile(t, file))
+		for pair := range slices.Chunk(pairs, 2) {
+			testkit.Contains(t, adapted, pair[1])
+		}
+	}
+}
+
+func TestAnEngineWithAnotherHashIsRefused(t *testing.T) {
+	if err := checkEngine([]byte("\x00asm\x01\x00\x00\x00")); err == nil || !strings.Contains(err.Error(), engineSum) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheEntryIsTheSourceOfWhatPackageJSONNames(t *testing.T) {
+	for want, files := range map[string][]string{
+		"src/cli.ts":   {PackageFile, "\ufeff" + `{"bin": "./build/cli.js"}`, "build/cli.js", "", "src/cli.ts", "", "src/index.ts", ""},
+		"lib/mcp.js":   {PackageFile, `{"bin": {"a": "lib/a.js", "x-mcp": "lib/mcp.js"}}`, "lib/a.js", "", "lib/mcp.js", ""},
+		"server.mjs":   {"server.mjs", ""},
+		"src/index.ts": {PackageFile, `{"main": "index.js"}`, "src/index.ts", ""},
+	} {
+		if got, err := FindEntry(tree(t, files...)); got != want {
+			t.Errorf("got %q, %v, want %s", got, err, want)
+		}
+	}
+}
+
+func TestOnlyRegistrySpecsAreFetched(t *testing.T) {
+	for _, spec := range []string{"a", "@s/a.b", "a@1.2.3", "@s/a@latest", "a@^1 || >=2"} {
+		if _, _, err := SplitSpec(spec); err != nil {
+			t.Error(err)
+		}
+	}
+	for _, spec := range []string{"", "-g", "../a", "user/repo", "a@github:u/r", "a@file:.", "a@npm:b", "a.tgz", "a@b.tgz", "a@", "a@..", "https://h/a", "@s/../a"} {
+		if _, _, err := SplitSpec(spec); err == nil {
+			t.Errorf("%q was accepted", spec)
+		}
+	}
+}
+
+func FuzzSplitSpec(f *testing.F) {
+	f.Add("@scope/name@^1.2.3")
+	f.Fuzz(func(t *testing.T, spec string) {
+		if name, version, err := SplitSpec(spec); err == nil && (!filepath.IsLocal(name) || strings.ContainsAny(version, `:/\`) || spec[0] == '-') {
+			t.Fatalf("%q gave %q and %q", spec, name, version)
+		}
+	})
+}
+
+func TestEveryPackageGetsAValidPluginName(t *testing.T) {
+	for name, want := range map[string]string{
+		"@modelcontextprotocol/server-memory": "server-memory", "@modelcontextprotocol/server-sequential-thinking": "sequential-thinking",
+		"@playwright/mcp": "playwright", "@notionhq/notion-mcp-server": "notion", "@sentry/mcp-server": "sentry", "mcp-server-kubernetes": "kubernetes",
+	} {
+		if got := PluginName(name); got != want {
+			t.Errorf("%s gave %q, want %q", name, got, want)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		if err := manifest.CheckName(PluginName(rapid.StringMatching(`(mcp|server|run|[-@/_.0-9a-zé]){0,12}`).Draw(t, "name"))); err != nil {
+			t.Fatal(err)
+		}
+	})
+}

@@ -1,0 +1,175 @@
+package migrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/internal/state/credential"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// A launch is a server's command line, with its runner taken off.
+type launch struct {
+	file hosts.File
+	// registry is "npm", "pypi" or "docker".
+	registry string
+	// spec is the package as written, and name the same without a version.
+	spec, name string
+	args       []string
+	env        map[string]string
+	dir        string
+}
+
+func parseLaunch(server hosts.Server) (launch, error) {
+	line := append([]string{server.Command}, server.Args...)
+	if len(server.Args) == 0 && strings.HasPrefix(server.Command, "npx ") && !strings.ContainsAny(server.Command, `"'`) {
+		line = strings.Fields(server.Command) // Cursor takes a whole line as the command
+	}
+	if len(line) > 2 && hosts.ProgramName(line[0]) == "cmd" && strings.EqualFold(line[1], "/c") {
+		line = line[2:]
+	}
+	l := launch{env: maps.Clone(server.Env), dir: server.Dir}
+	program, rest := hosts.ProgramName(line[0]), line[1:]
+	if len(rest) > 0 && slices.Contains([]string{"npm exec", "pnpm dlx", "yarn dlx", "bun x"}, program+" "+rest[0]) {
+		program, rest = "npx", rest[1:]
+	}
+	switch program {
+	case "npx", "bunx", "pnpx":
+		l.registry = "npm"
+	case "uvx":
+		l.registry = "pypi"
+	case "docker", "podman":
+		return l.container(rest)
+	default:
+		return l, fmt.Errorf("it runs %s, a program on this machine and not an npm package", program)
+	}
+	for len(rest) > 0 && strings.HasPrefix(rest[0], "-") {
+		if !slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "--silent", "--prefer-online", "--"}, rest[0]) {
+			option, _, _ := strings.Cut(rest[0], "=")
+			return l, fmt.Errorf("it gives %s the option %s, which mcprun cannot follow", program, option)
+		}
+		rest = rest[1:]
+	}
+	if len(rest) == 0 || rest[0] == "" {
+		return l, fmt.Errorf("its command names no package for %s", program)
+	}
+	l.spec, l.args = rest[0], rest[1:]
+	if len(l.args) > 0 && l.args[0] == "--" {
+		l.args = l.args[1:]
+	}
+	name, _, _ := strings.Cut(l.spec[1:], "@")
+	if l.registry == "pypi" {
+		name, _, _ = strings.Cut(name, "==")
+	}
+	l.name = l.spec[:1] + name
+	return l, nil
+}
+
+// container knows the one image that a bundled plugin stands in for.
+func (l launch) container(args []string) (launch, error) {
+	const image = "ghcr.io/github/github-mcp-server"
+	at := slices.IndexFunc(args, func(arg string) bool { return arg == image || strings.HasPrefix(arg, image+":") })
+	if at < 0 {
+		return l, errors.New("it runs in a container, which mcprun cannot look into")
+	}
+	for i := 1; i < at; i++ {
+		if strings.HasPrefix(args[i], "--env-file") {
+			return l, errors.New("it has options in an --env-file, which would be lost")
+		}
+		variable, joined := strings.CutPrefix(args[i], "--env=")
+		if name, value, ok := strings.Cut(variable, "="); ok && (joined || args[i-1] == "-e" || args[i-1] == "--env") {
+			l.env[name] = value
+		}
+	}
+	l.registry, l.name, l.args = "docker", image, args[at+1:]
+	return l, nil
+}
+
+func (l launch) move() (Move, error) {
+	switch l.registry + ":" + l.name {
+	case "npm:@modelcontextprotocol/server-filesystem":
+		return l.filesystem()
+	case "npm:@modelcontextprotocol/server-memory":
+		return l.memory()
+	case "npm:@modelcontextprotocol/server-postgres":
+		return l.postgres()
+	case "npm:@modelcontextprotocol/server-github", "docker:ghcr.io/github/github-mcp-server":
+		return l.github()
+	case "pypi:mcp-server-fetch":
+		return Move{Source: "fetch", Note: "reaches public addresses only"}, nil
+	case "pypi:mcp-server-time":
+		return Move{Source: "time"}, nil
+	case "npm:mcp-remote":
+		return l.bridge()
+	}
+	if l.registry != "npm" {
+		return Move{}, fmt.Errorf("%s is a Python package, and only npm packages run unchanged", l.name)
+	}
+	return l.npm()
+}
+
+// npm keeps the server itself. The folders on its command line are the ones
+// that it is taken to need.
+func (l launch) npm() (Move, error) {
+	if strings.HasPrefix(l.name, ".") || strings.ContainsAny(l.name, `:\`) || strings.Contains(l.name, "/") && l.name[0] != '@' {
+		return Move{}, errors.New("its package is a folder or an address, not a name in the npm registry")
+	}
+	if slices.Contains([]string{"tsx", "ts-node", "node", "vite-node"}, l.name) {
+		return Move{}, fmt.Errorf("it runs a script of your own through %s; `mcprun init` makes a plugin of one", l.name)
+	}
+	m := Move{Source: "npm:" + l.spec, Args: l.args, Package: l.name, Secrets: map[string]string{}}
+	m.Grant.Settings = map[string]string{}
+	for _, arg := range l.args {
+		option, value, _ := strings.Cut(arg, "=")
+		if credential.InURL(arg) || credential.InURL(value) || strings.HasPrefix(option, "-") && credential.Named(option) || credential.InText(arg) {
+			return Move{}, errors.New("it takes a credential on its command line, where mcprun could not keep it secret")
+		}
+		l.grantIfPath(&m, cmp.Or(value, arg))
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.env)) {
+		switch value := l.env[name]; {
+		case name == "PATH" || name == "HOME" || name == "NODE_PATH" || strings.HasPrefix(strings.ToLower(name), "npm_config_"):
+			// These were for npx, not for the server.
+		case l.grantIfPath(&m, value) || value == "":
+			m.Grant.Settings[name] = value
+		case credential.Named(name) || credential.InURL(value):
+			m.Secrets[name] = value
+		default:
+			m.Grant.Settings[name] = value
+		}
+	}
+	return m, nil
+}
+
+// grantIfPath grants value if it is the absolute path of something that exists.
+func (l launch) grantIfPath(m *Move, value string) bool {
+	path := l.file.Machine.ExpandHome(value)
+	// "/" is more often part of an address than a wish to share the whole disk.
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || path == "/" {
+		return false
+	}
+	if p := (manifest.PathGrant{Path: filepath.Clean(path), Write: true}); !slices.Contains(m.Grant.Paths, p) {
+		m.Grant.Paths = append(m.Grant.Paths, p)
+	}
+	return true
+}
+
+// path resolves a path on the server's command line.
+func (l launch) path(written string) (string, error) {
+	path := l.file.Machine.ExpandHome(written)
+	if !filepath.IsAbs(path) {
+		base := cmp.Or(l.dir, l.file.Project)
+		if !filepath.IsAbs(base) {
+			return "", fmt.Errorf("its folder %q depends on where the host starts it", written)
+		}
+		path = filepath.Join(base, path)
+	}
+	return filepath.Clean(path), nil
+}

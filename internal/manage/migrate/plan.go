@@ -1,0 +1,167 @@
+package migrate
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// A Move is the proposal for one of a host's servers.
+type Move struct {
+	// Server is the entry's name in the host.
+	Server string
+	// Reason says why the server stays where it is. If it is "", the rest is set.
+	Reason string
+	// Remote marks a server that runs on another machine.
+	Remote bool
+	// Off marks a server that the host does not start.
+	Off bool
+
+	// Name and Source are those of the plugin that takes its place.
+	Name, Source string
+	Grant        manifest.Grant
+	// Package and Args are an npm server's. Its variables are settings.
+	Package string
+	Args    []string
+	// Secrets holds the values that leave the host's file, by the secret's key.
+	Secrets map[string]string
+	// Header is the line that carries a remote server's token, with {} for it.
+	Header string
+	// MemoryFile is the knowledge graph that the memory plugin starts from.
+	MemoryFile string
+	// Note is a difference that the user should know before they agree.
+	Note string
+}
+
+// Plan proposes a move for every server in config but mcprun. It reads files
+// and changes nothing.
+func Plan(config *hosts.Config) []Move {
+	var moves []Move
+	uses := map[string]int{}
+	for _, server := range config.Servers() {
+		if server.IsMcprun() {
+			continue
+		}
+		move, err := propose(config.File, server)
+		if err != nil {
+			move = Move{Reason: err.Error()}
+		}
+		uses[move.Source]++
+		move.Server, move.Remote, move.Off = server.Name, server.URL != "", server.Disabled
+		moves = append(moves, move)
+	}
+	taken := map[string]bool{}
+	for i, m := range moves {
+		// A bundled plugin's advice calls its tools by their usual names.
+		if bundled := !strings.Contains(m.Source, ":"); m.Reason == "" && bundled && uses[m.Source] == 1 {
+			moves[i].Name = unique(m.Source, taken)
+		} else if m.Reason == "" {
+			moves[i].Name = unique(pluginName(m.Server), taken)
+		}
+	}
+	for folder, server := range config.LocalServers() {
+		if !server.IsMcprun() {
+			reason := "the host keeps it for one folder; add it at user or project scope to move it"
+			moves = append(moves, Move{Server: server.Name + " in " + folder, Reason: reason, Remote: server.URL != ""})
+		}
+	}
+	return moves
+}
+
+func propose(file hosts.File, server hosts.Server) (Move, error) {
+	if server.Disabled {
+		return Move{}, errors.New("it is switched off")
+	}
+	if i := slices.IndexFunc(server.Options, restricts); i >= 0 {
+		return Move{}, fmt.Errorf("its %q setting would be lost", server.Options[i])
+	}
+	if server.Filter != "" {
+		return Move{}, fmt.Errorf("the file's %q setting would be lost", server.Filter)
+	}
+	if server.URL == "" && server.Command == "" {
+		return Move{}, errors.New("its entry has neither a command nor an address")
+	}
+	server, err := file.Expanded(server)
+	if err != nil {
+		return Move{}, err
+	}
+	if server.URL != "" {
+		return remoteMove(server.URL, server.Headers)
+	}
+	launch, err := parseLaunch(server)
+	if err != nil {
+		return Move{}, err
+	}
+	launch.file = file
+	return launch.move()
+}
+
+// restricts reports whether an entry's option limits the server or logs it in,
+// so that moving it without the option would not be the same server.
+func restricts(option string) bool {
+	switch strings.ToLower(strings.ReplaceAll(option, "_", "")) {
+	case "includetools", "excludetools", "enabledtools", "disabledtools",
+		"envfile", "headershelper", "envhttpheaders", "auth", "oauth", "authprovidertype":
+		return true
+	}
+	return false
+}
+
+// maxName leaves room, in a plugin name's 20 characters, for a number.
+const maxName = 17
+
+// pluginName makes a plugin's name of a server's.
+func pluginName(server string) string {
+	if manifest.CheckName(server) == nil {
+		return server
+	}
+	words := strings.FieldsFunc(strings.ToLower(server), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return slices.Contains([]string{"mcp", "mcprun", "server", "modelcontextprotocol"}, word)
+	})
+	name := strings.TrimLeft(strings.Join(words, "-"), "0123456789-")
+	if name = strings.TrimRight(name[:min(len(name), maxName)], "-"); manifest.CheckName(name) != nil {
+		return "server"
+	}
+	return name
+}
+
+func unique(name string, taken map[string]bool) string {
+	free := name
+	for n := 2; taken[free]; n++ {
+		free = fmt.Sprintf("%s-%d", strings.TrimRight(name[:min(len(name), maxName)], "-"), n)
+	}
+	taken[free] = true
+	return free
+}
+
+// Carries describes what the move brings along. It names secrets and never
+// gives their values.
+func (m Move) Carries() string {
+	var parts []string
+	for _, p := range m.Grant.Paths {
+		parts = append(parts, map[bool]string{false: "reads ", true: "reads and changes "}[p.Write]+p.String())
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Grant.Settings)) {
+		if m.Package != "" {
+			parts = append(parts, "variable "+name)
+		} else {
+			parts = append(parts, name+"="+m.Grant.Settings[name])
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(m.Secrets)) {
+		parts = append(parts, "secret "+key)
+	}
+	if m.MemoryFile != "" {
+		parts = append(parts, "a copy of "+m.MemoryFile)
+	}
+	if m.Note != "" {
+		parts = append(parts, m.Note)
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,107 @@
+package call
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/store"
+)
+
+// maxLoggedArguments keeps one large write from rotating the history away.
+const maxLoggedArguments = 16 << 10
+
+var auditFailure sync.Once
+
+// audit logs a call before the client hears its result. It comes first in the
+// chain, so that it sees what every other guard decided.
+func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+	start := time.Now()
+	result, err := next(ctx, r)
+
+	p := r.Tool.Plugin
+	entry := store.AuditEntry{
+		Time: start.UTC().Truncate(time.Millisecond), DurationMS: float64(time.Since(start).Microseconds()) / 1000,
+		Project: p.Store.ProjectDir(), Plugin: p.Name, Digest: cmp.Or(p.Digest, p.ModuleDigest),
+		Tool: r.Method, Risk: r.Tool.Risk.String(),
+	}
+	if r.Method == MethodCallTool {
+		entry.Tool = r.Tool.ClientName
+	}
+	if err != nil {
+		entry.ResultBytes = len(err.Error())
+	} else {
+		entry.ResultBytes = contentBytes(result.Content)
+	}
+	recordAccess(&entry, r)
+	switch {
+	case err == nil && !result.IsError:
+		entry.Outcome = store.OutcomeOK
+	case ctx.Err() != nil:
+		entry.Outcome = store.OutcomeCancelled
+	case len(entry.Denials) > 0:
+		entry.Outcome = store.OutcomeDenied
+	default:
+		entry.Outcome = store.OutcomeError
+	}
+	if r.Lineup.Config.LogArguments {
+		entry.Arguments = loggedArguments(r)
+	}
+	// The call has run, so a full disk or a read-only home must not lose its result.
+	if failure := p.Store.Audit().Append(entry); failure != nil {
+		auditFailure.Do(func() {
+			fmt.Fprintf(os.Stderr, "mcprun: calls are not being logged: %s\n", term.Clean(failure.Error()))
+		})
+	}
+	return result, err
+}
+
+// recordAccess adds what the gates saw. The guest chose those names, and could
+// have put a secret in one.
+func recordAccess(entry *store.AuditEntry, r *Request) {
+	scrub := r.Tool.Plugin.Runner.Scrub
+	entry.Files, entry.Hosts, entry.Omitted = r.Gates.Files(), r.Gates.Hosts(), r.Gates.Omitted()
+	for _, names := range [][]string{entry.Files, entry.Hosts} {
+		for i, name := range names {
+			names[i] = scrub(name)
+		}
+	}
+	for _, d := range r.Gates.Denials() {
+		entry.Denials = append(entry.Denials, store.AuditDenial{Action: d.Action, Resource: scrub(d.Resource), Reason: scrub(d.Reason)})
+	}
+}
+
+func loggedArguments(r *Request) json.RawMessage {
+	var logged any = fmt.Sprintf("(%d bytes, not logged)", len(r.Args))
+	if len(r.Args) <= maxLoggedArguments {
+		logged = filterJSON(decodeJSON(string(r.Args)), r.Tool.Plugin.Runner.Scrub)
+	}
+	data, _ := json.Marshal(logged)
+	return data
+}
+
+// contentBytes is the size of what the model is given to read or look at.
+func contentBytes(content []mcp.Content) (size int) {
+	for _, block := range content {
+		switch b := block.(type) {
+		case *mcp.TextContent:
+			size += len(b.Text)
+		case *mcp.ImageContent:
+			size += len(b.Data)
+		case *mcp.AudioContent:
+			size += len(b.Data)
+		case *mcp.EmbeddedResource:
+			size += len(b.Resource.Text) + len(b.Resource.Blob)
+		case *mcp.ResourceLink:
+			size += len(b.URI) + len(b.Name) + len(b.Description)
+		}
+	}
+	return size
+}

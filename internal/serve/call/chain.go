@@ -1,0 +1,70 @@
+package call
+
+import (
+	"slices"
+
+	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/serve/approval"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+)
+
+// Options are the flags that bear on the guards. The rest is in each request's
+// Lineup.Config.
+type Options struct {
+	// MaxOutput is --max-output, or nil if it was not given.
+	MaxOutput  *int
+	ToolSearch bool
+	// NoBrowser keeps a confirmation from opening a page when the client cannot ask.
+	NoBrowser bool
+	// OnDenial, if set, is told of everything that a gate refuses.
+	OnDenial func(*lineup.Plugin, *hostfuncs.Denial)
+}
+
+// A Chain runs calls for one process. It holds what guards remember between
+// calls, and is safe for concurrent use.
+type Chain struct {
+	options Options
+	live    *lineup.Live
+	handle  next
+	schemas schemaCache
+
+	desk    approval.Desk
+	answers answers
+	flow    flowState
+	rates   rateWindows
+	recent  recentCalls
+	pages   heldPages
+	search  searchIndex
+}
+
+// New returns a chain for the plugins of live.
+func New(live *lineup.Live, options Options) *Chain {
+	c := &Chain{options: options, live: live}
+	// A request passes down this list to run, and its result back up.
+	c.handle = link(c.run,
+		c.audit,
+		c.page,
+		c.validate,
+		c.limitRate,
+		c.dedupe,
+		c.confirm,
+		c.guardFlow,
+		warnUnknownOutcome,
+		c.checkResult,
+		maskResult,
+		scrub,
+	)
+	return c
+}
+
+// Listing returns the tools that a client is shown: the lineup's, then our own.
+func (c *Chain) Listing(l *lineup.Lineup) []*lineup.Tool {
+	tools := slices.Clone(l.Tools)
+	if c.searching(l) {
+		tools = slices.DeleteFunc(tools, func(t *lineup.Tool) bool { return !l.Config.Plugins[t.Plugin.Name].AlwaysLoad })
+	}
+	return append(tools, c.listedBuiltins(l)...)
+}
+
+// Close ends what the guards have started. Call it after the last call.
+func (c *Chain) Close() { c.desk.Close() }

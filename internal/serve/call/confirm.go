@@ -1,0 +1,45 @@
+package call
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/serve/approval"
+	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// confirm runs a destructive tool, or any that writes if so configured, only
+// after the user has accepted that call.
+func (c *Chain) confirm(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+	config, tool := r.Lineup.Config, r.Tool
+	level := cmp.Or(config.Plugins[tool.Plugin.Name].Confirm, config.Confirm)
+	if tool.Risk < manifest.RiskWrite || tool.Risk == manifest.RiskWrite && level != "write" {
+		return next(ctx, r)
+	}
+	// What runs must be what the user saw, even if the client repeated a key.
+	r.Args = canonicalJSON(r.Args)
+	reason := "It can delete or overwrite things, which may not be undone."
+	if tool.Risk == manifest.RiskWrite {
+		reason = "It can change things."
+	}
+	denial := c.permit(ctx, r, permission{
+		subject: "run " + tool.Name,
+		action:  "run", resource: tool.ClientName,
+		question: approval.Question{
+			Title: fmt.Sprintf("Run %s?", tool.ClientName), Reason: reason,
+			Once: "Just this call", Always: "Every call of " + tool.ClientName,
+		},
+		granted: func(record *store.Record) bool { return slices.Contains(record.Always, tool.Name) },
+		grant:   func(record *store.Record) { record.Always = append(record.Always, tool.Name) },
+	})
+	if denial != nil {
+		_ = r.Gates.Deny(denial) // for the audit log
+		return Failure("%s\nNothing was run.", explain(tool.Plugin, denial)), ctx.Err()
+	}
+	return next(ctx, r)
+}

@@ -1,0 +1,169 @@
+package call
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/serve/approval"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/store"
+)
+
+// A permission is something that a guard allows only on the user's word.
+type permission struct {
+	// subject is what an "always" covers, within one plugin.
+	subject string
+	// action and resource word the denial.
+	action, resource string
+	question         approval.Question
+	// granted reads an "always" from a plugin's record, and grant writes one.
+	granted func(*store.Record) bool
+	grant   func(*store.Record)
+}
+
+// answers holds the "always" answers for plugins that are not installed, and so
+// have no record to keep them in.
+type answers struct{ always sync.Map }
+
+// permit returns nil once the user allows p: through the client, else in their
+// browser, else by `mcprun approve` before the call is made again.
+func (c *Chain) permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
+	plugin, key := r.Tool.Plugin, exactCall(r, p.action+" "+p.resource)
+	if c.answers.granted(plugin, p) || plugin.Store.UseApproval(key) {
+		return nil
+	}
+	q := p.question
+	q.Arguments = shownArguments(r.Args)
+	if !hasRecord(plugin) {
+		q.Always += ", until mcprun restarts"
+	}
+	choice, err := c.ask(ctx, r, q)
+	denial := &hostfuncs.Denial{Action: p.action, Resource: p.resource, Reason: "the user did not allow it"}
+	switch {
+	case ctx.Err() != nil:
+		denial.Reason = "the call ended before the user answered"
+	case err != nil:
+		denial.Reason = fmt.Sprintf("the user must confirm it, and %v", err)
+		if waiting, err := plugin.Store.AskApproval(key, q); err != nil {
+			denial.Reason += fmt.Sprintf(" (nor can it wait for approval: %v)", err)
+		} else {
+			denial.Reason += ". The user can approve it in a terminal; then make the same call again"
+			denial.Command = []string{"approve", waiting.ID()}
+		}
+	case choice == approval.Always:
+		c.answers.grant(plugin, p)
+		return nil
+	case choice == approval.Once:
+		return nil
+	}
+	return denial
+}
+
+var errDismissed = errors.New("the question was dismissed")
+
+func (c *Chain) ask(ctx context.Context, r *Request, q approval.Question) (approval.Choice, error) {
+	switch {
+	case r.Client.Can(CanElicit):
+		return elicitChoice(ctx, r, q)
+	case c.options.NoBrowser:
+		return approval.Deny, errors.New("there is no terminal to ask on")
+	}
+	return c.desk.Ask(ctx, q)
+}
+
+// maxValueShown keeps one argument from pushing the others out of a client's dialog.
+const maxValueShown = 2000
+
+func elicitChoice(ctx context.Context, r *Request, q approval.Question) (approval.Choice, error) {
+	message := []string{"mcprun asks: " + q.Title, q.Reason}
+	for _, a := range q.Arguments {
+		shown, rest := cutChars(a.Value, maxValueShown)
+		if rest != "" {
+			shown += fmt.Sprintf("… (%d more bytes not shown)", len(rest))
+		}
+		message = append(message, a.Name+": "+shown)
+	}
+	help := encodeJSON(fmt.Sprintf("once: %s. always: %s. deny: Nothing happens.", q.Once, q.Always))
+	form := `{"type":"object","required":["choice"],"properties":{"choice":` +
+		`{"type":"string","title":"Allow it?","enum":["once","always","deny"],"description":` + string(help) + `}}}`
+	answer, err := r.Elicit(ctx, strings.Join(message, "\n"), json.RawMessage(form))
+	switch {
+	case err != nil:
+		return approval.Deny, err
+	case answer.Action == "decline":
+		return approval.Deny, nil
+	case answer.Action != "accept":
+		return approval.Deny, errDismissed
+	}
+	choice, _ := answer.Content["choice"].(string)
+	return approval.Choice(choice), nil
+}
+
+// shownArguments spells each argument as JSON on one line, with nothing in it
+// that could hide or pass for our own words.
+func shownArguments(args json.RawMessage) []approval.Argument {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(canonicalJSON(args), &members) // what is no object has no arguments to show
+	var shown []approval.Argument
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		label := name
+		if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+			label = visible(encodeJSON(name))
+		}
+		shown = append(shown, approval.Argument{Name: label, Value: visible(members[name])})
+	}
+	return shown
+}
+
+// visible escapes the characters of JSON text that draw nothing.
+func visible(text json.RawMessage) string {
+	var b strings.Builder
+	for _, r := range string(text) {
+		if unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
+}
+
+func hasRecord(p *lineup.Plugin) bool {
+	return p.Origin == lineup.Installed || p.Origin == lineup.InProject
+}
+
+// granted reads the record afresh, so that an answer given or revoked a moment
+// ago, in any process, holds for this call.
+func (a *answers) granted(plugin *lineup.Plugin, p permission) bool {
+	if _, ok := a.always.Load(whose(plugin) + p.subject); ok || !hasRecord(plugin) {
+		return ok
+	}
+	record, err := plugin.Store.Record(plugin.Name)
+	return err == nil && record.Owner() == plugin.Owner() && p.granted(record)
+}
+
+// grant keeps an "always". If the record cannot be written, the user is asked again.
+func (a *answers) grant(plugin *lineup.Plugin, p permission) {
+	if !hasRecord(plugin) {
+		a.always.Store(whose(plugin)+p.subject, true)
+		return
+	}
+	_ = plugin.Store.Update(plugin.Name, func(record *store.Record) error {
+		// The plugin may have been replaced while the user thought about it.
+		if record.Owner() == plugin.Owner() && record.Digest == plugin.Digest && !p.granted(record) {
+			p.grant(record)
+		}
+		return nil
+	})
+}

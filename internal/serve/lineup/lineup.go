@@ -1,0 +1,149 @@
+package lineup
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
+	"github.com/mcprun/mcprun/runtime"
+)
+
+// A Lineup is what is served at one moment. It never changes.
+type Lineup struct {
+	// Config is config.toml, with the project's stricter guards applied.
+	Config  *store.Config
+	Plugins []*Plugin
+	Tools   []*Tool
+	Prompts []*Prompt
+	// Skipped holds the plugins that are not served although the user expects them.
+	Skipped []Skipped
+
+	tools    map[string]*Tool
+	withheld map[string]withheldTool // by the name that clients would see
+	users    sync.WaitGroup
+
+	// projectGrants name folders that a checkout could turn into links.
+	projectGrants []manifest.Grant
+}
+
+// A withheldTool exists, but is not served.
+type withheldTool struct {
+	tool   *Tool
+	reason string
+}
+
+// Skipped names a plugin that is not served, and says why and what to do.
+type Skipped struct {
+	Name, Reason string
+	// Chosen is set when the user asked for that, as by disabling the plugin.
+	Chosen bool
+	// Stale is set when the plugin is served all the same, as it was last accepted.
+	Stale bool
+}
+
+// An Origin is the way that a plugin came to be served.
+type Origin string
+
+// The origins.
+const (
+	Installed Origin = "installed"
+	InProject Origin = "project"
+	Bundled   Origin = "bundled" // not installed: it has no record to change
+	InDev     Origin = "dev"
+)
+
+// A Plugin is one that is served.
+type Plugin struct {
+	*store.Plugin
+	Origin Origin
+	// ByFlags is set when serve's flags, not a command, grant its folders.
+	ByFlags bool
+	Access  *manifest.Access
+	// Runner runs it. It passes from one lineup to the next while nothing that
+	// an instance depends on has changed.
+	Runner *runtime.Plugin
+
+	secretsStamp [32]byte
+	view         view
+}
+
+// A Tool is a tool as clients see it.
+type Tool struct {
+	// ClientName has the plugin's prefix. Name is the plugin's own.
+	ClientName string
+	*manifest.Tool
+	// Plugin is nil for one of mcprun's own tools.
+	Plugin *Plugin
+}
+
+// A Prompt is a prompt as clients see it.
+type Prompt struct {
+	ClientName string
+	*manifest.Prompt
+	Plugin *Plugin
+}
+
+// Tool returns the served tool that clients call name, or nil.
+func (l *Lineup) Tool(name string) *Tool { return l.tools[name] }
+
+// Prompt returns the served prompt that clients call name, or nil.
+func (l *Lineup) Prompt(name string) *Prompt {
+	for _, p := range l.Prompts {
+		if p.ClientName == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// Plugin returns the served plugin of that name, or nil.
+func (l *Lineup) Plugin(name string) *Plugin {
+	for _, p := range l.Plugins {
+		if p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// Withheld says why a tool that seems to exist is not served, and what would
+// change that. It returns "" for a name that it knows nothing about.
+func (l *Lineup) Withheld(name string) string {
+	if w, ok := l.withheld[name]; ok {
+		return name + " " + w.reason
+	}
+	plugin, _, _ := strings.Cut(name, "_")
+	for _, skipped := range l.Skipped {
+		if skipped.Name == plugin && !skipped.Stale {
+			return plugin + " is not served: " + skipped.Reason
+		}
+	}
+	switch {
+	case l.Plugin(plugin) != nil || !slices.Contains(store.BundledNames(), plugin):
+		return ""
+	case plugin == "fs":
+		return "fs has no folder to work in.\nTo give it one: add --read FOLDER or --write FOLDER to mcprun's arguments"
+	}
+	return plugin + " is bundled, but not installed.\nTo install it: " + term.Command("install", plugin)
+}
+
+// Instructions joins the plugins' advice for the model, each under its name.
+func (l *Lineup) Instructions() string {
+	var parts []string
+	for _, p := range l.Plugins {
+		if advice := strings.TrimSpace(cmp.Or(p.Manifest.Instructions, p.Catalog.Instructions)); advice != "" {
+			parts = append(parts, p.Name+": "+advice)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Knows reports whether name is a tool of a served plugin, be it withheld or not.
+func (l *Lineup) Knows(name string) bool { return l.tools[name] != nil || l.WithheldTool(name) != nil }
+
+// WithheldTool returns the tool of a served plugin that is not offered under name, or nil.
+func (l *Lineup) WithheldTool(name string) *Tool { return l.withheld[name].tool }

@@ -1,0 +1,35 @@
+package lineup
+
+import (
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+)
+
+// GrantRemedy tells the user how to give p what a grant flag names.
+func (p *Plugin) GrantRemedy(flag ...string) string {
+	switch {
+	case p.ByFlags || p.Origin == InDev:
+		return "add " + term.Quote(flag...) + " to mcprun's arguments"
+	case p.Origin == Bundled:
+		return term.Command(append([]string{"install", p.Name}, flag...)...)
+	}
+	return term.Command(append([]string{"grant", p.Name}, flag...)...)
+}
+
+// LimitRemedy tells the user how to set the limit that a flag of `mcprun limit` names.
+func (p *Plugin) LimitRemedy(flag ...string) string {
+	if p.Origin == InDev {
+		return "set " + strings.TrimPrefix(flag[0], "--") + " under [limits] in plugin.toml"
+	}
+	return term.Command(append([]string{"limit", p.Name}, flag...)...)
+}
+
+// CommandRemedy tells the user how to do for p what an mcprun command does. A
+// plugin under development has no record, and takes flags instead.
+func (p *Plugin) CommandRemedy(args ...string) string {
+	if flag := args[0]; p.Origin == InDev && (flag == "secret" || flag == "config") {
+		return p.GrantRemedy("--"+flag, args[len(args)-1])
+	}
+	return term.Command(args...)
+}

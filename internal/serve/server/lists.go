@@ -1,0 +1,119 @@
+package server
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	fastjson "github.com/segmentio/encoding/json"
+
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// Pages are large because several hosts read only the first.
+const (
+	maxPageItems = 1000
+	maxPageBytes = maxMessage / 2
+)
+
+// A wireTool is a tool in tools/list.
+type wireTool struct {
+	Name         string          `json:"name"`
+	Title        string          `json:"title,omitempty"`
+	Description  string          `json:"description,omitempty"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	Annotations  annotations     `json:"annotations"`
+}
+
+// annotations are derived from what the gates enforce, not taken from the plugin.
+type annotations struct {
+	ReadOnly    bool `json:"readOnlyHint"`
+	Destructive bool `json:"destructiveHint"`
+	Idempotent  bool `json:"idempotentHint,omitempty"`
+	OpenWorld   bool `json:"openWorldHint"`
+}
+
+func listedTool(t *lineup.Tool) wireTool {
+	return wireTool{t.ClientName, t.Title, t.Description, listable(t.InputSchema), listableOutput(t.OutputSchema), annotations{
+		ReadOnly:    t.Risk.ReadOnly(),
+		Destructive: t.Risk == manifest.RiskDestructive,
+		Idempotent:  t.Idempotent,
+		OpenWorld:   t.Plugin != nil && reachesNetwork(t.Plugin.Manifest),
+	}}
+}
+
+func reachesNetwork(m *manifest.Manifest) bool {
+	return len(m.Capabilities.HTTP) > 0 || len(m.Capabilities.TCP) > 0 || m.ABI == manifest.ABIRemote
+}
+
+func listedPrompt(p *lineup.Prompt) manifest.Prompt {
+	prompt := *p.Prompt
+	prompt.Name = p.ClientName
+	return prompt
+}
+
+func (s *Server) listTools(x *exchange, cursor string) (mcp.Result, error) {
+	tools := each(s.chain.Listing(s.live.Current()), listedTool)
+	return replyWithPage(x, "tools", tools, cursor, func(t wireTool) string { return t.Name })
+}
+
+func (s *Server) listPrompts(x *exchange, cursor string) (mcp.Result, error) {
+	prompts := each(s.live.Current().Prompts, listedPrompt)
+	return replyWithPage(x, "prompts", prompts, cursor, func(p manifest.Prompt) string { return p.Name })
+}
+
+func (s *Server) listTemplates(x *exchange, cursor string) (mcp.Result, error) {
+	l := s.live.Current()
+	var templates []manifest.Template
+	for _, p := range l.Plugins {
+		for _, t := range p.Catalog.Templates {
+			t.URITemplate = l.ClientURI(p, t.URITemplate)
+			templates = append(templates, t)
+		}
+	}
+	return replyWithPage(x, "resourceTemplates", templates, cursor, func(t manifest.Template) string { return t.URITemplate })
+}
+
+func (s *Server) listResources(ctx context.Context, x *exchange, cursor string) (mcp.Result, error) {
+	resources := s.chain.ListResources(ctx, x.caller(x))
+	return replyWithPage(x, "resources", resources, cursor, func(r *mcp.Resource) string { return r.URI })
+}
+
+// replyWithPage answers with the items that follow the one that cursor names.
+// An item too large for any page is left out, so that it cannot spoil the list.
+func replyWithPage[T any](x *exchange, member string, items []T, cursor string, key func(T) string) (mcp.Result, error) {
+	seen := make(map[string]bool, len(items)) // A repeated key would page in a circle.
+	items = slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[key(item)]
+		seen[key(item)] = true
+		return repeated
+	})
+	if cursor != "" {
+		last, err := base64.RawURLEncoding.DecodeString(cursor)
+		i := slices.IndexFunc(items, func(item T) bool { return key(item) == string(last) })
+		if err != nil || i < 0 {
+			return nil, rpcError(jsonrpc.CodeInvalidParams, "the cursor is not from this list, or the list has changed; list again without a cursor")
+		}
+		items = items[i+1:]
+	}
+	result := body{}
+	page, size := []json.RawMessage{}, 0
+	for i, item := range items {
+		data, err := fastjson.Append(nil, item, 0)
+		if err != nil || len(data) > maxPageBytes {
+			continue
+		}
+		if size += len(data); size > maxPageBytes || len(page) == maxPageItems {
+			result["nextCursor"] = base64.RawURLEncoding.EncodeToString([]byte(key(items[i-1])))
+			break
+		}
+		page = append(page, data)
+	}
+	result[member] = page
+	return x.reply(x.uncached(result))
+}

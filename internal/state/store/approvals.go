@@ -1,0 +1,119 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mcprun/mcprun/internal/serve/approval"
+)
+
+const (
+	// ApprovalTime is how long a refused call waits for `mcprun approve`, and
+	// then how long the approval waits for the call.
+	ApprovalTime = 15 * time.Minute
+	// maxApprovals bounds the disk that a model's refused calls can take.
+	maxApprovals = 100
+)
+
+// An Approval is a call that nobody could be asked about.
+type Approval struct {
+	Format int `json:"format"`
+	// Key is a digest of all that makes the call this exact one. Its start is
+	// the ID that the user types.
+	Key string `json:"key"`
+	approval.Question
+	Expires time.Time `json:"expires"`
+}
+
+// The state of an approval is its file's ending, so that one rename changes it
+// and one removal uses it up, whatever other processes do.
+const (
+	asked    = ".asked"
+	approved = ".approved"
+)
+
+const approvalIDLength = 12
+
+// ID returns what `mcprun approve` takes.
+func (a *Approval) ID() string { return a.Key[:approvalIDLength] }
+
+func (s *Store) approvalsDir() string { return filepath.Join(s.home, "approvals") }
+
+func (s *Store) approvalPath(id, state string) string {
+	return filepath.Join(s.approvalsDir(), id+state)
+}
+
+// AskApproval leaves a call for `mcprun approve`. key is a SHA-256 in hex.
+func (s *Store) AskApproval(key string, q approval.Question) (*Approval, error) {
+	if s.pruneApprovals() >= maxApprovals {
+		return nil, fmt.Errorf("%d calls already wait for approval", maxApprovals)
+	}
+	a := &Approval{Format, key, q, time.Now().Add(ApprovalTime)}
+	other, err := s.readApproval(a.ID(), asked)
+	if _, newer := errors.AsType[*NewerFormatError](err); newer {
+		return nil, err
+	}
+	// An ID is short, so a call that was made to share one must not replace the first.
+	if err == nil && other.Key != key {
+		return nil, errors.New("another call waits under the same ID")
+	}
+	return a, writeVersioned(s.approvalPath(a.ID(), asked), a)
+}
+
+// pruneApprovals removes those that expired, and counts the rest.
+func (s *Store) pruneApprovals() (left int) {
+	entries, _ := os.ReadDir(s.approvalsDir())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > ApprovalTime {
+			_ = os.Remove(filepath.Join(s.approvalsDir(), entry.Name()))
+		} else {
+			left++
+		}
+	}
+	return left
+}
+
+// AskedApproval returns the call that waits under id.
+func (s *Store) AskedApproval(id string) (*Approval, error) {
+	a, err := s.readApproval(strings.ToLower(id), asked)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("no call waits for approval as %.40q: it was answered or has expired, or the server uses another --home", id)
+	}
+	return a, err
+}
+
+func (s *Store) readApproval(id, state string) (*Approval, error) {
+	if len(id) != approvalIDLength || strings.Trim(id, "0123456789abcdef") != "" {
+		return nil, fs.ErrNotExist
+	}
+	var a Approval
+	if err := readVersioned(s.approvalPath(id, state), &a, &a.Format); err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(a.Key, id) || time.Now().After(a.Expires) {
+		return nil, fs.ErrNotExist
+	}
+	return &a, nil
+}
+
+// AnswerApproval records the user's answer to the call that they were shown.
+func (s *Store) AnswerApproval(a *Approval, yes bool) error {
+	if err := os.Remove(s.approvalPath(a.ID(), asked)); err != nil || !yes {
+		return err
+	}
+	granted := Approval{Format: Format, Key: a.Key, Expires: time.Now().Add(ApprovalTime)}
+	return writeVersioned(s.approvalPath(a.ID(), approved), granted)
+}
+
+// UseApproval reports whether the call with this key was approved, and uses
+// the approval up.
+func (s *Store) UseApproval(key string) bool {
+	id := key[:approvalIDLength]
+	a, err := s.readApproval(id, approved)
+	return err == nil && a.Key == key && os.Remove(s.approvalPath(id, approved)) == nil
+}

@@ -1,0 +1,194 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// A Release is one version of a plugin, and where it came from.
+type Release struct {
+	// Source is what update asks again: an absolute path, a URL, a reference
+	// such as npm:PACKAGE, or a bundled plugin's name.
+	Source string `json:"source"`
+	// Pin is what the source resolved to, such as an image's digest, if anything.
+	Pin string `json:"pin,omitempty"`
+	// Options is what the source needs to make the package again.
+	Options map[string][]string `json:"options,omitempty"`
+	// Version is the version as installed. A bundled plugin has since followed
+	// the binary's, so show the manifest's.
+	Version string `json:"version"`
+	// Digest names the package. A bundled plugin has none.
+	Digest string `json:"digest,omitempty"`
+	// Verified is a hash of the key, digest and signature that passed at install.
+	// If the stored ones hash to anything else, the signature is verified again.
+	Verified string `json:"verified,omitempty"`
+	// ModuleTime is the module's modification time when it was last checked, in
+	// nanoseconds. A module with another time is checked before it is listed.
+	ModuleTime int64 `json:"module_time,omitempty"`
+}
+
+// A Record is all that the user decided about one installed plugin. Replacing
+// its file is the one step that installs, updates or changes the plugin.
+type Record struct {
+	Format int `json:"format"`
+	// Name is the installed name, which --as can make other than the manifest's.
+	Name string `json:"name"`
+	Release
+	// Bundled marks a plugin that is read from the binary, under the name in Source.
+	Bundled bool `json:"bundled,omitempty"`
+	// BundledManifest is the plugin.toml that the user accepted for it.
+	BundledManifest string `json:"bundled_manifest,omitempty"`
+	// Publisher is the pinned key, or "" for a bundled or unsigned plugin.
+	Publisher pack.Key `json:"publisher,omitempty"`
+	// Origin stands in for the publisher of an unsigned plugin: where it was
+	// first installed from, without a version.
+	Origin string `json:"origin,omitempty"`
+	// Previous is what rollback returns to.
+	Previous *Previous `json:"previous,omitempty"`
+
+	Grant manifest.Grant `json:"grant"`
+	// Limits and Rate (calls a minute; 0 is off) override the manifest and
+	// config.toml where they are set.
+	Limits manifest.Limits `json:"limits,omitzero"`
+	Rate   *int            `json:"rate,omitempty"`
+
+	Disabled bool `json:"disabled,omitempty"`
+	// DisabledTools, EnabledTools and Always hold tools' names as the catalog has
+	// them, without the plugin's prefix. Use Enabled to decide.
+	DisabledTools []string `json:"disabled_tools,omitempty"`
+	// ReadOnly disables every tool above RiskRead that is not in EnabledTools,
+	// including those that later versions add.
+	ReadOnly     bool     `json:"read_only,omitempty"`
+	EnabledTools []string `json:"enabled_tools,omitempty"`
+	NoPrefix     bool     `json:"no_prefix,omitempty"`
+	// Always is the tools that run without confirmation, and AlwaysFlow that the
+	// flow guard no longer asks.
+	Always     []string `json:"always,omitempty"`
+	AlwaysFlow bool     `json:"always_flow,omitempty"`
+}
+
+// Previous is the release that an update replaced.
+type Previous struct {
+	Release
+	// Dropped is the part of the grant that the newer release had no use for.
+	Dropped manifest.Grant `json:"dropped"`
+}
+
+// Enabled reports whether the user has left tool t switched on. It does not
+// consider Disabled, which switches off the whole plugin.
+func (r *Record) Enabled(t manifest.Tool) bool {
+	if r.ReadOnly && t.Risk > manifest.RiskRead && !slices.Contains(r.EnabledTools, t.Name) {
+		return false
+	}
+	return !slices.Contains(r.DisabledTools, t.Name)
+}
+
+// ClientName returns what clients call the plugin's tool or prompt.
+func (r *Record) ClientName(name string) string {
+	if r.NoPrefix {
+		return manifest.ClientName("", name)
+	}
+	return manifest.ClientName(r.Name, name)
+}
+
+// Owner returns a file name for the publisher and the installed name together,
+// to which secrets and storage belong.
+func (r *Record) Owner() string {
+	publisher := "key " + string(r.Publisher)
+	if r.Bundled {
+		publisher = "bundled " + r.Source
+	} else if r.Publisher == "" {
+		publisher = "unsigned " + r.Origin
+	}
+	return r.Name + "." + shortHash(publisher)
+}
+
+// ErrNotInstalled matches the error for a name that has no record.
+var ErrNotInstalled = errors.New("not installed")
+
+func (s *Store) recordsDir() string { return filepath.Join(s.scope, "plugins") }
+
+func (s *Store) recordPath(name string) string { return filepath.Join(s.recordsDir(), name+".json") }
+
+// Names returns the names of the installed plugins, sorted.
+func (s *Store) Names() ([]string, error) {
+	entries, err := os.ReadDir(s.recordsDir())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok && manifest.CheckName(name) == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// Has reports whether a plugin is installed as name, working or not.
+func (s *Store) Has(name string) bool {
+	if manifest.CheckName(name) != nil {
+		return false
+	}
+	_, err := os.Stat(s.recordPath(name))
+	return err == nil
+}
+
+// Record returns the record of the plugin installed as name, without looking at
+// its package.
+func (s *Store) Record(name string) (*Record, error) {
+	if manifest.CheckName(name) != nil {
+		return nil, s.errNotInstalled(name)
+	}
+	var r Record
+	if err := readVersioned(s.recordPath(name), &r, &r.Format); errors.Is(err, fs.ErrNotExist) {
+		return nil, s.errNotInstalled(name)
+	} else if err != nil {
+		return nil, err
+	}
+	if r.Name != name || !r.Bundled && !isDigest(r.Digest) {
+		return nil, fmt.Errorf("%s is damaged: it does not describe %s", s.recordPath(name), name)
+	}
+	return &r, nil
+}
+
+func (s *Store) errNotInstalled(name string) error {
+	if slices.Contains(BundledNames(), name) {
+		return fmt.Errorf("%s is %w. To install it: %s", name, ErrNotInstalled, term.Command("install", name))
+	}
+	names, _ := s.Names()
+	if near := textfile.Nearest(name, names); near != "" {
+		return fmt.Errorf("%s is %w: did you mean %s?", name, ErrNotInstalled, near)
+	}
+	return fmt.Errorf("%s is %w. To see what is: %s", name, ErrNotInstalled, term.Command("list"))
+}
+
+// Update changes a plugin's record. No other process changes the home meanwhile,
+// so change must be quick, and must not call a method that writes to the store.
+// If change fails, nothing is written.
+func (s *Store) Update(name string, change func(*Record) error) error {
+	if !s.Has(name) {
+		return s.errNotInstalled(name)
+	}
+	return s.locked(func() error {
+		r, err := s.Record(name)
+		if err != nil {
+			return err
+		}
+		if err := change(r); err != nil {
+			return err
+		}
+		return writeVersioned(s.recordPath(name), r)
+	})
+}
