@@ -56,10 +56,10 @@ func (m *Manifest) checkIdentity() *fault {
 }
 
 func (m *Manifest) checkFiles() *fault {
-	if len(m.Args) > 0 && m.ABI != ABIStdio && m.ABI != ABIQuickJS {
+	if len(m.Args) > 0 && !m.ABI.Traits().Server {
 		return faultAt(errors.New(`args at the top is for abi "stdio" and "quickjs": a command's go under [[tools]]`), "args")
 	}
-	if m.ABI == ABIRemote {
+	if m.ABI.Traits().Remote {
 		if u, err := url.Parse(m.URL); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
 			return faultAt(errors.New(`abi "remote" needs url = "https://…"`), "url")
 		}

@@ -7,26 +7,6 @@ import (
 	"github.com/mcprun/mcprun/internal/base/textfile"
 )
 
-// An ABI is the way that the host talks to a plugin's module.
-type ABI string
-
-// The ABIs.
-const (
-	ABIMCP      ABI = "mcp"
-	ABIFunction ABI = "function"
-	ABICommand  ABI = "command"
-	ABIStdio    ABI = "stdio"
-	ABIQuickJS  ABI = "quickjs"
-	ABIRemote   ABI = "remote"
-)
-
-// UnmarshalText accepts an ABI's name in any letter case.
-func (a *ABI) UnmarshalText(text []byte) error {
-	name, err := choose("abi", string(text), "mcp", "function", "command", "stdio", "quickjs", "remote")
-	*a = ABI(name)
-	return err
-}
-
 // FileAccess is what a plugin asks to do in the folders that the user chooses.
 // The zero value asks for nothing.
 type FileAccess string

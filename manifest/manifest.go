@@ -112,7 +112,7 @@ func Parse(data []byte) (*Manifest, error) {
 
 func (m *Manifest) fillDefaults() {
 	m.ABI = cmp.Or(m.ABI, ABIMCP)
-	if m.ABI != ABIRemote {
+	if !m.ABI.Traits().Remote {
 		m.Module = cmp.Or(m.Module, "plugin.wasm")
 	} else if u, err := url.Parse(m.URL); err == nil && len(m.Capabilities.HTTP) == 0 {
 		m.Capabilities.HTTP = []string{u.Scheme + "://" + u.Host}

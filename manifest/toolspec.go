@@ -45,7 +45,7 @@ type Param struct {
 }
 
 // DeclaresTools reports whether the manifest, not the module, lists the tools.
-func (m *Manifest) DeclaresTools() bool { return m.ABI == ABICommand || m.ABI == ABIFunction }
+func (m *Manifest) DeclaresTools() bool { return m.ABI.Traits().DeclaresTools }
 
 // Catalog returns the tools that the manifest declares.
 func (m *Manifest) Catalog() (*Catalog, error) {
@@ -118,9 +118,9 @@ func (m *Manifest) checkSpec(s ToolSpec) *fault {
 	switch {
 	case s.Name == "":
 		return faultAt(errors.New("the name is missing"), "name")
-	case m.ABI == ABICommand && s.Export != "":
+	case !m.ABI.Traits().Library && s.Export != "":
 		return faultAt(errors.New(`export is for abi "function"`), "export")
-	case m.ABI == ABIFunction && len(s.Args) > 0:
+	case m.ABI.Traits().Library && len(s.Args) > 0:
 		return faultAt(errors.New(`args is for abi "command"`), "args")
 	case s.Schema != nil && len(s.Params) > 0:
 		return faultAt(errors.New("give params or schema, not both"), "schema")
