@@ -19,6 +19,9 @@ type Call struct {
 	Client Client
 	// Meta is the request's _meta, where a guest finds its progress token.
 	Meta map[string]any
+	// BeforeRun, if set, can stop the call once it has its turn, after any wait
+	// for the compiler or for other calls. No guest code has run for it yet.
+	BeforeRun func() error
 }
 
 // A Client stands for the MCP client during a call. It takes MCP's own method

@@ -65,6 +65,11 @@ func (p *pool) run(ctx context.Context, f func(session) (*reply, error)) (r *rep
 	if ctx.Err() != nil {
 		return nil, queued(ctx) // and the instance is spared
 	}
+	if c := callFrom(ctx); c != nil && c.BeforeRun != nil {
+		if err := c.BeforeRun(); err != nil {
+			return nil, err
+		}
+	}
 	s := p.take()
 	defer func() {
 		if cause := recover(); cause != nil {
