@@ -24,7 +24,7 @@ func (m *Manifest) checkFills(s Setting) error {
 	if s.Fills == "" {
 		return nil
 	}
-	_, keys, ok := fillsForm(s.Fills)
+	_, keys, ok := fillsFormWithOptions(s.Fills)
 	if !ok || s.Default != nil || s.Env != "" {
 		return errors.New(`fills must look like "db://{user}:{password}@{host}:{port}/{name}", on a setting with no default or env`)
 	}
@@ -54,7 +54,7 @@ func (m *Manifest) Unfold(typed map[string]string) (settings, secrets map[string
 			continue
 		}
 		delete(plain, name)
-		parts, err := m.urlParts(template, typed[name])
+		parts, err := m.pastedParts(template, typed[name])
 		if err != nil {
 			return nil, nil, fmt.Errorf("setting %s: %w", name, err)
 		}
