@@ -74,6 +74,8 @@ type TLSOptions struct {
 	CA string `json:"ca"`
 	// ALPN lists the application protocols to offer.
 	ALPN []string `json:"alpn"`
+	// Pin, if set, is the SHA-256 in hex that the server's certificate must also have.
+	Pin string `json:"pin"`
 }
 
 func (n *Network) tlsConfig(options TLSOptions) (*tls.Config, error) {
@@ -87,7 +89,7 @@ func (n *Network) tlsConfig(options TLSOptions) (*tls.Config, error) {
 			return nil, errors.New("the TLS option ca holds no PEM certificate")
 		}
 	}
-	config := &tls.Config{ServerName: options.ServerName, RootCAs: roots, NextProtos: options.ALPN}
+	config := &tls.Config{ServerName: options.ServerName, RootCAs: roots, NextProtos: options.ALPN, VerifyPeerCertificate: pinned(options.Pin)}
 	switch options.Verify {
 	case "", "full":
 	case "none":
