@@ -37,9 +37,8 @@ func fetchURL(ctx context.Context, in *Installer, r *Request) (*Fetched, error) 
 	if err != nil {
 		return nil, fmt.Errorf("cannot download %s: %w", req.URL.Redacted(), withoutURL(err))
 	}
-	origin := url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path}
 	pkg, err := decode(data, path.Base(req.URL.Host+req.URL.Path), r)
-	return &Fetched{Package: pkg, Origin: origin.String()}, err
+	return &Fetched{Package: pkg}, err
 }
 
 func (in *Installer) download(req *http.Request) ([]byte, error) {

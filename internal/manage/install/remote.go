@@ -53,10 +53,11 @@ func fetchRemote(ctx context.Context, in *Installer, r *Request) (*Fetched, erro
 	record := store.Record{Name: m.Name, Origin: f.Source}
 	current, err := in.Store.Plugin(m.Name)
 	replaces := err == nil && !r.inspecting && isRemote(current) && current.Publisher == ""
-	if replaces {
+	same := replaces && current.Manifest.URL == m.URL
+	// Another address gets no token before the user has accepted it, even on the same host.
+	if same || replaces && r.AcceptChanges {
 		record.Origin, record.Limits = current.Origin, current.Limits // for its secrets and its login
 	}
-	same := replaces && current.Manifest.URL == m.URL
 	if len(r.Grant.HTTP) == 0 && (!same || !r.updating) {
 		r.Grant.HTTP = typed
 	}

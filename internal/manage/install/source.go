@@ -33,8 +33,8 @@ type Source struct {
 type Fetched struct {
 	// Package is nil for a bundled plugin. If it has no catalog, its module is asked.
 	Package *pack.Package
-	// Source is what update asks again, and Origin the same without a version or
-	// tag. They default to the request's source.
+	// Source is what update asks again, by default the request's. A kind of source
+	// that names versions sets Origin to Source without its @VERSION or :TAG.
 	Source, Origin string
 	// Pin is what Source resolved to this time, if that is worth showing.
 	Pin string
@@ -48,6 +48,15 @@ type Fetched struct {
 
 	// unlisted is why a remote server's catalog is empty, if it is.
 	unlisted error
+}
+
+// continues reports whether f comes from the same place as the release that was
+// installed from source: the same folder or address, or another version of it.
+func (f *Fetched) continues(source string) bool {
+	if rest, ok := strings.CutPrefix(source, f.Origin); ok && f.Origin != "" {
+		return rest == "" || rest[0] == '@' || rest[0] == ':'
+	}
+	return source == f.Source || filepath.IsAbs(source) && within(source, f.Source) && within(f.Source, source)
 }
 
 var sources []Source
@@ -78,7 +87,7 @@ func fetchLocal(_ context.Context, _ *Installer, r *Request) (*Fetched, error) {
 	if filepath.Base(path) == pack.ManifestFile {
 		path = filepath.Dir(path)
 	}
-	f := &Fetched{Source: path, Origin: path}
+	f := &Fetched{Source: path}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

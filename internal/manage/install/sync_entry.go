@@ -152,6 +152,9 @@ func (s *entrySync) checkReplaced(ctx context.Context) error {
 
 func (s *entrySync) confirm(ctx context.Context) error {
 	p, ui := s.plan, s.in.UI
+	if s.old == nil && p.Widens() { // it is installed here, though the file never had it
+		s.old = &s.entry
+	}
 	if s.old == nil {
 		p.Summary.Print(ui, false)
 		ui.Printf("\n")
@@ -173,7 +176,9 @@ func (s *entrySync) confirm(ctx context.Context) error {
 // more lists what the plan gives beyond what was accepted.
 func (s *entrySync) more() []string {
 	p, more := s.plan, s.entry.Beyond(*s.old)
-	if s.replaces {
+	if old, err := s.in.Store.Record(s.name); s.replaces && err == nil && old.Owner() == p.Plugin.Owner() {
+		return append(more, "another plugin from the same place, which gets this one's secrets and storage")
+	} else if s.replaces {
 		return append(more, "another plugin under this name, which starts with no secrets or storage")
 	}
 	if semver.Compare("v"+p.Plugin.Version, "v"+p.Current.Version) < 0 {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/mod/semver"
@@ -112,7 +111,8 @@ func (p *Plan) carryOver() {
 		p.Changes = filter(p.Changes, store.GivesPower)
 	}
 	// For an unsigned plugin, its source is all that stands for a publisher.
-	if from, to := current.Origin, offered.Origin; from != to && !filepath.IsAbs(to) && current.Source != next.Source {
+	if offered.Origin != "" && !p.fetched.continues(current.Source) {
+		next.Always, next.AlwaysFlow = nil, false // they were answers about other code
 		p.Changes = append(p.Changes, manifest.Change{Subject: "source", Old: displaySource(current.Source), New: displaySource(next.Source), Widens: true})
 	}
 
