@@ -235,9 +235,8 @@ func (p *Plan) Commit(ctx context.Context) (err error) {
 	}
 	err = in.Store.Install(name, p.fetched.Package, func(current *store.Record) (*store.Record, error) {
 		record := p.Plugin.Record
-		// Consent was for a change to one record. A twin of this install changes nothing.
-		twin := current != nil && current.Digest == record.Digest && current.Owner() == record.Owner() && sameJSON(current.Grant, record.Grant)
-		if !twin && !reflect.DeepEqual(current, p.Current) {
+		// Consent was for a change to one record. Installing the same again is a no-op.
+		if !sameInstall(current, record) && !reflect.DeepEqual(current, p.Current) {
 			return nil, errChangedMeanwhile(name)
 		}
 		return &record, ctx.Err()
@@ -255,4 +254,13 @@ func (p *Plan) Commit(ctx context.Context) (err error) {
 		return p.fetched.Installed(ctx, p.Plugin)
 	}
 	return nil
+}
+
+// sameInstall reports whether current has next's package and all of its decisions.
+func sameInstall(current *store.Record, next store.Record) bool {
+	if current == nil || current.Digest != next.Digest {
+		return false
+	}
+	next.Format, next.Release, next.Previous = current.Format, current.Release, current.Previous
+	return sameJSON(current, next)
 }

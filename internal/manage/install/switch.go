@@ -99,8 +99,10 @@ func (s Switch) Set(on bool) (pluginOff bool, err error) {
 	}
 	// The choice needs a record to live in. That of time or fs grants nothing.
 	err = s.Store.Install(s.Plugin, nil, func(current *store.Record) (*store.Record, error) {
-		if current != nil {
+		if current != nil && !current.Bundled {
 			return nil, errChangedMeanwhile(s.Plugin)
+		} else if current != nil { // another command has just made it
+			p.Record = *current
 		}
 		s.flip(&p.Record, on)
 		return &p.Record, nil

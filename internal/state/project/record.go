@@ -1,7 +1,7 @@
 package project
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,57 +27,57 @@ type Outcome struct {
 	Warnings []string
 }
 
+
+
 // Record writes a change that the user made to a plugin of st's project, its
 // removal included, into the project's file. What they did themselves needs no
 // consent, so it counts as accepted. Only keys that changed are rewritten.
-func Record(st *store.Store, name string) (Outcome, error) {
+//
+// It reads the plugin and the file under the home's lock, so that of several
+// commands at once, the last one writes what all of them did.
+func Record(st *store.Store, name string) (outcome Outcome, err error) {
+	errAccept := update(st, func(a *Accepted) error {
+		if st.Has(name) {
+			outcome, err = a.record(st, name)
+			return err
+		}
+		delete(a.Entries, name) // even if the file cannot be edited
+		outcome.Written, err = edit(st, func(text string) (string, error) { return textfile.RemoveTOML(text, "plugins", name) })
+		return nil
+	})
+	return outcome, cmp.Or(err, errAccept)
+}
+
+func (a *Accepted) record(st *store.Store, name string) (outcome Outcome, _ error) {
 	file, err := Load(st.ProjectDir())
-	accepted, errAccepted := LoadAccepted(st)
-	if err := errors.Join(err, errAccepted); err != nil {
-		return Outcome{}, err
+	if err != nil {
+		return outcome, err
 	}
 	written, listed := file.Entries[name]
-	if !st.Has(name) {
-		return forget(st, name)
-	}
-	if old, known := accepted.Entries[name]; known && (listed && !written.Equal(old) || file.Bad[name] != nil) {
+	if old, known := a.Entries[name]; known && (listed && !written.Equal(old) || file.Bad[name] != nil) {
 		warning := fmt.Sprintf("%s has a change to %s that you have not accepted, so yours was not written there. Run %s, then repeat it",
 			FileName, name, term.Command("sync"))
 		return Outcome{Warnings: []string{warning}}, nil
 	}
-
 	plugin, err := st.Plugin(name)
 	if err != nil {
-		return Outcome{}, err
+		return outcome, err
 	}
 	entry, warnings := entryFor(st.ProjectDir(), plugin)
 	entry.Confirm, entry.Rate, entry.Mask = written.Confirm, written.Rate, written.Mask
 	if _, err := entry.check(); err != nil {
-		return Outcome{}, fmt.Errorf("%s is installed for you, but cannot go into %s: %w", name, FileName, err)
+		return outcome, fmt.Errorf("%s is installed for you, but cannot go into %s: %w", name, FileName, err)
 	}
-	outcome := Outcome{Warnings: warnings}
-	err = update(st, func(a *Accepted) (err error) {
-		a.Entries[name] = entry
-		outcome.Written, err = edit(st.ProjectDir(), func(text string) (_ string, err error) {
-			if file.Bad[name] != nil {
-				if text, err = textfile.RemoveTOML(text, "plugins", name); err != nil {
-					return "", err
-				}
+	a.Entries[name], outcome.Warnings = entry, warnings
+	outcome.Written, err = edit(st, func(text string) (_ string, err error) {
+		if file.Bad[name] != nil {
+			if text, err = textfile.RemoveTOML(text, "plugins", name); err != nil {
+				return "", err
 			}
-			return setEntry(text, name, written, entry)
-		})
-		return err
+		}
+		return setEntry(text, name, written, entry)
 	})
 	return outcome, err
-}
-
-// forget takes a removed plugin out of what is accepted, even if the file cannot be edited.
-func forget(st *store.Store, name string) (outcome Outcome, err error) {
-	errAccept := Accept(st, func(a *Accepted) {
-		delete(a.Entries, name)
-		outcome.Written, err = edit(st.ProjectDir(), func(text string) (string, error) { return textfile.RemoveTOML(text, "plugins", name) })
-	})
-	return outcome, errors.Join(err, errAccept)
 }
 
 // entryFor returns the part of a plugin's record that means the same on any machine.
@@ -162,8 +162,8 @@ func spell(v reflect.Value) string {
 }
 
 // edit changes the text of the project's file, and reports whether it differs.
-func edit(dir string, change func(text string) (string, error)) (bool, error) {
-	path := filepath.Join(dir, FileName)
+func edit(st *store.Store, change func(text string) (string, error)) (bool, error) {
+	path := filepath.Join(st.ProjectDir(), FileName)
 	data, err := readFile(path)
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", path, err)

@@ -183,11 +183,14 @@ func (s *Store) ClearSecrets(name string) error {
 			continue
 		}
 		file := Secrets{store: s, path: filepath.Join(s.secretsDir(), entry.Name())}
-		secrets, err := file.read()
-		if _, newer := errors.AsType[*NewerFormatError](err); !newer {
-			err = os.Remove(file.path)
-		}
-		errs = append(errs, err)
+		var secrets map[string]storedSecret
+		// Without the lock, a secret being set would write the others back.
+		errs = append(errs, s.locked(func() (err error) {
+			if secrets, err = file.read(); errors.As(err, new(*NewerFormatError)) {
+				return err
+			}
+			return os.RemoveAll(file.path)
+		}))
 		for _, stored := range secrets {
 			errs = append(errs, stored.forget())
 		}
