@@ -33,6 +33,9 @@ func switchCommand(a *app, on bool, verb, short string) *cobra.Command {
 				return err
 			}
 			for i, s := range switches {
+				if !on {
+					s.Store = s.Store.Urgent()
+				}
 				pluginOff, err := s.Set(on)
 				if err == nil {
 					err = a.afterInstall(s.Store, s.Plugin)

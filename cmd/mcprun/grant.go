@@ -26,7 +26,11 @@ be granted. Running servers follow at once.`,
 			if isEmptyGrant(typed) && !declared {
 				return usagef("say what to grant, with --read, --write, --deny, --http, --tcp or --declared")
 			}
-			p, err := a.change(args[0], func(p *store.Plugin) error {
+			st, beyondDeny := a.storeFor(args[0]), typed
+			if beyondDeny.Deny = nil; isEmptyGrant(beyondDeny) && !declared {
+				st = st.Urgent()
+			}
+			p, err := a.change(st, args[0], func(p *store.Plugin) error {
 				if declared {
 					if err := install.Grant(p, p.Manifest.Consent()); err != nil {
 						return err
@@ -47,8 +51,7 @@ be granted. Running servers follow at once.`,
 }
 
 // change edits the installed plugin name, and its entry in a project's file.
-func (a *app) change(name string, edit func(*store.Plugin) error) (*store.Plugin, error) {
-	st := a.storeFor(name)
+func (a *app) change(st *store.Store, name string, edit func(*store.Plugin) error) (*store.Plugin, error) {
 	p, err := install.Change(st, name, edit)
 	if err != nil {
 		return nil, err

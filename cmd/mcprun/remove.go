@@ -46,7 +46,7 @@ func (a *app) remove(name string, purge bool) error {
 	} else if !errors.Is(err, store.ErrNotInstalled) || !purge || len(storage) == 0 {
 		return err
 	}
-	errs := []error{st.ClearSecrets(name), a.afterInstall(st, name)}
+	errs := []error{st.ClearSecrets(name), a.afterInstall(st.Urgent(), name)}
 	if len(storage) > 0 && !purge {
 		a.ui.Printf("Its storage is kept. To delete it: %s\n", term.Command("remove", name, "--purge"))
 		return errors.Join(errs...)

@@ -30,7 +30,7 @@ With no flag, take back all of them, and every "always" answer.`,
 			if all && (cmd.Flags().Changed("storage") || cmd.Flags().Changed("always")) {
 				return usagef("a flag set to false takes nothing back; to take back everything, give no flag")
 			}
-			p, err := a.change(args[0], func(p *store.Plugin) error {
+			p, err := a.change(a.storeFor(args[0]).Urgent(), args[0], func(p *store.Plugin) error {
 				if all || always {
 					p.Always, p.AlwaysFlow = nil, false
 				}

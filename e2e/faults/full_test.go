@@ -59,7 +59,9 @@ func TestCommandOnAFullDiskSaysSoAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	h := homeOnDisk(t)
 	for _, command := range changes(t, h) {
-		squeeze(t, h, h.Dir, command...)
+		if command[0] != "revoke" { // which needs no room
+			squeeze(t, h, h.Dir, command...)
+		}
 	}
 	testkit.Contains(t, h.MustRun("call", "hello_say").Stdout, "I am 1.0.0")
 }

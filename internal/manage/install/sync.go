@@ -78,7 +78,7 @@ func (in *Installer) drop(name string) error {
 		return err
 	}
 	in.UI.Printf("Removed %s, which the project no longer names.\n", name)
-	return project.Accept(in.Store, func(a *project.Accepted) { delete(a.Entries, name) })
+	return project.Accept(in.Store.Urgent(), func(a *project.Accepted) { delete(a.Entries, name) })
 }
 
 // confirmMore gets consent for what goes beyond the last that was given.

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/credential"
@@ -189,5 +188,5 @@ func edit(st *store.Store, change func(text string) (string, error)) (bool, erro
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	return true, atomicfile.Write(path, []byte(text), mode)
+	return true, st.WriteText(path, []byte(text), mode)
 }

@@ -62,7 +62,7 @@ func (s *Store) AskApproval(key string, q approval.Question) (*Approval, error) 
 	if err == nil && other.Key != key {
 		return nil, errors.New("another call waits under the same ID")
 	}
-	return a, writeVersioned(s.approvalPath(a.ID(), asked), a)
+	return a, s.writeVersioned(s.approvalPath(a.ID(), asked), a)
 }
 
 // pruneApprovals removes those that expired, and counts the rest.
@@ -107,7 +107,7 @@ func (s *Store) AnswerApproval(a *Approval, yes bool) error {
 		return err
 	}
 	granted := Approval{Format: Format, Key: a.Key, Expires: time.Now().Add(ApprovalTime)}
-	return writeVersioned(s.approvalPath(a.ID(), approved), granted)
+	return s.writeVersioned(s.approvalPath(a.ID(), approved), granted)
 }
 
 // UseApproval reports whether the call with this key was approved, and uses

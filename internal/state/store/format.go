@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"github.com/mcprun/mcprun/internal/base/atomicfile"
 )
 
 // A NewerFormatError is a file that a later mcprun wrote. It is left untouched.
@@ -37,7 +35,7 @@ func readVersioned(path string, v any, format *int) error {
 	return nil
 }
 
-func writeVersioned(path string, v any) error {
+func (s *Store) writeVersioned(path string, v any) error {
 	data, err := json.MarshalIndent(v, "", "  ")
 	if err != nil {
 		return err
@@ -45,5 +43,5 @@ func writeVersioned(path string, v any) error {
 	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(data, '\n'), fileMode)
+	return s.WriteText(path, append(data, '\n'), fileMode)
 }

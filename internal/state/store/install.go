@@ -46,7 +46,7 @@ func (s *Store) Install(name string, pkg *pack.Package, decide func(current *Rec
 				return err
 			}
 		}
-		return writeVersioned(s.recordPath(name), r)
+		return s.writeVersioned(s.recordPath(name), r)
 	})
 }
 

@@ -189,6 +189,6 @@ func (s *Store) Update(name string, change func(*Record) error) error {
 		if err := change(r); err != nil {
 			return err
 		}
-		return writeVersioned(s.recordPath(name), r)
+		return s.writeVersioned(s.recordPath(name), r)
 	})
 }

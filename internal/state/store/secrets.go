@@ -143,7 +143,7 @@ func (s *Secrets) put(key string, stored storedSecret) (fallback, err error) {
 // Remove deletes a secret.
 func (s *Secrets) Remove(key string) error {
 	var old storedSecret
-	err := s.change(func(secrets map[string]storedSecret) error {
+	err := (&Secrets{s.store.Urgent(), s.path, s.plugin}).change(func(secrets map[string]storedSecret) error {
 		var ok bool
 		if old, ok = secrets[key]; !ok {
 			return fmt.Errorf("%s has no such secret set. To see those it has: %s", s.plugin.Name, term.Command("secret", "list", s.plugin.Name))
@@ -169,7 +169,7 @@ func (s *Secrets) change(edit func(map[string]storedSecret) error) error {
 		if len(secrets) == 0 {
 			return os.Remove(s.path)
 		}
-		return writeVersioned(s.path, secretsFile{Format, secrets})
+		return s.store.writeVersioned(s.path, secretsFile{Format, secrets})
 	})
 }
 

@@ -27,6 +27,6 @@ func (s *Store) UpdateState(name string, v any, format *int, change func() error
 			return err
 		}
 		*format = Format
-		return writeVersioned(filepath.Join(s.scope, name), v)
+		return s.writeVersioned(filepath.Join(s.scope, name), v)
 	})
 }

@@ -28,6 +28,7 @@ type Store struct {
 	home    string
 	scope   string
 	project string
+	urgent  bool
 }
 
 // Open returns the user's store in home. It touches no file.
@@ -42,7 +43,7 @@ func (s *Store) Project(dir string) *Store {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	return &Store{home: s.home, scope: filepath.Join(s.home, "projects", shortHash(dir)), project: dir}
+	return &Store{home: s.home, scope: filepath.Join(s.home, "projects", shortHash(dir)), project: dir, urgent: s.urgent}
 }
 
 // User returns the user's store in the same home.
