@@ -37,6 +37,9 @@ repeat the key or write JSON. Pairs replace the same keys in --args.`,
 			if err != nil {
 				return err
 			}
+			if flags.maxOutput > 0 {
+				a.ui.Warn("--max-output has no effect on call, which prints a result whole")
+			}
 			guards.MaxOutput = new(0) // No later call could fetch a second page.
 			guards.NoBrowser = true
 			chain, stop, err := a.startChain(plugins, guards)

@@ -17,26 +17,25 @@ func desktopCommand(a *app) *cobra.Command {
 		Example: "  mcprun desktop --writable=false --fetch=true --memory=true -- ~/notes",
 		Hidden:  true,
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			args := []string{"serve", "--home=" + a.home}
-			access := "--read="
-			if writable {
-				access = "--write="
+			// A switch that is off also overrides what was installed from a terminal.
+			flags := serveFlags{changed: cmd.Flags().Changed, readOnly: !writable && cmd.Flags().Changed("writable")}
+			for name, on := range map[string]bool{"fetch": fetch, "memory": memory} {
+				if on {
+					flags.with = append(flags.with, name)
+				} else if flags.changed(name) {
+					flags.without = append(flags.without, name)
+				}
 			}
 			for _, folder := range folders {
 				// With no folder picked, the host leaves the placeholder in place.
-				if folder != "" && folder != "${user_config.folders}" {
-					args = append(args, access+folder)
+				if folder == "" || folder == "${user_config.folders}" {
+					continue
+				}
+				if err := (pathFlag{&flags.paths, writable}).Set(folder); err != nil {
+					return usageError{err}
 				}
 			}
-			if fetch {
-				args = append(args, "--with=fetch")
-			}
-			if memory {
-				args = append(args, "--with=memory")
-			}
-			root := a.root()
-			root.SetArgs(args)
-			return root.ExecuteContext(cmd.Context())
+			return a.serve(cmd, &flags, "")
 		},
 	}
 	cmd.Flags().BoolVar(&writable, "writable", false, "let the file tools change the folders")

@@ -43,28 +43,30 @@ token: MCPRUN_TOKEN if that is set, else a new one that is printed at start.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			plugins, guards, err := flags.options(a)
-			if err != nil {
-				return err
-			}
-			if plugins.Runtime, err = a.loggingRuntime(); err != nil {
-				return err
-			}
-			chain, stop, err := a.startChain(plugins, guards)
-			if err != nil {
-				return err
-			}
-			defer stop()
-			if cmd.Flags().Changed("listen") {
-				return a.serveHTTP(cmd.Context(), chain, listen)
-			}
-			return a.serveStdio(cmd.Context(), chain)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd, &flags, listen) },
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&listen, "listen", "", "serve Streamable HTTP at `ADDR`, a port on loopback or HOST:PORT")
 	return cmd
+}
+
+func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error {
+	plugins, guards, err := flags.options(a)
+	if err != nil {
+		return err
+	}
+	if plugins.Runtime, err = a.loggingRuntime(); err != nil {
+		return err
+	}
+	chain, stop, err := a.startChain(plugins, guards)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if cmd.Flags().Changed("listen") {
+		return a.serveHTTP(cmd.Context(), chain, listen)
+	}
+	return a.serveStdio(cmd.Context(), chain)
 }
 
 // loggingRuntime passes what plugins log to standard error, which hosts keep.

@@ -25,6 +25,8 @@ type serveFlags struct {
 	project          string
 	maxOutput        int
 	toolSearch       bool
+	readOnly         bool     // only desktop sets this
+	without          []string // and this
 	changed          func(flag string) bool
 }
 
@@ -32,7 +34,7 @@ func (f *serveFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(pathFlag{&f.paths, false}, "read", "let bundled fs read the folder or file at `PATH` (repeatable; PATH::GUEST renames it)")
 	flags.Var(pathFlag{&f.paths, true}, "write", "let bundled fs read and write `PATH` (repeatable)")
-	flags.StringArrayVar(&f.deny, "deny", nil, "hide the files that match `GLOB` from fs (repeatable)")
+	flags.StringArrayVar(&f.deny, "deny", nil, "hide the files that match `GLOB` from every plugin (repeatable)")
 	flags.StringSliceVar(&f.with, "with", nil, "also serve the bundled plugins `A,B`, without installing them")
 	flags.StringSliceVar(&f.only, "only", nil, "serve only the plugins or tools `A,B`")
 	_ = cmd.RegisterFlagCompletionFunc("with", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -66,10 +68,10 @@ func (f *serveFlags) options(a *app) (plugins lineup.Options, guards call.Option
 	if f.maxOutput < 0 {
 		return plugins, guards, usagef("--max-output must be 0, for no paging, or a number of characters")
 	}
+	plugins = lineup.Options{Store: a.store(), Deny: f.deny, ReadOnly: f.readOnly, With: names(f.with), Without: f.without, Only: names(f.only)}
 	if guards.ToolSearch = f.toolSearch; f.changed("max-output") {
-		guards.MaxOutput = &f.maxOutput
+		plugins.MaxOutput = &f.maxOutput
 	}
-	plugins = lineup.Options{Store: a.store(), Deny: f.deny, With: names(f.with), Only: names(f.only)}
 	if f.changed("only") && len(plugins.Only) == 0 {
 		return plugins, guards, usagef("--only needs the name of a plugin or a tool")
 	}
@@ -143,6 +145,9 @@ func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *ca
 	}
 	if err := a.checkOnly(live.Current(), plugins.Only); err != nil {
 		return nil, nil, err
+	}
+	if len(plugins.Deny) > 0 && !slices.ContainsFunc(live.Current().Plugins, func(p *lineup.Plugin) bool { return len(p.Grant.Paths) > 0 }) {
+		a.ui.Warn("--deny hides nothing, since no plugin has a folder")
 	}
 	chain = call.New(live, guards)
 	return chain, func() {

@@ -25,9 +25,15 @@ type Options struct {
 	// FindProject, if set, is asked for a project for as long as there is none:
 	// a project's first install makes its file while the host is running.
 	FindProject func() string
-	// Paths and Deny are granted to bundled fs, for this process alone.
+	// Paths are granted to bundled fs, for this process alone.
 	Paths []manifest.PathGrant
-	Deny  []string
+	// Deny hides files from every plugin, and ReadOnly keeps all from changing any.
+	Deny     []string
+	ReadOnly bool
+	// Without names bundled plugins not to serve, under any name.
+	Without []string
+	// MaxOutput, if set, replaces config.toml's. A project's holds where it is stricter.
+	MaxOutput *int
 	// With names bundled plugins to serve as they are declared.
 	With []string
 	// Only, unless empty, names the plugins and tools to serve.
@@ -123,7 +129,25 @@ func (a *assembly) addFileFlags() {
 	}
 	p.ByFlags = len(a.Paths) > 0 || p.Origin == Bundled
 	p.Grant.Paths = slices.Concat(a.Paths, p.Grant.Paths)
-	p.Grant.Deny = slices.Concat(a.Deny, p.Grant.Deny)
+}
+
+// restrict applies the flags that take away, however p came to be served.
+func (a *assembly) restrict(p *Plugin) {
+	copied := *p.Plugin // a plugin under development is shared between lineups
+	p.Plugin = &copied
+	if len(p.Grant.Paths) > 0 {
+		p.Grant.Deny = slices.Concat(a.Deny, p.Grant.Deny)
+	}
+	if p.WritesOff = a.ReadOnly; a.ReadOnly {
+		p.Grant.Paths = slices.Clone(p.Grant.Paths)
+		for i := range p.Grant.Paths {
+			p.Grant.Paths[i].Write = false
+		}
+	}
+	if len(a.Only) > 0 && !slices.Contains(a.Only, p.Name) { // its resources would give what its other tools do
+		catalog := *p.Catalog
+		catalog.Resources, catalog.Templates, p.Catalog = nil, nil, &catalog
+	}
 }
 
 func (a *assembly) finish(config *store.Config, previous *Lineup) *Lineup {
@@ -137,7 +161,10 @@ func (a *assembly) finish(config *store.Config, previous *Lineup) *Lineup {
 		if p.Origin == InProject {
 			l.projectGrants = append(l.projectGrants, p.Grant)
 		}
-		if !a.chosen(p) {
+		a.restrict(p)
+		if slices.Contains(a.Without, name) || p.Bundled && slices.Contains(a.Without, p.Source) {
+			a.skip(Skipped{Name: name, Reason: "it is switched off in the extension's settings.", Chosen: true})
+		} else if !a.chosen(p) {
 			a.skip(Skipped{Name: name, Reason: "--only leaves it out.", Chosen: true})
 		} else if err := a.equip(p, before[name]); err != nil {
 			a.skip(Skipped{Name: name, Reason: err.Error()})

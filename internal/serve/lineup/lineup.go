@@ -62,7 +62,9 @@ type Plugin struct {
 	Origin Origin
 	// ByFlags is set when serve's flags, not a command, grant its folders.
 	ByFlags bool
-	Access  *manifest.Access
+	// WritesOff is set when a flag has made its folders read-only.
+	WritesOff bool
+	Access    *manifest.Access
 	// Runner runs it. It passes from one lineup to the next while nothing that
 	// an instance depends on has changed.
 	Runner *runtime.Plugin

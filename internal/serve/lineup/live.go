@@ -50,6 +50,9 @@ func (v *Live) readStamp() string {
 
 func (v *Live) readConfig() (*store.Config, error) {
 	config, err := v.options.Store.Config()
+	if err == nil && v.options.MaxOutput != nil {
+		config.MaxOutput = *v.options.MaxOutput
+	}
 	if err != nil || v.options.Project == "" {
 		return config, err
 	}

@@ -9,6 +9,8 @@ import (
 // GrantRemedy tells the user how to give p what a grant flag names.
 func (p *Plugin) GrantRemedy(flag ...string) string {
 	switch {
+	case p.WritesOff && flag[0] == "--write":
+		return `switch on "Allow changes" in the extension's settings`
 	case p.ByFlags || p.Origin == InDev:
 		return "add " + term.Quote(flag...) + " to mcprun's arguments"
 	case p.Origin == Bundled:

@@ -26,8 +26,6 @@ type Outcome struct {
 	Warnings []string
 }
 
-
-
 // Record writes a change that the user made to a plugin of st's project, its
 // removal included, into the project's file. What they did themselves needs no
 // consent, so it counts as accepted. Only keys that changed are rewritten.
