@@ -20,7 +20,7 @@ func errTooLarge() error {
 
 // screenResponse makes a response fit for a guest: expanded, bounded, and with
 // every secret blanked. The body still streams.
-func screenResponse(resp *http.Response, method string, secrets blanker) (*http.Response, error) {
+func screenResponse(resp *http.Response, method string, secrets *blanker) (*http.Response, error) {
 	out := &http.Response{
 		Status: secrets.blank(resp.Status), StatusCode: resp.StatusCode,
 		Proto: resp.Proto, ProtoMajor: resp.ProtoMajor, ProtoMinor: resp.ProtoMinor,
@@ -45,7 +45,7 @@ func screenResponse(resp *http.Response, method string, secrets blanker) (*http.
 	if err != nil {
 		return nil, closeResponse(resp, err)
 	}
-	if body != resp.Body || len(secrets) > 0 {
+	if body != resp.Body || secrets != nil {
 		out.ContentLength = -1
 		out.Header.Del("Content-Length")
 		out.Header.Del("Content-Encoding")
@@ -103,7 +103,7 @@ func (r *boundedReader) Read(p []byte) (int, error) {
 type responseBody struct {
 	source io.Reader
 	io.Closer
-	secrets blanker
+	secrets *blanker
 }
 
 func (b *responseBody) Read(p []byte) (int, error) {

@@ -147,7 +147,7 @@ func (s *Secrets) Hide(ctx context.Context, value string) error {
 
 // blanker covers every secret, used in this process or not: a server or the
 // plugin's storage may hold a value from an earlier one.
-func (s *Secrets) blanker() blanker {
+func (s *Secrets) blanker() *blanker {
 	if s == nil {
 		return nil
 	}
@@ -158,10 +158,7 @@ func (s *Secrets) blanker() blanker {
 			_, _ = s.load(ctx, key) // the call that needs it reports the failure
 		}
 	})
-	if forms := s.forms.Load(); forms != nil {
-		return *forms
-	}
-	return nil
+	return s.forms.Load()
 }
 
 // valueFor returns a secret if it is bound to one of the origins, and "" for
@@ -238,6 +235,5 @@ func (s *Secrets) remember(value string) {
 		return
 	}
 	s.known = append(s.known[max(0, len(s.known)-maxKnownValues-len(s.keys)):], value)
-	forms := newBlanker(s.known)
-	s.forms.Store(&forms)
+	s.forms.Store(newBlanker(s.known))
 }

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"html"
 	"io"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -23,67 +22,98 @@ const (
 	MinSecretLength = 4
 	// minEncodedLength keeps encoded forms from matching other data by chance.
 	minEncodedLength = 8
+	// maxOverlap bounds the work spent on a value such as "aaaa…", whose start
+	// recurs within it: that much of its start is blanked whatever follows.
+	maxOverlap = 256
 )
 
-// spellings lists the forms in which a server is likely to echo a value.
+// spellings lists the forms in which a server is likely to echo a value, apart
+// from escapes of single characters, which escapedText reads.
 func spellings(value string) []string {
 	if len(value) < MinSecretLength {
 		return nil
 	}
-	quoted, _ := json.Marshal(value)
-	inJSON, inGo := string(quoted[1:len(quoted)-1]), strconv.Quote(value)
-	forms := []string{
-		value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value),
-		inJSON, strings.ReplaceAll(inJSON, "/", `\/`), inGo[1 : len(inGo)-1],
+	inGo := strconv.Quote(value)
+	forms := []string{value, inGo[1 : len(inGo)-1]}
+	if len(value) < minEncodedLength {
+		return forms
 	}
-	if len(value) >= minEncodedLength {
-		inHex := hex.EncodeToString([]byte(value))
+	// A server may pack the whole URL that it was sent into a redirect's state.
+	for _, sent := range []string{value, url.QueryEscape(value)} {
+		inHex := hex.EncodeToString([]byte(sent))
 		forms = append(forms, inHex, strings.ToUpper(inHex))
 		// Inside longer base64 text the value starts at one of three offsets.
 		// Only the digits that depend on the value alone are predictable.
 		for offset := range 3 {
-			data := append(make([]byte, offset), value...)
+			data := append(make([]byte, offset), sent...)
 			from, to := (offset*8+5)/6, len(data)*8/6
 			forms = append(forms, base64.StdEncoding.EncodeToString(data)[from:to], base64.URLEncoding.EncodeToString(data)[from:to])
 		}
 	}
-	slices.Sort(forms)
-	return slices.Compact(forms)
+	return forms
 }
 
-// A blanker holds the byte strings to remove, longest first. It is immutable.
-type blanker [][]byte
+// A blanker replaces secrets in text. It is immutable, and nil blanks nothing.
+type blanker struct {
+	// forms lists, for each byte, the forms that can start with it unescaped.
+	forms [256][]form
+	// lower has the same forms in lower case.
+	lower *blanker
+}
 
-func newBlanker(values []string) blanker {
-	var b blanker
+// A form is a spelling, and how many of its bytes make a match.
+type form struct {
+	text   string
+	enough int
+}
+
+func newBlanker(values []string) *blanker {
+	var forms []string
 	for _, value := range values {
-		for _, form := range spellings(value) {
-			b = append(b, []byte(form))
-		}
+		forms = append(forms, spellings(value)...)
 	}
-	slices.SortStableFunc(b, func(x, y []byte) int { return len(y) - len(x) })
+	if len(forms) == 0 {
+		return nil
+	}
+	b := &blanker{lower: new(blanker)}
+	slices.Sort(forms)
+	for _, form := range slices.Compact(forms) {
+		b.add(form)
+		b.lower.add(strings.ToLower(form))
+	}
 	return b
 }
 
-func (b blanker) blank(text string) string {
-	if !slices.ContainsFunc(b, func(form []byte) bool { return strings.Contains(text, string(form)) }) {
+func (b *blanker) add(text string) {
+	f := form{text, len(text)}
+	if len(text) > maxOverlap && strings.Contains(text[1:], text[:maxOverlap]) {
+		f.enough = maxOverlap
+	}
+	for first := range b.forms {
+		if sameChar(rune(first), rune(text[0])) {
+			b.forms[first] = append(b.forms[first], f)
+		}
+	}
+}
+
+func (b *blanker) blank(text string) string {
+	if b == nil {
 		return text
 	}
-	out, _ := b.appendBlanked(nil, []byte(text), len(text))
-	return string(out)
+	out, _ := b.blankPart(text, true)
+	return out
 }
 
 // holds reports whether text has a form in any letter case, which a header's
 // name does not keep.
-func (b blanker) holds(text string) bool {
-	return slices.ContainsFunc(b, func(form []byte) bool {
-		return len(form) <= len(text) && strings.Contains(strings.ToLower(text), strings.ToLower(string(form)))
-	})
+func (b *blanker) holds(text string) bool {
+	text = strings.ToLower(text)
+	return b != nil && b.lower.blank(text) != text
 }
 
 // blankError keeps err as it is unless it quotes a secret, as a complaint
 // about a malformed response can.
-func (b blanker) blankError(err error) error {
+func (b *blanker) blankError(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -93,80 +123,107 @@ func (b blanker) blankError(err error) error {
 	return err
 }
 
-// appendBlanked appends data[:end] to out with every form that starts there
-// blanked, and returns the part of data that it has not dealt with.
-func (b blanker) appendBlanked(out, data []byte, end int) (_, rest []byte) {
-	// next[i] is where form i occurs next, so that each form scans data once.
-	next := slices.Repeat([]int{-1}, len(b))
-	done := 0
-	for {
-		start, length := end, 0
-		for i, form := range b {
-			if next[i] < done {
-				next[i] = len(data)
-				if at := bytes.Index(data[done:], form); at >= 0 {
-					next[i] = done + at
+// blankPart blanks text. Unless it is the last part, rest is the tail that more
+// text could turn into a secret.
+func (b *blanker) blankPart(text string, last bool) (out, rest string) {
+	var built strings.Builder
+	t, done, at := &escapedText{text: text}, 0, 0
+	for at < len(text) {
+		if len(b.forms[text[at]]) == 0 && !startsEscape(rune(text[at])) {
+			at++
+			continue
+		}
+		end := b.secretEnd(t, at)
+		if t.starved && !last {
+			break
+		}
+		if end > at {
+			built.WriteString(text[done:at])
+			built.WriteString(blanked)
+			done = end
+		}
+		at = max(end, at+1)
+	}
+	if done == 0 {
+		return text[:at], text[at:]
+	}
+	built.WriteString(text[done:at])
+	return built.String(), text[at:]
+}
+
+// secretEnd returns where the longest secret that starts at an offset ends, or
+// that offset if none does.
+func (b *blanker) secretEnd(t *escapedText, at int) int {
+	longest := at
+	c, next := t.char(at, 0)
+	for depth, tried := 0, -1; ; depth++ {
+		if first := firstByte(c); int(first) != tried {
+			tried = int(first)
+			for _, form := range b.forms[first] {
+				// Most candidates fail at their second byte.
+				if depth == 0 && next < len(t.text) && !startsEscape(c) && !startsEscape(rune(t.text[next])) && !sameChar(rune(t.text[next]), rune(form.text[1])) {
+					continue
+				}
+				if matched, end := t.match(at, form.text); matched >= form.enough {
+					longest = max(longest, end)
 				}
 			}
-			if next[i] < start {
-				start, length = next[i], len(form)
-			}
 		}
-		if length == 0 {
-			end = max(end, done)
-			return append(out, data[done:end]...), data[end:]
+		if depth == maxEscapeDepth || !startsEscape(c) {
+			return longest
 		}
-		out = append(append(out, data[done:start]...), blanked...)
-		done = start + length
+		c, next = t.unescape(c, next, depth)
 	}
 }
 
-// undecided returns where the tail of data starts that more data could turn
-// into a form. Holding back no more than that keeps event streams flowing.
-func (b blanker) undecided(data []byte) int {
-	for start := max(0, len(data)-len(b[0])+1); start < len(data); start++ {
-		tail := data[start:]
-		if slices.ContainsFunc(b, func(form []byte) bool { return len(form) > len(tail) && bytes.HasPrefix(form, tail) }) {
-			return start
-		}
+// firstByte returns the first byte of a character that an escapedText read.
+func firstByte(c rune) byte {
+	if c < 0 {
+		return byte(-c)
 	}
-	return len(data)
+	var encoded [utf8.UTFMax]byte
+	utf8.EncodeRune(encoded[:], c)
+	return encoded[0]
 }
 
-// reader blanks a stream, however its reads cut it.
-func (b blanker) reader(source io.Reader) io.Reader {
-	if len(b) == 0 {
+// reader blanks a stream, however its reads cut it. It passes on whole lines,
+// which keeps event streams flowing. If it held back only what could start a
+// secret, a guest with a server of its own could guess one a byte at a time.
+func (b *blanker) reader(source io.Reader) io.Reader {
+	if b == nil {
 		return source
 	}
 	return &blankingReader{blanker: b, source: source}
 }
 
 type blankingReader struct {
-	blanker blanker
+	blanker *blanker
 	source  io.Reader
-	held    []byte // read, but perhaps the start of a secret
-	ready   []byte // blanked and not yet delivered
-	buffer  []byte // backs ready
+	held    []byte // read, and not yet blanked
+	ready   string // blanked and not yet delivered
 	err     error
 }
 
 func (r *blankingReader) Read(p []byte) (int, error) {
-	for len(r.ready) == 0 && r.err == nil && len(p) > 0 {
+	for r.ready == "" && r.err == nil && len(p) > 0 {
 		var n int
 		n, r.err = r.source.Read(p)
-		data := append(r.held, p[:n]...)
-		clear(p[:n])
-		end := len(data)
-		if !errors.Is(r.err, io.EOF) { // a broken stream keeps its half of a secret
-			end = r.blanker.undecided(data)
+		r.held = append(r.held, p[:n]...)
+		// A broken stream keeps its unfinished line.
+		end, last := len(r.held), errors.Is(r.err, io.EOF)
+		lineEnd := bytes.LastIndexAny(p[:n], "\r\n")
+		if !last {
+			end += lineEnd + 1 - n
 		}
-		var rest []byte
-		r.buffer, rest = r.blanker.appendBlanked(r.buffer[:0], data, end)
-		r.ready, r.held = r.buffer, append(data[:0], rest...)
+		if last || lineEnd >= 0 {
+			var rest string
+			r.ready, rest = r.blanker.blankPart(string(r.held[:end]), last)
+			r.held = r.held[end-len(rest):]
+		}
+		clear(p[:n])
 	}
 	n := copy(p, r.ready)
-	r.ready = r.ready[n:]
-	if len(r.ready) > 0 {
+	if r.ready = r.ready[n:]; r.ready != "" {
 		return n, nil
 	}
 	return n, r.err

@@ -76,7 +76,8 @@ func withoutURL(err error) error {
 func (in *Installer) client(loopback bool) *http.Client {
 	return &http.Client{
 		Transport: &guardedTransport{next: in.Transport, loopback: loopback, stall: stallTimeout},
-		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+		CheckRedirect: func(req *http.Request, via []*http.Request) error {
+			req.Header.Del("Referer") // a signed address is a credential
 			if len(via) >= maxRedirects {
 				return fmt.Errorf("it redirects more than %d times", maxRedirects)
 			}
