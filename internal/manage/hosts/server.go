@@ -21,9 +21,8 @@ type Server struct {
 	Headers map[string]string
 
 	Disabled bool
-	// OffBy and Filter name a setting elsewhere in the file that switches the
-	// entry off, or limits its tools.
-	OffBy, Filter string
+	// OffBy names a setting elsewhere in the file that switches the entry off.
+	OffBy string
 	// Options lists the entry's other keys that have a value, sorted.
 	Options []string
 }
@@ -120,9 +119,8 @@ func text(value any) string {
 }
 
 func texts(value any) []string {
-	list, _ := value.([]any)
 	var result []string
-	for _, item := range list {
+	for _, item := range items(value) {
 		result = append(result, text(item))
 	}
 	return result

@@ -42,6 +42,9 @@ func (im *Importer) place(ctx context.Context, m Move) (string, error) {
 	name := im.chooseName(ctx, m, graph)
 	if p, err := st.Plugin(name); err == nil {
 		ui.Printf("%s is already installed, as %s.\n", term.Clean(m.Server), name)
+		if p.ReadOnly || len(p.DisabledTools) > 0 {
+			ui.Printf("Some of its tools are disabled. To see which: %s\n", term.Command("inspect", name))
+		}
 		return name, im.complete(ctx, m, p, graph)
 	}
 
@@ -114,9 +117,10 @@ func hasOtherGraph(storage string, graph []byte) bool {
 }
 
 func (m Move) matches(ctx context.Context, p *store.Plugin) bool {
+	// Disabled tools do not count: a second copy would bring them back, in every host.
 	// An npm package is recorded with the version that its tag stood for.
 	tagged := m.Package != "" && strings.TrimSuffix(m.Source, "@latest") == p.Origin
-	if p.Source != m.Source && !tagged || p.Disabled || p.ReadOnly || len(p.DisabledTools) > 0 ||
+	if p.Source != m.Source && !tagged || p.Disabled ||
 		!slices.Equal(p.Grant.Paths, m.Grant.Paths) || !maps.Equal(p.Grant.Settings, m.Grant.Settings) ||
 		!slices.Equal(p.Manifest.Args, m.Args) {
 		return false
@@ -155,6 +159,9 @@ func (im *Importer) complete(ctx context.Context, m Move, p *store.Plugin, graph
 		} else if p, err = im.Installer.SignIn(ctx, p, im.Yes); err != nil {
 			return err
 		}
+	}
+	if err := im.applyRules(m, p); err != nil {
+		return err
 	}
 	defer im.Installer.UI.Working("Checking that " + p.Name + " answers")()
 	if err := answers(ctx, im.Installer, p); err != nil {

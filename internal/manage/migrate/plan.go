@@ -1,9 +1,11 @@
 package migrate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -34,6 +36,8 @@ type Move struct {
 	Header string
 	// MemoryFile is the knowledge graph that the memory plugin starts from.
 	MemoryFile string
+	// Rules are the host's, about single tools.
+	Rules []hosts.Rule
 	// Note is a difference that the user should know before they agree.
 	Note string
 }
@@ -43,11 +47,16 @@ type Move struct {
 func Plan(config *hosts.Config) []Move {
 	var moves []Move
 	uses := map[string]int{}
+	dir, _ := os.Getwd() // without one, no project is the current one
+	settings, unreadable := config.Settings(dir)
 	for _, server := range config.Servers() {
 		if server.IsMcprun() {
 			continue
 		}
 		move, err := propose(config.File, server)
+		if err = cmp.Or(err, unreadable); err == nil {
+			err = move.takeRules(settings.Rules(server.Name))
+		}
 		if err != nil {
 			move = Move{Reason: err.Error()}
 		}
@@ -58,7 +67,7 @@ func Plan(config *hosts.Config) []Move {
 	taken := map[string]bool{}
 	for i, m := range moves {
 		// A bundled plugin's advice calls its tools by their usual names.
-		if bundled := !strings.Contains(m.Source, ":"); m.Reason == "" && bundled && uses[m.Source] == 1 {
+		if m.Reason == "" && m.bundled() && uses[m.Source] == 1 {
 			moves[i].Name = unique(m.Source, taken)
 		} else if m.Reason == "" {
 			moves[i].Name = unique(pluginName(m.Server), taken)
@@ -80,9 +89,6 @@ func propose(file hosts.File, server hosts.Server) (Move, error) {
 	if i := slices.IndexFunc(server.Options, restricts); i >= 0 {
 		return Move{}, fmt.Errorf("its %q setting would be lost", server.Options[i])
 	}
-	if server.Filter != "" {
-		return Move{}, fmt.Errorf("the file's %q setting would be lost", server.Filter)
-	}
 	if server.URL == "" && server.Command == "" {
 		return Move{}, errors.New("its entry has neither a command nor an address")
 	}
@@ -101,12 +107,11 @@ func propose(file hosts.File, server hosts.Server) (Move, error) {
 	return launch.move()
 }
 
-// restricts reports whether an entry's option limits the server or logs it in,
+// restricts reports whether an entry's option configures the server or logs it in,
 // so that moving it without the option would not be the same server.
 func restricts(option string) bool {
 	switch strings.ToLower(strings.ReplaceAll(option, "_", "")) {
-	case "includetools", "excludetools", "enabledtools", "disabledtools",
-		"envfile", "headershelper", "envhttpheaders", "auth", "oauth", "authprovidertype":
+	case "envfile", "headershelper", "envhttpheaders", "auth", "oauth", "authprovidertype":
 		return true
 	}
 	return false
@@ -156,6 +161,9 @@ func (m Move) Carries() string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.Secrets)) {
 		parts = append(parts, "secret "+key)
+	}
+	if denied := m.denied(); len(denied) > 0 {
+		parts = append(parts, "disables "+strings.Join(denied, ", "))
 	}
 	if m.MemoryFile != "" {
 		parts = append(parts, "a copy of "+m.MemoryFile)
