@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -113,7 +114,7 @@ type Job struct {
 
 // Command returns a command that runs in the plugin's folder and prints to Log.
 func (j *Job) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := term.NoShell(exec.CommandContext(ctx, program, args...))
 	cmd.Dir, cmd.Stdout, cmd.Stderr = j.Dir, j.Log, j.Log
 	cmd.Env = cmd.Environ()
 	cmd.WaitDelay = stopDelay

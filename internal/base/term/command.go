@@ -66,14 +66,23 @@ func quote(word string, windows bool) string {
 		return !plain
 	}
 	switch {
-	case word != "" && !strings.ContainsFunc(word, special):
+	case word != "" && !strings.ContainsFunc(word, special) && word[0] != '=' && (word[0] != '@' || !windows):
 		return word
 	case !windows:
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	case strings.ContainsAny(word, "$`\"%"):
-		// PowerShell expands these inside double quotes, and nothing inside single ones.
-		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+		// Backslashes go outside the quotes, where fish reads them as sh does.
+		return "'" + strings.NewReplacer("'", `'\''`, `\`, `'\\'`).Replace(word) + "'"
+	case strings.ContainsAny(word, "$`\"%“”„"):
+		return "'" + inSingleQuotes.Replace(word) + "'"
 	default:
-		return `"` + word + `"`
+		// Backslashes before a quote would escape it.
+		return `"` + word + word[len(strings.TrimRight(word, `\`)):] + `"`
 	}
 }
+
+// inSingleQuotes spells a word that PowerShell would expand in double quotes.
+// The line may be pasted into cmd.exe, to which single quotes mean nothing. No
+// spelling of its operators is safe in both shells, so they are left unspelled.
+var inSingleQuotes = strings.NewReplacer(
+	"'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛",
+	"&", "\ufffd", "|", "\ufffd", "<", "\ufffd", ">", "\ufffd", `"`, "\ufffd",
+)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 )
 
@@ -30,7 +31,7 @@ const (
 func handshake(ctx context.Context, file hosts.File, entry hosts.Server) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, entry.Command, entry.Args...)
+	cmd := term.NoShell(exec.CommandContext(ctx, entry.Command, entry.Args...))
 	cmd.Dir = cmp.Or(entry.Dir, file.Project, filepath.VolumeName(file.Machine.Home)+string(filepath.Separator))
 	if file.Project == "" {
 		cmd.Env = bareEnvironment(entry.Env)

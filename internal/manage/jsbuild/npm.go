@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 // maxComplaintLines is how much of npm's output explains a failure.
@@ -31,7 +33,7 @@ func runNPM(ctx context.Context, dir string, settings []string, args ...string) 
 		return errors.New("npm is not on PATH: install Node.js, which is needed to fetch and bundle JavaScript, though not to run it")
 	}
 	always := []string{"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"}
-	cmd := exec.CommandContext(ctx, program, append(always, args...)...)
+	cmd := term.NoShell(exec.CommandContext(ctx, program, append(always, args...)...))
 	var stderr strings.Builder
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), settings...), &stderr, time.Second
 	if err := cmd.Run(); ctx.Err() != nil {

@@ -2,6 +2,7 @@ package jsbuild
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,7 +26,7 @@ type Fetched struct {
 func SplitSpec(spec string) (name, version string, err error) {
 	const namePart = `[a-zA-Z0-9][\w.~-]*`
 	match := regexp.MustCompile(`^((?:@` + namePart + `/)?` + namePart + `)(?:@([\w^~<>=*][\w.^~<>=*+| -]*))?$`).FindStringSubmatch(spec)
-	if match == nil || regexp.MustCompile(`(?i)\.(tgz|tar|tar\.gz)$`).MatchString(spec) {
+	if match == nil || strings.Contains(strings.ReplaceAll(spec, "||", ""), "|") || regexp.MustCompile(`(?i)\.(tgz|tar|tar\.gz)$`).MatchString(spec) {
 		return "", "", fmt.Errorf("%.80q is not a package on npm: write npm:NAME or npm:NAME@VERSION", spec)
 	}
 	return match[1], match[2], nil
@@ -34,7 +35,7 @@ func SplitSpec(spec string) (name, version string, err error) {
 // Fetch installs NAME[@VERSION] without running any script. Unless asOf is zero,
 // it leaves out the versions published since. Close the result.
 func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err error) {
-	name, _, err := SplitSpec(spec)
+	name, version, err := SplitSpec(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +49,10 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 			f.Close()
 		}
 	}()
-	if err := os.WriteFile(filepath.Join(root, PackageFile), []byte(`{"private": true}`), 0o600); err != nil {
+	// The package goes in a file, not on the command line: on Windows npm is a
+	// batch file, whose shell would act on the ^, <, > and | of a version range.
+	wanted, _ := json.Marshal(map[string]any{"private": true, "dependencies": map[string]string{name: cmp.Or(version, "*")}})
+	if err := os.WriteFile(filepath.Join(root, PackageFile), wanted, 0o600); err != nil {
 		return nil, err
 	}
 	// Optional dependencies are mostly native code, which could not run.
@@ -56,7 +60,7 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 	if !asOf.IsZero() {
 		args = append(args, "--before="+asOf.Format(time.RFC3339))
 	}
-	if err := npm(ctx, root, append(args, "--", spec)...); err != nil {
+	if err := npm(ctx, root, args...); err != nil {
 		return nil, err
 	}
 	if f.Package, err = ReadPackage(f.Dir); err != nil {

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 // OpenBrowser shows url in the user's browser, and returns when the program
@@ -20,7 +22,7 @@ func OpenBrowser(url string) error {
 	case runtime.GOOS == "windows":
 		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
 	}
-	return exec.Command(command[0], append(command[1:], url)...).Run()
+	return term.NoShell(exec.Command(command[0], append(command[1:], url)...)).Run()
 }
 
 // browserCommand reads $BROWSER: a program, whose path may hold spaces, or a
