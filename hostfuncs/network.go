@@ -87,7 +87,8 @@ func (w wire) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (n *Network) transportFor(ctx context.Context, target *url.URL, private bool) (http.RoundTripper, error) {
-	if _, err := literalAddresses(target.Hostname(), private); err != nil {
+	literal, err := literalAddresses(target.Hostname(), private)
+	if err != nil {
 		return nil, err
 	}
 	if n.Transport != nil {
@@ -101,7 +102,7 @@ func (n *Network) transportFor(ctx context.Context, target *url.URL, private boo
 	switch {
 	case err != nil:
 		return nil, err
-	case proxy == nil && private:
+	case proxy == nil && private, len(literal) > 0 && literal[0].IsLoopback():
 		return n.pools.private, nil
 	case proxy == nil:
 		return n.pools.public, nil
