@@ -76,7 +76,7 @@ func (m *Manifest) settings(typed map[string]string) map[string]string {
 		}
 	}
 	for name, value := range typed {
-		if _, ok := m.Config[name]; ok || m.Foreign {
+		if _, ok := m.Config[name]; ok || m.TakesAnySetting() {
 			values[name] = value
 		}
 	}

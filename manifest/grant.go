@@ -78,7 +78,7 @@ func (p PathGrant) String() string {
 func (m *Manifest) Consent() Grant {
 	c := m.Capabilities
 	accepted := Capabilities{Storage: c.Storage, Env: slices.Clone(c.Env), Client: slices.Clone(c.Client)}
-	if !m.Foreign {
+	if m.AsksByName() {
 		accepted.HTTP, accepted.TCP = slices.Clone(c.HTTP), slices.Clone(c.TCP)
 	}
 	return Grant{Accepted: accepted}
@@ -88,7 +88,7 @@ func (m *Manifest) Consent() Grant {
 // does not declare and Intersect would therefore leave without effect.
 func (m *Manifest) Covers(g Grant) error {
 	for _, name := range sortedKeys(g.Settings) {
-		if s, ok := m.Config[name]; !ok && !m.Foreign {
+		if s, ok := m.Config[name]; !ok && !m.TakesAnySetting() {
 			return fmt.Errorf("%s has an %w", m.Name, textfile.Unknown("setting", name, sortedKeys(m.Config)))
 		} else if s.Fills != "" {
 			return fmt.Errorf("the setting %s may hold a password, so it is never stored: give its parts, %s", name, strings.Join(Placeholders(s.Fills), ", "))

@@ -32,8 +32,7 @@ type Manifest struct {
 	// Args is the command line of a stdio or quickjs server.
 	Args []string `toml:"args,omitempty"`
 	// Foreign marks a manifest that mcprun wrote for a module that had none.
-	// Consent grants it no network, it takes any setting, and it is never
-	// dropped for being idle.
+	// What follows from that is in AsksByName, TakesAnySetting and KeepsState.
 	Foreign bool `toml:"foreign,omitempty"`
 
 	Capabilities Capabilities       `toml:"capabilities,omitempty"`
@@ -44,6 +43,16 @@ type Manifest struct {
 	Lint         Lint               `toml:"lint,omitempty"`
 	Tools        []ToolSpec         `toml:"tools,omitempty"`
 }
+
+// AsksByName reports whether the files and hosts under Capabilities are the author's
+// request. Otherwise they only bound what the user may grant, and consent gives none.
+func (m *Manifest) AsksByName() bool { return !m.Foreign }
+
+// TakesAnySetting reports whether the user may give settings that Config lacks.
+func (m *Manifest) TakesAnySetting() bool { return m.Foreign }
+
+// KeepsState reports whether an idle instance may hold data that it cannot get back.
+func (m *Manifest) KeepsState() bool { return m.Foreign }
 
 // Capabilities are what a plugin asks for beyond computation, clock and randomness.
 type Capabilities struct {

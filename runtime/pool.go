@@ -137,7 +137,7 @@ func (p *pool) keep(s session) {
 
 // forgetful reports whether the plugin can do without its idle instances. One
 // that came without a manifest may rely on its state.
-func (p *pool) forgetful() bool { return !p.plugin.spec.Manifest.Foreign }
+func (p *pool) forgetful() bool { return !p.plugin.spec.Manifest.KeepsState() }
 
 // watchIdle sets the timer for the session that expires next. It needs p.mu.
 func (p *pool) watchIdle() {

@@ -70,7 +70,7 @@ func (a *app) changeSettings(name string, settings map[string]string, unset []st
 	}
 	a.ui.Printf("Changed %s of %s.\n", term.Count(len(settings)+len(unset), "setting"), name)
 	// A setting can be part of an address, and so move what the plugin reaches.
-	if c := p.Manifest.Capabilities; len(c.HTTP)+len(c.TCP) > 0 && !p.Manifest.Foreign {
+	if c := p.Manifest.Capabilities; len(c.HTTP)+len(c.TCP) > 0 && p.Manifest.AsksByName() {
 		err = a.printPowers(p)
 	}
 	install.PrintNeeds(a.ui, install.Needs(p))

@@ -11,6 +11,7 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -114,7 +115,7 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 	d.rebuild(ctx)
 	chain, stop, err := d.startChain(lineup.Options{
 		Store: d.store(), Runtime: d.builder.Runtime, Only: []string{d.name}, Dev: d.current.Load,
-		DevSecrets: func(access *manifest.Access) hostfuncs.SecretSource { return author.BindSecrets(access, d.secrets) },
+		DevSecrets: func(access *manifest.Access) hostfuncs.SecretSource { return sandbox.GivenSecrets(access, d.secrets) },
 	}, call.Options{OnDenial: func(_ *lineup.Plugin, denial *hostfuncs.Denial) {
 		d.ui.Printf("%s\n", explainToAuthor(denial, grantInDev(denial)))
 	}})

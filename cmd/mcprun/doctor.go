@@ -14,7 +14,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/doctor"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/manage/migrate"
-	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -102,10 +102,11 @@ func (a *app) loadCode(ctx context.Context, p *store.Plugin) error {
 		return nil //nolint:nilerr // it is config.toml's problem, which is reported once
 	}
 	defer rt.Close()
-	spec, err := lineup.Spec(p)
+	access, err := p.Access()
 	if err != nil {
 		return err
 	}
+	spec := sandbox.Spec(p, access)
 	return rt.Plugin(spec).Compile(ctx)
 }
 

@@ -63,7 +63,7 @@ func pluginRow(p *store.Plugin, trusted store.Publishers) listedPlugin {
 		row.Publisher = cmp.Or(known.Name, known.Key.ID())
 	} else if p.Bundled {
 		row.Publisher = "bundled"
-	} else if p.Manifest.Module == "" {
+	} else if p.Manifest.ABI.Traits().Remote {
 		row.Publisher = "remote"
 	}
 	for _, t := range p.Catalog.Tools {

@@ -159,7 +159,7 @@ func (b *Builder) askCatalog(ctx context.Context, dir string, pkg *pack.Package)
 	plugin := b.Runtime.Plugin(spec(dir, pkg))
 	defer plugin.Close()
 	catalog, err := plugin.Catalog(ctx)
-	if abi := pkg.Manifest.ABI; err != nil && ctx.Err() == nil && (abi == manifest.ABIQuickJS || abi == manifest.ABIStdio) {
+	if err != nil && ctx.Err() == nil && pkg.Manifest.ABI.Traits().Server {
 		return fmt.Errorf("the server did not list its tools: %w\n\nIt was started with no files and no network. "+
 			"If it needs a variable, declare a setting or a secret with env = \"NAME\" in %s", err, manifest.FileName)
 	} else if err != nil {

@@ -23,7 +23,7 @@ func init() {
 }
 
 func compileJS(ctx context.Context, job *Job) error {
-	if job.Manifest.ABI != manifest.ABIQuickJS {
+	if !job.Manifest.ABI.Traits().Script {
 		return fmt.Errorf(`%s: JavaScript needs abi = "quickjs", not %q`, manifest.FileName, job.Manifest.ABI)
 	}
 	server, err := nodeServer(ctx, job.Dir, job.Manifest.Build.Entry)

@@ -79,7 +79,7 @@ func languageOf(dir string, m *manifest.Manifest) (*Language, error) {
 	// C comes last, since a project in any language may hold some. A script is
 	// a plugin's source only if the manifest asks for the JavaScript engine.
 	candidates := []string{"rust", "go", "zig", "c"}
-	if m.ABI == manifest.ABIQuickJS {
+	if m.ABI.Traits().Script {
 		candidates = []string{"ts", "js"}
 	}
 	for _, name := range candidates {
@@ -122,9 +122,7 @@ func (j *Job) Command(ctx context.Context, program string, args ...string) *exec
 }
 
 // isLibrary reports whether the host calls the module's exports, not its main.
-func (j *Job) isLibrary() bool {
-	return j.Manifest.ABI == manifest.ABIMCP || j.Manifest.ABI == manifest.ABIFunction
-}
+func (j *Job) isLibrary() bool { return j.Manifest.ABI.Traits().Library }
 
 // A ToolchainError says that a program failed, having printed why.
 type ToolchainError struct {

@@ -18,8 +18,10 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
 )
@@ -76,7 +78,7 @@ func (r *Replay) start(s runtime.Spec, suite *Suite) (err error) {
 	if err := s.Manifest.Covers(grant); err != nil {
 		return err
 	}
-	if s.Access, err = manifest.Intersect(s.Manifest, grant); err != nil {
+	if s.Access, err = (&store.Plugin{Manifest: s.Manifest, Record: store.Record{Grant: grant}}).Access(); err != nil {
 		return err
 	}
 	values := map[string]string{}
@@ -89,7 +91,7 @@ func (r *Replay) start(s runtime.Spec, suite *Suite) (err error) {
 	if err := CheckSecrets(s.Manifest, values); err != nil {
 		return err
 	}
-	s.Secrets = BindSecrets(s.Access, values)
+	s.Secrets = sandbox.GivenSecrets(s.Access, values)
 	if s.Manifest.Capabilities.Storage {
 		s.Storage = filepath.Join(r.scratch, "storage")
 	}

@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 // TestFile holds a plugin's recorded calls.
@@ -132,4 +135,15 @@ func (e exchange) target() (method string, address *url.URL, err error) {
 		return "", nil, fmt.Errorf(`request %.200q is not of the form "GET https://host/path"`, e.Request)
 	}
 	return strings.ToUpper(method), address, nil
+}
+
+// CheckSecrets reports a key of values that the manifest does not declare.
+func CheckSecrets(m *manifest.Manifest, values map[string]string) error {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if _, ok := m.Secrets[key]; !ok {
+			return fmt.Errorf("%w (secrets are declared under [secrets.KEY] in %s)",
+				textfile.Unknown("secret", key, slices.Sorted(maps.Keys(m.Secrets))), manifest.FileName)
+		}
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (l *linter) checkCapabilities() {
-	if l.Module != nil && l.Manifest.ABI != manifest.ABIQuickJS { // the engine imports everything
+	if l.Module != nil && !l.Manifest.ABI.Traits().Script { // the engine imports everything
 		l.checkImports()
 	}
 	if !slices.ContainsFunc(l.Catalog.Tools, func(t manifest.Tool) bool { return t.Risk >= manifest.RiskWrite }) {
@@ -35,7 +35,7 @@ func (l *linter) checkImports() {
 	unused(len(c.HTTP) > 0, "http", "send a request", "http_request")
 	unused(len(c.TCP) > 0, "tcp", "open a connection", "tcp_dial")
 	unused(len(c.Env) > 0, "env", "read a variable", "environ_get")
-	if l.Manifest.ABI != manifest.ABIStdio { // which asks on its stdout
+	if !l.Manifest.ABI.Traits().Server { // which asks on its stdout
 		for _, kind := range c.Client {
 			function := map[string]string{"elicitation": "create_elicitation", "sampling": "create_message", "roots": "list_roots"}[kind]
 			unused(true, fmt.Sprintf("client %q", kind), "ask for it", function, "ask")

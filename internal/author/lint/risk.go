@@ -18,7 +18,7 @@ func (l *linter) checkRisk(tool manifest.Tool, input schema) {
 	switch {
 	case slices.Contains(l.Unrated, tool.Name):
 		fix := "State the lowest level that works: public, read, write or destructive."
-		if abi := l.Manifest.ABI; abi == manifest.ABIQuickJS || abi == manifest.ABIStdio {
+		if l.Manifest.ABI.Traits().Server {
 			fix = "Give the tool annotations: readOnlyHint true if it only reads, and otherwise destructiveHint true or false."
 		}
 		l.report(ruleRisk, tool.Name, "no risk level is stated, so it runs as write, with the whole grant", fix)

@@ -12,21 +12,20 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // Needs returns what a plugin still needs from the user: a folder, a setting or
 // a secret. It is quick, and reads no secret's value.
 func Needs(p *store.Plugin) []Finding {
 	f := findings{subject: p.Name}
-	access, err := manifest.Intersect(p.Manifest, p.Grant)
+	access, err := p.Access()
 	if err != nil {
 		return []Finding{FromError(p.Name, err, term.Command("config", p.Name, "KEY=VALUE"))}
 	}
 	if p.AsksForMore {
 		f.add(Warning, term.Command("update", p.Name), "this version asks for permissions that you have not accepted")
 	}
-	if p.Manifest.Capabilities.Files != "" && len(p.Grant.Paths) == 0 && !p.Manifest.Foreign {
+	if p.Manifest.Capabilities.Files != "" && len(p.Grant.Paths) == 0 && p.Manifest.AsksByName() {
 		f.add(Warning, term.Command("grant", p.Name, "--read", "FOLDER"), "it works on files, and has been granted no folder")
 	}
 	for _, path := range access.Paths() {
@@ -44,7 +43,7 @@ func Needs(p *store.Plugin) []Finding {
 		f.add(Problem, term.Command("config", p.Name, name+"=VALUE"), "its setting %s has no value", name)
 	}
 	f.secrets(p)
-	if p.Manifest.ABI == manifest.ABIRemote && p.Catalog.Empty() && len(f.list) == 0 {
+	if p.Manifest.ABI.Traits().Remote && p.Catalog.Empty() && len(f.list) == 0 {
 		f.add(Problem, term.Command("login", p.Name), "it has no tools until you have logged in, or set its secret token")
 	}
 	return f.list
@@ -105,7 +104,7 @@ func plugin(ctx context.Context, p *store.Plugin, load func(context.Context, *st
 		return []Finding{FromError(p.Name, err, repair)}
 	}
 	list := Needs(p)
-	if p.Manifest.ABI == manifest.ABIRemote {
+	if p.Manifest.ABI.Traits().Remote {
 		if err := oauth.Check(ctx, p); err != nil {
 			list = append(list, FromError(p.Name, err, term.Command("login", p.Name)))
 		}
@@ -124,7 +123,7 @@ func plugin(ctx context.Context, p *store.Plugin, load func(context.Context, *st
 		origin = "bundled"
 	case p.Publisher != "":
 		origin = "signed by " + p.Publisher.ID()
-	case p.Manifest.ABI == manifest.ABIRemote:
+	case p.Manifest.ABI.Traits().Remote:
 		origin = "remote"
 	}
 	if p.Store.ProjectDir() != "" {

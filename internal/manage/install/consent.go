@@ -40,7 +40,7 @@ func (p *Plan) Headline() string {
 	switch {
 	case !p.NewRelease():
 		return name + " " + to
-	case from == to && isRemote(p.Plugin):
+	case from == to && p.Plugin.Manifest.ABI.Traits().Remote:
 		return name + " as its server now lists it"
 	case from == to:
 		return fmt.Sprintf("%s %s (the same version, with different contents)", name, to)
@@ -112,7 +112,7 @@ func (p *Plan) Report() {
 		ui.Printf("Installed %s, with no tools yet.\n", name)
 	case p.Current == nil || p.firstListing():
 		ui.Printf("Installed %s %s, with %s.\n", name, version, term.Count(len(filter(plugin.Catalog.Tools, plugin.Enabled)), "tool"))
-	case p.Current.Digest != plugin.Digest && isRemote(plugin):
+	case p.Current.Digest != plugin.Digest && plugin.Manifest.ABI.Traits().Remote:
 		ui.Printf("Updated %s.\n", name)
 	case p.Current.Digest != plugin.Digest:
 		ui.Printf("Updated %s to %s. To undo it: %s\n", name, version, term.Command("rollback", name))

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -50,7 +50,7 @@ func (in *Installer) AskCatalog(ctx context.Context, pkg *pack.Package, settings
 		}
 	}
 	record := store.Record{Name: pkg.Manifest.Name, Grant: manifest.Grant{Settings: settings}}
-	if pkg.Manifest.ABI == manifest.ABIRemote {
+	if pkg.Manifest.ABI.Traits().Remote {
 		record.Grant.Accepted.HTTP = pkg.Manifest.Capabilities.HTTP // which reach public addresses only
 	}
 	err = in.run(in.Store.Unstored(record, pkg, dir), func(p *runtime.Plugin) (err error) {
@@ -63,10 +63,10 @@ func (in *Installer) AskCatalog(ctx context.Context, pkg *pack.Package, settings
 // Check compiles p's module into the cache, and fails if it could never answer
 // a call. pkg holds p's files, and is nil for a bundled plugin.
 func (in *Installer) Check(ctx context.Context, p *store.Plugin, pkg *pack.Package) error {
-	switch abi := p.Manifest.ABI; {
+	switch abi := p.Manifest.ABI.Traits(); {
 	case pkg == nil:
 		return in.run(p, func(p *runtime.Plugin) error { return p.Precompile(ctx) })
-	case abi == manifest.ABIMCP || p.Manifest.DeclaresTools():
+	case !abi.Server && !abi.Remote:
 		// Only a module that has started is known to fit its ABI.
 		_, err := in.AskCatalog(ctx, pkg, p.Grant.Settings)
 		return err
@@ -76,10 +76,11 @@ func (in *Installer) Check(ctx context.Context, p *store.Plugin, pkg *pack.Packa
 }
 
 func (in *Installer) run(p *store.Plugin, use func(*runtime.Plugin) error) error {
-	spec, err := lineup.Spec(p)
+	access, err := p.Access()
 	if err != nil {
 		return err
 	}
+	spec := sandbox.Spec(p, access)
 	spec.Storage, spec.Secrets, spec.Login = "", nil, nil
 	runner := in.Runtime.Plugin(spec)
 	defer runner.Close()

@@ -109,7 +109,7 @@ func (p *Plan) storeSecrets(ctx context.Context, ask bool) error {
 // with optional, for those that it can do without.
 func (in *Installer) AskSecrets(ctx context.Context, p *store.Plugin, optional bool) error {
 	// Every remote plugin has a place for a token, and most never use it.
-	return in.askSecrets(ctx, p, optional && !isRemote(p))
+	return in.askSecrets(ctx, p, optional && !p.Manifest.ABI.Traits().Remote)
 }
 
 func (in *Installer) askSecrets(ctx context.Context, p *store.Plugin, optional bool) error {

@@ -13,11 +13,10 @@ import (
 // powers returns what p can reach, as phrases that complete "It can".
 func powers(p *store.Plugin, a *manifest.Access) []string {
 	can := filePowers(p, a)
-	if p.Manifest.ABI == manifest.ABIRemote {
+	if p.Manifest.ABI.Traits().Remote { // it reaches nothing but its service
 		can = append(can, "pass your calls to the service at "+displaySource(p.Manifest.URL)+", whose own behaviour cannot be sandboxed")
-	}
-	for _, rule := range a.HTTPRules() {
-		if !isRemote(p) { // which reaches nothing but its service
+	} else {
+		for _, rule := range a.HTTPRules() {
 			can = append(can, httpPower(rule))
 		}
 	}
@@ -82,7 +81,7 @@ func filePowers(p *store.Plugin, a *manifest.Access) []string {
 
 // wantsFiles reports whether the plugin's author asked for folders.
 func wantsFiles(p *store.Plugin) bool {
-	return p.Manifest.Capabilities.Files != "" && !p.Manifest.Foreign
+	return p.Manifest.Capabilities.Files != "" && p.Manifest.AsksByName()
 }
 
 func httpPower(rule manifest.HTTPRule) string {
@@ -114,7 +113,7 @@ func clientPower(name string) string {
 
 func secretPower(key string, a *manifest.Access) string {
 	secret := a.Manifest().Secrets[key]
-	if a.Manifest().ABI == manifest.ABIRemote && secret.Optional && !secret.Expose {
+	if a.Manifest().ABI.Traits().Remote && secret.Optional && !secret.Expose {
 		return fmt.Sprintf("use your login, or your secret %q, if you give one: mcprun sends it to that service alone", key)
 	}
 	if secret.Expose {
@@ -195,7 +194,7 @@ func reach(p *store.Plugin, a *manifest.Access) (anySite, someSite bool) {
 
 // Reach names the kinds of thing that p is granted, in a few words for a table.
 func Reach(p *store.Plugin) []string {
-	a, err := manifest.Intersect(p.Manifest, p.Grant)
+	a, err := p.Access()
 	if err != nil {
 		return nil
 	}

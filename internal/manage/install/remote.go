@@ -11,7 +11,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -52,7 +52,7 @@ func fetchRemote(ctx context.Context, in *Installer, r *Request) (*Fetched, erro
 	typed := m.Capabilities.HTTP
 	record := store.Record{Name: m.Name, Origin: f.Source}
 	current, err := in.Store.Plugin(m.Name)
-	replaces := err == nil && !r.inspecting && isRemote(current) && current.Publisher == ""
+	replaces := err == nil && !r.inspecting && current.Manifest.ABI.Traits().Remote && current.Publisher == ""
 	same := replaces && current.Manifest.URL == m.URL
 	// Another address gets no token before the user has accepted it, even on the same host.
 	if same || replaces && r.AcceptChanges {
@@ -132,13 +132,11 @@ func siteName(host string) string {
 	return ""
 }
 
-func isRemote(p *store.Plugin) bool { return p.Manifest.ABI == manifest.ABIRemote }
-
 // askWrittenRemote gives a catalog to a remote plugin that an author wrote by
 // hand, if the user's rules name its server, which may then be a private one.
 func (p *Plan) askWrittenRemote(ctx context.Context, pkg *pack.Package) error {
 	r := p.request
-	if !isRemote(p.Plugin) || pkg.Catalog != nil || r.fromProject {
+	if !p.Plugin.Manifest.ABI.Traits().Remote || pkg.Catalog != nil || r.fromProject {
 		return nil
 	}
 	asked := *p.Plugin
@@ -157,12 +155,17 @@ func (p *Plan) askWrittenRemote(ctx context.Context, pkg *pack.Package) error {
 
 // askServer reads what p's server offers, with p's credentials or the given ones.
 func (in *Installer) askServer(ctx context.Context, p *store.Plugin, given map[string]store.SecretValue) (*manifest.Catalog, error) {
-	spec, err := lineup.Spec(p)
+	access, err := p.Access()
 	if err != nil {
 		return nil, err
 	}
+	spec := sandbox.Spec(p, access)
 	if len(given) > 0 {
-		spec.Secrets = givenSecrets{given, spec.Access}
+		values := map[string]string{}
+		for key, secret := range given {
+			values[key] = secret.Value
+		}
+		spec.Secrets = sandbox.GivenSecrets(access, values)
 	}
 	return in.askWith(ctx, spec)
 }
@@ -173,16 +176,6 @@ func (in *Installer) askWith(ctx context.Context, spec runtime.Spec) (*manifest.
 	defer runner.Close()
 	defer in.UI.Working("Asking " + spec.Name + " what it offers")()
 	return runner.Catalog(ctx)
-}
-
-// givenSecrets are those of a request, before there is a plugin to store them for.
-type givenSecrets struct {
-	values map[string]store.SecretValue
-	access *manifest.Access
-}
-
-func (g givenSecrets) Secret(_ context.Context, key string) (hostfuncs.Secret, error) {
-	return hostfuncs.Secret{Value: g.values[key].Value, Origins: hostfuncs.SecretOrigins(g.access, key)}, nil
 }
 
 // whyUnlisted explains a failure to list that the user's next step will end, and

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
-	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/runtime"
 )
@@ -22,16 +22,17 @@ func Unlisted(p *store.Plugin) bool {
 
 // Login logs the user in to the server of the installed plugin p.
 func (in *Installer) Login(ctx context.Context, p *store.Plugin, options oauth.Options) error {
-	if !isRemote(p) {
+	if !p.Manifest.ABI.Traits().Remote {
 		return fmt.Errorf("%s is not a remote server, so it has no login. For its secrets: %s", p.Name, term.Command("secret", "list", p.Name))
 	}
 	if hasToken(p) {
 		return fmt.Errorf("%s uses its secret %s, not a login. To change that, first: %s", p.Name, remoteSecret, term.Command("secret", "remove", p.Name, remoteSecret))
 	}
-	spec, err := lineup.Spec(p)
+	access, err := p.Access()
 	if err != nil {
 		return err
 	}
+	spec := sandbox.Spec(p, access)
 	flow := oauth.Flow{Plugin: p, Network: in.Network, UI: in.UI, Options: options}
 	if flow.Paste == nil {
 		flow.Paste = func(ctx context.Context) (string, error) { return in.UI.Line(ctx, "Address:") }
@@ -133,5 +134,5 @@ func remoteNeeds(p *store.Plugin) []Need {
 
 // firstListing reports whether the plan only gives an Unlisted plugin its catalog.
 func (p *Plan) firstListing() bool {
-	return p.old != nil && isRemote(p.Plugin) && p.old.Catalog.Empty() && !p.Plugin.Catalog.Empty() && sameJSON(p.old.Manifest, p.Plugin.Manifest)
+	return p.old != nil && p.Plugin.Manifest.ABI.Traits().Remote && p.old.Catalog.Empty() && !p.Plugin.Catalog.Empty() && sameJSON(p.old.Manifest, p.Plugin.Manifest)
 }

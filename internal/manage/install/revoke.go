@@ -56,7 +56,7 @@ func narrow(r *store.Record, g manifest.Grant) {
 
 // matchRules returns the typed and the accepted rules that any of wanted names.
 func matchRules(p *store.Plugin, wanted, typed, accepted []string, names func(want, rule string) bool) (goneTyped, goneAccepted []string, _ error) {
-	access, err := manifest.Intersect(p.Manifest, p.Grant)
+	access, err := p.Access()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -79,7 +79,7 @@ func (s *Summary) publisher() string {
 	switch {
 	case s.Bundled:
 		return "mcprun (bundled)"
-	case s.ABI == manifest.ABIRemote && s.Publisher == "":
+	case s.ABI.Traits().Remote && s.Publisher == "":
 		return "none: a remote service"
 	case s.Publisher == "":
 		return "none: it is unsigned"
@@ -93,7 +93,7 @@ func (s *Summary) publisher() string {
 
 func (s *Summary) printTools(ui *term.UI, full bool) {
 	readOnly := "read-only"
-	if len(s.Declares.TCP) > 0 || s.ABI == manifest.ABIRemote {
+	if len(s.Declares.TCP) > 0 || s.ABI.Traits().Remote {
 		readOnly = "read-only, not enforced"
 	}
 	for _, level := range []struct {

@@ -76,7 +76,7 @@ type Extra struct {
 // Describe summarises p under its grant.
 func Describe(p *store.Plugin) (*Summary, error) {
 	m := p.Manifest
-	access, err := manifest.Intersect(m, p.Grant)
+	access, err := p.Access()
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func (s *Summary) addCatalog(p *store.Plugin) {
 // Settings returns p's settings, sorted by name.
 func Settings(p *store.Plugin) []Setting {
 	names := sortedKeys(p.Manifest.Config)
-	if p.Manifest.Foreign {
+	if p.Manifest.TakesAnySetting() {
 		names = slices.Sorted(slices.Values(union(names, sortedKeys(p.Grant.Settings))))
 	}
 	settings := []Setting{}

@@ -17,7 +17,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/install"
-	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -173,10 +173,11 @@ func (im *Importer) complete(ctx context.Context, m Move, p *store.Plugin, graph
 // answers runs p with its real grant. A bundled plugin would list its tools
 // whatever had been carried over, so it gets a call that depends on that.
 func answers(ctx context.Context, in *install.Installer, p *store.Plugin) error {
-	spec, err := lineup.Spec(p)
+	access, err := p.Access()
 	if err != nil {
 		return err
 	}
+	spec := sandbox.Spec(p, access)
 	runner := in.Runtime.Plugin(spec)
 	defer runner.Close()
 	probe, ok := map[string][2]string{

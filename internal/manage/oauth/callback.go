@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/serve/approval"
 )
 
 const (
@@ -79,7 +78,7 @@ func (f *Flow) await(ctx context.Context, back *callback, address, state string)
 	answers, noBrowser := back.serve(state), make(chan struct{})
 	f.UI.Printf("Open this address in a browser:\n\n  %s\n\n", term.Clean(address))
 	go func(failed chan<- struct{}) {
-		if f.NoBrowser || approval.OpenBrowser(address) != nil {
+		if f.NoBrowser || term.OpenBrowser(address) != nil {
 			close(failed)
 		}
 	}(noBrowser)

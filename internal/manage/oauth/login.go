@@ -97,7 +97,7 @@ func (f *Flow) Run(ctx context.Context) error {
 // privateHosts returns the hosts that the user spelled out, now or before.
 func (f *Flow) privateHosts(address *url.URL, before *saved) ([]string, error) {
 	hosts := slices.Concat(f.AllowHosts, before.PrivateHosts)
-	access, err := manifest.Intersect(f.Plugin.Manifest, f.Plugin.Grant)
+	access, err := f.Plugin.Access()
 	if err != nil {
 		return nil, err
 	}

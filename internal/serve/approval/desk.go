@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 const (
@@ -31,7 +33,7 @@ var (
 // A Desk serves questions on loopback, from the first one until it is closed.
 // The zero value is ready, and safe for concurrent use.
 type Desk struct {
-	// Open shows an address to the user. The default is OpenBrowser.
+	// Open shows an address to the user. The default is term.OpenBrowser.
 	Open func(url string) error
 
 	mu      sync.Mutex
@@ -61,7 +63,7 @@ func (d *Desk) Ask(ctx context.Context, q Question) (Choice, error) {
 	defer d.withdraw(token)
 	open := d.Open
 	if open == nil {
-		open = OpenBrowser
+		open = term.OpenBrowser
 	}
 	failed := make(chan struct{})
 	go func() {

@@ -1,22 +1,12 @@
 package approval
 
-// A Question asks whether something may happen. All of it is shown as text.
-type Question struct {
-	Title string `json:"title"`
-	// Reason says why the user is asked.
-	Reason    string     `json:"reason"`
-	Arguments []Argument `json:"arguments,omitempty"`
-	// Once and Always say what those two choices would allow.
-	Once   string `json:"-"`
-	Always string `json:"-"`
-}
+import "github.com/mcprun/mcprun/internal/state/store"
 
-// An Argument is one argument of the call in question.
-type Argument struct {
-	Name string `json:"name"`
-	// Value is JSON.
-	Value string `json:"value"`
-}
+// A Question, with its Arguments, is the store's, since it may wait there for `mcprun approve`.
+type (
+	Question = store.Question
+	Argument = store.Argument
+)
 
 // A Choice is the user's answer.
 type Choice string

@@ -10,7 +10,6 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // maxDenialsShown keeps a walk over a forbidden tree from burying the result.
@@ -38,9 +37,9 @@ func (c *Chain) explainDenials(r *Request) string {
 // interpreter looks for some each time it starts, and a program that misses a
 // file says so by its exit status. Many Node servers look for a .env file.
 func onlyProbed(r *Request) bool {
-	abi := r.Tool.Plugin.Manifest.ABI
+	abi := r.Tool.Plugin.Manifest.ABI.Traits()
 	return !slices.ContainsFunc(r.Gates.Denials(), func(d *hostfuncs.Denial) bool {
-		optional := abi == manifest.ABICommand || abi == manifest.ABIQuickJS && strings.HasSuffix(d.Resource, "/.env")
+		optional := abi.PerCall || abi.Script && strings.HasSuffix(d.Resource, "/.env")
 		return d.Action != "read" || !optional
 	})
 }

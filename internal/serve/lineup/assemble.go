@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -194,10 +195,11 @@ func (a *assembly) equip(p, before *Plugin) error {
 			return err
 		}
 	}
-	spec, err := Spec(p.Plugin)
+	access, err := p.Plugin.Access()
 	if err != nil {
 		return err
 	}
+	spec := sandbox.Spec(p.Plugin, access)
 	if p.Origin == InDev && a.DevSecrets != nil {
 		spec.Secrets = a.DevSecrets(spec.Access)
 	} else if len(p.Manifest.Secrets) > 0 {

@@ -2,8 +2,6 @@ package lineup
 
 import (
 	"time"
-
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // farewellTime is the most that a silent server may delay this process's exit.
@@ -17,7 +15,7 @@ func (v *Live) EndSessions() {
 	v.mu.Unlock()
 	var pending []chan struct{}
 	for _, p := range plugins {
-		if p.Manifest.ABI == manifest.ABIRemote {
+		if p.Manifest.ABI.Traits().Remote {
 			closed := make(chan struct{})
 			pending = append(pending, closed)
 			go func() {

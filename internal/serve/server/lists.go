@@ -48,7 +48,7 @@ func listedTool(t *lineup.Tool) wireTool {
 }
 
 func reachesNetwork(m *manifest.Manifest) bool {
-	return len(m.Capabilities.HTTP) > 0 || len(m.Capabilities.TCP) > 0 || m.ABI == manifest.ABIRemote
+	return len(m.Capabilities.HTTP) > 0 || len(m.Capabilities.TCP) > 0 || m.ABI.Traits().Remote
 }
 
 func listedPrompt(p *lineup.Prompt) manifest.Prompt {

@@ -102,7 +102,7 @@ func entryFor(dir string, r *store.Plugin) (e Entry, warnings []string) {
 	}
 	for name, value := range r.Grant.Settings {
 		// A plugin that came without a manifest has no other way to be given a key.
-		if credential.InURL(value) || r.Manifest.Foreign && credential.Named(name) {
+		if credential.InURL(value) || r.Manifest.TakesAnySetting() && credential.Named(name) {
 			warnings = append(warnings, fmt.Sprintf("the setting %s looks like a credential, so it stays out of %s", name, FileName))
 		} else {
 			e.Settings[name] = Scalar(value)

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/mcprun/mcprun/internal/serve/approval"
 )
 
 const (
@@ -20,13 +18,31 @@ const (
 	maxApprovals = 100
 )
 
+// A Question asks whether something may happen. All of it is shown as text.
+type Question struct {
+	Title string `json:"title"`
+	// Reason says why the user is asked.
+	Reason    string     `json:"reason"`
+	Arguments []Argument `json:"arguments,omitempty"`
+	// Once and Always say what those two choices would allow.
+	Once   string `json:"-"`
+	Always string `json:"-"`
+}
+
+// An Argument is one argument of the call in question.
+type Argument struct {
+	Name string `json:"name"`
+	// Value is JSON.
+	Value string `json:"value"`
+}
+
 // An Approval is a call that nobody could be asked about.
 type Approval struct {
 	Format int `json:"format"`
 	// Key is a digest of all that makes the call this exact one. Its start is
 	// the ID that the user types.
 	Key string `json:"key"`
-	approval.Question
+	Question
 	Expires time.Time `json:"expires"`
 }
 
@@ -49,7 +65,7 @@ func (s *Store) approvalPath(id, state string) string {
 }
 
 // AskApproval leaves a call for `mcprun approve`. key is a SHA-256 in hex.
-func (s *Store) AskApproval(key string, q approval.Question) (*Approval, error) {
+func (s *Store) AskApproval(key string, q Question) (*Approval, error) {
 	if s.pruneApprovals() >= maxApprovals {
 		return nil, fmt.Errorf("%d calls already wait for approval", maxApprovals)
 	}

@@ -40,6 +40,9 @@ type Plugin struct {
 	checkAssets func() error
 }
 
+// Access returns what both the manifest and the grant allow.
+func (p *Plugin) Access() (*manifest.Access, error) { return manifest.Intersect(p.Manifest, p.Grant) }
+
 // CheckAssets checks an installed plugin's assets against their digests. Once
 // they have passed, it costs nothing.
 func (p *Plugin) CheckAssets() error {

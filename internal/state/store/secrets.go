@@ -15,7 +15,6 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // Secrets is one plugin's credentials: a file of mode 0600 that belongs to its
@@ -93,7 +92,7 @@ func (s *Secrets) Origins(key string) ([]string, error) {
 		// A mistaken argument here could be the value, so it is not repeated.
 		return nil, fmt.Errorf("%s has no such secret: it declares %s", p.Name, strings.Join(slices.Sorted(maps.Keys(p.Manifest.Secrets)), ", "))
 	}
-	access, err := manifest.Intersect(p.Manifest, p.Grant)
+	access, err := p.Access()
 	if err != nil {
 		return nil, err
 	}

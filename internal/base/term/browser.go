@@ -1,12 +1,10 @@
-package approval
+package term
 
 import (
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
-
-	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 // OpenBrowser shows url in the user's browser, and returns when the program
@@ -22,7 +20,7 @@ func OpenBrowser(url string) error {
 	case runtime.GOOS == "windows":
 		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
 	}
-	return term.NoShell(exec.Command(command[0], append(command[1:], url)...)).Run()
+	return NoShell(exec.Command(command[0], append(command[1:], url)...)).Run()
 }
 
 // browserCommand reads $BROWSER: a program, whose path may hold spaces, or a
