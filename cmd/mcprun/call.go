@@ -33,16 +33,15 @@ repeat the key or write JSON. Pairs replace the same keys in --args.`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completeTool,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plugins, guards, err := flags.options(a)
+			flags.Unpaged = true
+			plugins, err := flags.options(a)
 			if err != nil {
 				return err
 			}
 			if flags.maxOutput > 0 {
 				a.ui.Warn("--max-output has no effect on call, which prints a result whole")
 			}
-			guards.MaxOutput = new(0) // No later call could fetch a second page.
-			guards.NoBrowser = true
-			chain, stop, err := a.startChain(plugins, guards)
+			chain, stop, err := a.startChain(plugins, call.Options{NoBrowser: true})
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/mcprun/mcprun/internal/state/policy"
 )
 
 func init() { register("", desktopCommand) }
@@ -18,12 +20,12 @@ func desktopCommand(a *app) *cobra.Command {
 		Hidden:  true,
 		RunE: func(cmd *cobra.Command, folders []string) error {
 			// A switch that is off also overrides what was installed from a terminal.
-			flags := serveFlags{changed: cmd.Flags().Changed, readOnly: !writable && cmd.Flags().Changed("writable")}
+			flags := serveFlags{changed: cmd.Flags().Changed, Flags: policy.Flags{ReadOnly: !writable && cmd.Flags().Changed("writable")}}
 			for name, on := range map[string]bool{"fetch": fetch, "memory": memory} {
 				if on {
-					flags.with = append(flags.with, name)
+					flags.With = append(flags.With, name)
 				} else if flags.changed(name) {
-					flags.without = append(flags.without, name)
+					flags.Without = append(flags.Without, name)
 				}
 			}
 			for _, folder := range folders {
@@ -31,7 +33,7 @@ func desktopCommand(a *app) *cobra.Command {
 				if folder == "" || folder == "${user_config.folders}" {
 					continue
 				}
-				if err := (pathFlag{&flags.paths, writable}).Set(folder); err != nil {
+				if err := (pathFlag{&flags.Paths, writable}).Set(folder); err != nil {
 					return usageError{err}
 				}
 			}

@@ -4,17 +4,16 @@ import (
 	"context"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -63,7 +62,7 @@ type devServer struct {
 	builder   *author.Builder
 	flags     *devFlags
 	secrets   map[string]string
-	current   atomic.Pointer[store.Plugin]
+	current   *store.Plugin
 }
 
 func (a *app) openDev(ctx context.Context, dir string, flags *devFlags) (*devServer, error) {
@@ -93,7 +92,7 @@ func (d *devServer) offer(pkg *pack.Package) error {
 	if err := d.flags.grantTo(p); err != nil {
 		return err
 	}
-	d.current.Store(p)
+	d.current = p
 	return nil
 }
 
@@ -114,8 +113,8 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 	// The first build comes before the first listing, since some hosts never ask for another.
 	d.rebuild(ctx)
 	chain, stop, err := d.startChain(lineup.Options{
-		Store: d.store(), Runtime: d.builder.Runtime, Only: []string{d.name}, Dev: d.current.Load,
-		DevSecrets: func(access *manifest.Access) hostfuncs.SecretSource { return sandbox.GivenSecrets(access, d.secrets) },
+		Scope: policy.Scope{User: d.store()}, Runtime: d.builder.Runtime, DevSecrets: d.secrets,
+		Flags: policy.Flags{Only: []string{d.name}, Dev: d.current},
 	}, call.Options{OnDenial: func(_ *lineup.Plugin, denial *hostfuncs.Denial) {
 		d.ui.Printf("%s\n", explainToAuthor(denial, grantInDev(denial)))
 	}})
@@ -130,7 +129,7 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 	watching.Go(func() {
 		for watcher.Changed(ctx) {
 			d.rebuild(ctx)
-			chain.Live().Reload()
+			chain.Live().Develop(d.current)
 		}
 	})
 	return serve(ctx, chain)

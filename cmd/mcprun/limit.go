@@ -10,9 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/state/project"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 func init() { register(groupPlugins, newLimitCommand) }
@@ -97,39 +96,21 @@ func (a *app) showLimits(st *store.Store, name string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	config, err := st.Config()
-	if stores := a.stores(); err == nil && len(stores) > 1 {
-		config, err = project.Tighten(stores[1], config)
-	}
+	settings, err := a.scope().Settings()
 	if err != nil {
 		return err
 	}
-	asked := p.Manifest.Limits
-	limits := p.Limits.Or(asked).Or(manifest.DefaultLimits())
-	rate, byProject := config.RateOf(name, p.Rate)
+	limits, rate := policy.LimitsOf(p), policy.Resolve(a.scope(), settings, policy.Flags{}).GuardsOf(&p.Record).Rate
 	if asJSON {
-		return a.printJSON(map[string]any{"name": name, "timeout": limits.Timeout, "memory": limits.Memory, "rate": rate})
+		return a.printJSON(map[string]any{"name": name, "timeout": limits.Timeout, "memory": limits.Memory, "rate": rate.Value})
 	}
-	origin := func(byUser, byManifest bool) string {
-		switch {
-		case byUser:
-			return "you"
-		case byManifest:
-			return "its manifest"
-		}
-		return "default"
-	}
-	rateText := fmt.Sprintf("%d/min", rate)
-	if rate == 0 {
+	rateText := fmt.Sprintf("%d/min", rate.Value)
+	if rate.Value == 0 {
 		rateText = "no limit"
 	}
 	table := term.NewTable("LIMIT", "VALUE", "SET BY")
-	table.Row("timeout", limits.Timeout.String(), origin(p.Limits.Timeout != 0, asked.Timeout != 0))
-	table.Row("memory", limits.Memory.String(), origin(p.Limits.Memory != 0, asked.Memory != 0))
-	if byProject {
-		table.Row("rate", rateText, "the project")
-	} else {
-		table.Row("rate", rateText, origin(p.Rate != nil || rate != store.DefaultRate, false))
-	}
+	table.Row("timeout", limits.Timeout.String(), string(limits.TimeoutFrom))
+	table.Row("memory", limits.Memory.String(), string(limits.MemoryFrom))
+	table.Row("rate", rateText, string(rate.From))
 	return table.Print(a.stdout)
 }

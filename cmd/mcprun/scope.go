@@ -5,28 +5,10 @@ import (
 	"path/filepath"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
-
-// stores returns the stores whose plugins are in reach: the user's, then the
-// current project's, if there is one.
-func (a *app) stores() []*store.Store {
-	stores := []*store.Store{a.store()}
-	if dir, _ := project.Find(""); dir != "" {
-		stores = append(stores, a.store().Project(dir))
-	}
-	return stores
-}
-
-// storeFor returns the store that a command about the installed plugin name
-// acts on. As in serve, a project's plugin hides the user's of the same name.
-func (a *app) storeFor(name string) *store.Store {
-	if stores := a.stores(); stores[len(stores)-1].Has(name) {
-		return stores[len(stores)-1]
-	}
-	return a.store()
-}
 
 // installStore returns the store that install writes to.
 func (a *app) installStore(inProject bool) (*store.Store, error) {
@@ -59,3 +41,12 @@ func (a *app) afterInstall(st *store.Store, name string) error {
 	}
 	return nil
 }
+
+func (a *app) scope() policy.Scope {
+	dir, _ := project.Find("")
+	return policy.NewScope(a.store(), dir)
+}
+
+func (a *app) stores() []*store.Store { return a.scope().Stores() }
+
+func (a *app) storeFor(name string) *store.Store { return a.scope().StoreOf(name) }

@@ -51,14 +51,14 @@ token: MCPRUN_TOKEN if that is set, else a new one that is printed at start.`,
 }
 
 func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error {
-	plugins, guards, err := flags.options(a)
+	plugins, err := flags.options(a)
 	if err != nil {
 		return err
 	}
 	if plugins.Runtime, err = a.loggingRuntime(); err != nil {
 		return err
 	}
-	chain, stop, err := a.startChain(plugins, guards)
+	chain, stop, err := a.startChain(plugins, call.Options{})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -20,29 +21,25 @@ import (
 
 // serveFlags choose the plugins and guards, for serve and call alike.
 type serveFlags struct {
-	paths            []manifest.PathGrant // in the order given: relative paths start at the first
-	deny, with, only []string
-	project          string
-	maxOutput        int
-	toolSearch       bool
-	readOnly         bool     // only desktop sets this
-	without          []string // and this
-	changed          func(flag string) bool
+	policy.Flags
+	project   string
+	maxOutput int
+	changed   func(flag string) bool
 }
 
 func (f *serveFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Var(pathFlag{&f.paths, false}, "read", "let bundled fs read the folder or file at `PATH` (repeatable; PATH::GUEST renames it)")
-	flags.Var(pathFlag{&f.paths, true}, "write", "let bundled fs read and write `PATH` (repeatable)")
-	flags.StringArrayVar(&f.deny, "deny", nil, "hide the files that match `GLOB` from every plugin (repeatable)")
-	flags.StringSliceVar(&f.with, "with", nil, "also serve the bundled plugins `A,B`, without installing them")
-	flags.StringSliceVar(&f.only, "only", nil, "serve only the plugins or tools `A,B`")
+	flags.Var(pathFlag{&f.Paths, false}, "read", "let bundled fs read the folder or file at `PATH` (repeatable; PATH::GUEST renames it)")
+	flags.Var(pathFlag{&f.Paths, true}, "write", "let bundled fs read and write `PATH` (repeatable)")
+	flags.StringArrayVar(&f.Deny, "deny", nil, "hide the files that match `GLOB` from every plugin (repeatable)")
+	flags.StringSliceVar(&f.With, "with", nil, "also serve the bundled plugins `A,B`, without installing them")
+	flags.StringSliceVar(&f.Only, "only", nil, "serve only the plugins or tools `A,B`")
 	_ = cmd.RegisterFlagCompletionFunc("with", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return store.BundledNames(), onlyThese
 	})
 	flags.StringVar(&f.project, "project", "", "also serve the plugins of the project in `DIR` (default: the current one)")
 	flags.IntVar(&f.maxOutput, "max-output", 0, "page text longer than `N` characters; 0 is off (default: config.toml's, else 40000)")
-	flags.BoolVar(&f.toolSearch, "tool-search", false, "list a search for tools in place of the tools")
+	flags.BoolVar(&f.ToolSearch, "tool-search", false, "list a search for tools in place of the tools")
 	f.changed = flags.Changed
 }
 
@@ -64,35 +61,33 @@ func (f pathFlag) Set(value string) error {
 }
 
 // options checks the flags and returns what they ask for.
-func (f *serveFlags) options(a *app) (plugins lineup.Options, guards call.Options, err error) {
+func (f *serveFlags) options(a *app) (plugins lineup.Options, err error) {
 	if f.maxOutput < 0 {
-		return plugins, guards, usagef("--max-output must be 0, for no paging, or a number of characters")
+		return plugins, usagef("--max-output must be 0, for no paging, or a number of characters")
 	}
-	plugins = lineup.Options{Store: a.store(), Deny: f.deny, ReadOnly: f.readOnly, With: names(f.with), Without: f.without, Only: names(f.only)}
-	if guards.ToolSearch = f.toolSearch; f.changed("max-output") {
-		plugins.MaxOutput = &f.maxOutput
+	if f.With, f.Only = names(f.With), names(f.Only); f.changed("max-output") {
+		f.MaxOutput = &f.maxOutput
 	}
-	if f.changed("only") && len(plugins.Only) == 0 {
-		return plugins, guards, usagef("--only needs the name of a plugin or a tool")
+	if f.changed("only") && len(f.Only) == 0 {
+		return plugins, usagef("--only needs the name of a plugin or a tool")
 	}
-	for _, name := range plugins.With {
+	for _, name := range f.With {
 		if !slices.Contains(store.BundledNames(), name) {
-			return plugins, guards, usagef("--with: %w", textfile.Unknown("bundled plugin", name, store.BundledNames()))
+			return plugins, usagef("--with: %w", textfile.Unknown("bundled plugin", name, store.BundledNames()))
 		}
 	}
 	declared := manifest.Manifest{Name: "fs", Capabilities: manifest.Capabilities{Files: manifest.FilesWrite}}
-	if err := declared.Covers(manifest.Grant{Paths: f.paths, Deny: f.deny}); err != nil {
-		return plugins, guards, usageError{err}
+	if err := declared.Covers(manifest.Grant{Paths: f.Paths, Deny: f.Deny}); err != nil {
+		return plugins, usageError{err}
 	}
-	if plugins.Paths, err = f.presentPaths(a); err != nil {
-		return plugins, guards, err
+	if f.Paths, err = f.presentPaths(a); err != nil {
+		return plugins, err
 	}
-	plugins.Project, err = project.Find(f.project)
-	plugins.FindProject = func() string {
+	dir, err := project.Find(f.project)
+	return lineup.Options{Scope: policy.NewScope(a.store(), dir), Flags: f.Flags, FindProject: func() string {
 		dir, _ := project.Find(f.project) // its folder may have gone since
 		return dir
-	}
-	return plugins, guards, err
+	}}, err
 }
 
 // names reads a list as people type it: "fs, Time," is two names.
@@ -112,7 +107,7 @@ func names(typed []string) (clean []string) {
 // plugged in, unless that leaves none.
 func (f *serveFlags) presentPaths(a *app) (present []manifest.PathGrant, err error) {
 	var missing []error
-	for _, path := range f.paths {
+	for _, path := range f.Paths {
 		_, err := os.Stat(path.Path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -143,10 +138,10 @@ func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *ca
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := a.checkOnly(live.Current(), plugins.Only); err != nil {
+	if err := a.checkOnly(live.Current(), plugins.Flags.Only); err != nil {
 		return nil, nil, err
 	}
-	if len(plugins.Deny) > 0 && !slices.ContainsFunc(live.Current().Plugins, func(p *lineup.Plugin) bool { return len(p.Grant.Paths) > 0 }) {
+	if len(plugins.Flags.Deny) > 0 && !slices.ContainsFunc(live.Current().Plugins, func(p *lineup.Plugin) bool { return len(p.Grant.Paths) > 0 }) {
 		a.ui.Warn("--deny hides nothing, since no plugin has a folder")
 	}
 	chain = call.New(live, guards)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 )
 
@@ -111,7 +112,7 @@ func (p *Plan) Report() {
 	case p.Current == nil && Unlisted(plugin):
 		ui.Printf("Installed %s, with no tools yet.\n", name)
 	case p.Current == nil || p.firstListing():
-		ui.Printf("Installed %s %s, with %s.\n", name, version, term.Count(len(filter(plugin.Catalog.Tools, plugin.Enabled)), "tool"))
+		ui.Printf("Installed %s %s, with %s.\n", name, version, term.Count(len(lists.Filter(plugin.Catalog.Tools, plugin.Enabled)), "tool"))
 	case p.Current.Digest != plugin.Digest && plugin.Manifest.ABI.Traits().Remote:
 		ui.Printf("Updated %s.\n", name)
 	case p.Current.Digest != plugin.Digest:

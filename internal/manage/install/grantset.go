@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"slices"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -17,12 +17,12 @@ func merge(a, b manifest.Grant) manifest.Grant {
 	maps.Copy(settings, a.Settings)
 	maps.Copy(settings, b.Settings)
 	return manifest.Grant{
-		Paths: union(a.Paths, b.Paths), Deny: union(a.Deny, b.Deny),
-		HTTP: union(a.HTTP, b.HTTP), TCP: union(a.TCP, b.TCP), Settings: settings,
+		Paths: lists.Union(a.Paths, b.Paths), Deny: lists.Union(a.Deny, b.Deny),
+		HTTP: lists.Union(a.HTTP, b.HTTP), TCP: lists.Union(a.TCP, b.TCP), Settings: settings,
 		Accepted: manifest.Capabilities{
 			Storage: a.Accepted.Storage || b.Accepted.Storage,
-			HTTP:    union(a.Accepted.HTTP, b.Accepted.HTTP), TCP: union(a.Accepted.TCP, b.Accepted.TCP),
-			Env: union(a.Accepted.Env, b.Accepted.Env), Client: union(a.Accepted.Client, b.Accepted.Client),
+			HTTP:    lists.Union(a.Accepted.HTTP, b.Accepted.HTTP), TCP: lists.Union(a.Accepted.TCP, b.Accepted.TCP),
+			Env: lists.Union(a.Accepted.Env, b.Accepted.Env), Client: lists.Union(a.Accepted.Client, b.Accepted.Client),
 		},
 	}
 }
@@ -34,12 +34,12 @@ func without(a, b manifest.Grant) manifest.Grant {
 		delete(settings, name)
 	}
 	return manifest.Grant{
-		Paths: minus(a.Paths, b.Paths), Deny: minus(a.Deny, b.Deny),
-		HTTP: minus(a.HTTP, b.HTTP), TCP: minus(a.TCP, b.TCP), Settings: settings,
+		Paths: lists.Minus(a.Paths, b.Paths), Deny: lists.Minus(a.Deny, b.Deny),
+		HTTP: lists.Minus(a.HTTP, b.HTTP), TCP: lists.Minus(a.TCP, b.TCP), Settings: settings,
 		Accepted: manifest.Capabilities{
 			Storage: a.Accepted.Storage && !b.Accepted.Storage,
-			HTTP:    minus(a.Accepted.HTTP, b.Accepted.HTTP), TCP: minus(a.Accepted.TCP, b.Accepted.TCP),
-			Env: minus(a.Accepted.Env, b.Accepted.Env), Client: minus(a.Accepted.Client, b.Accepted.Client),
+			HTTP:    lists.Minus(a.Accepted.HTTP, b.Accepted.HTTP), TCP: lists.Minus(a.Accepted.TCP, b.Accepted.TCP),
+			Env: lists.Minus(a.Accepted.Env, b.Accepted.Env), Client: lists.Minus(a.Accepted.Client, b.Accepted.Client),
 		},
 	}
 }
@@ -67,45 +67,18 @@ func split(m *manifest.Manifest, g manifest.Grant) (kept, dropped manifest.Grant
 	if m.Capabilities.Files != "" {
 		for _, p := range g.Paths {
 			p.Write = p.Write && m.Capabilities.Files == manifest.FilesWrite
-			kept.Paths = union(kept.Paths, []manifest.PathGrant{p})
+			kept.Paths = lists.Union(kept.Paths, []manifest.PathGrant{p})
 		}
 	}
-	kept.HTTP = filter(g.HTTP, func(rule string) bool {
+	kept.HTTP = lists.Filter(g.HTTP, func(rule string) bool {
 		return m.Covers(manifest.Grant{HTTP: []string{rule}, Settings: kept.Settings}) == nil
 	})
-	kept.TCP = filter(g.TCP, func(rule string) bool {
+	kept.TCP = lists.Filter(g.TCP, func(rule string) bool {
 		return m.Covers(manifest.Grant{TCP: []string{rule}, Settings: kept.Settings}) == nil
 	})
 	accepted := manifest.Grant{Accepted: g.Accepted}
 	kept.Accepted = without(accepted, without(accepted, m.Consent())).Accepted
 	return kept, without(g, kept)
-}
-
-func union[T comparable](a, b []T) []T {
-	seen := map[T]bool{}
-	return filter(slices.Concat(a, b), func(v T) bool {
-		first := !seen[v]
-		seen[v] = true
-		return first
-	})
-}
-
-func minus[T comparable](a, b []T) []T {
-	gone := make(map[T]bool, len(b))
-	for _, v := range b {
-		gone[v] = true
-	}
-	return filter(a, func(v T) bool { return !gone[v] })
-}
-
-func filter[T any](values []T, keep func(T) bool) []T {
-	var kept []T
-	for _, v := range values {
-		if keep(v) {
-			kept = append(kept, v)
-		}
-	}
-	return kept
 }
 
 // sameJSON compares values as they are stored, where nil and empty are alike.

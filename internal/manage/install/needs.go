@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -73,7 +74,7 @@ func (in *Installer) Configure(name string, typed map[string]string, unset []str
 		if typed, secrets, err = p.Manifest.Unfold(typed); err != nil {
 			return err
 		}
-		for _, key := range sortedKeys(p.Manifest.Secrets) {
+		for _, key := range lists.Keys(p.Manifest.Secrets) {
 			_, setting := p.Manifest.Config[key]
 			if _, given := typed[key]; given && !setting {
 				return fmt.Errorf("%s is a secret of %s, and no setting: %s", key, name, term.Command("secret", "set", name, key))
@@ -84,7 +85,7 @@ func (in *Installer) Configure(name string, typed map[string]string, unset []str
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range sortedKeys(secrets) {
+	for _, key := range lists.Keys(secrets) {
 		if err := in.setSecret(p, key, store.SecretValue{Value: secrets[key]}); err != nil {
 			return nil, fmt.Errorf("the settings were changed, but the secret %s was not: %w", key, err)
 		}
@@ -94,7 +95,7 @@ func (in *Installer) Configure(name string, typed map[string]string, unset []str
 
 // storeSecrets sets the request's secrets, and with ask, asks for those still unset.
 func (p *Plan) storeSecrets(ctx context.Context, ask bool) error {
-	for _, key := range sortedKeys(p.request.Secrets) {
+	for _, key := range lists.Keys(p.request.Secrets) {
 		if err := p.in.setSecret(p.Plugin, key, p.request.Secrets[key]); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 	"github.com/mcprun/mcprun/manifest"
@@ -26,7 +27,7 @@ func (n *npmInstall) readOptions() error {
 	maps.Copy(settings, r.Grant.Settings)
 	var variables []string
 	if r.Digest == "" {
-		variables = sortedKeys(settings)
+		variables = lists.Keys(settings)
 	}
 	for _, entry := range options[optionEnv] {
 		key, value, given := strings.Cut(entry, "=")
@@ -38,7 +39,7 @@ func (n *npmInstall) readOptions() error {
 		r.Grant.Settings = settings
 	}
 	options[optionEnv] = slices.Compact(slices.Sorted(slices.Values(variables)))
-	options[optionSecret] = union(options[optionSecret], sortedKeys(r.Secrets))
+	options[optionSecret] = lists.Union(options[optionSecret], lists.Keys(r.Secrets))
 	maps.DeleteFunc(options, func(_ string, values []string) bool { return len(values) == 0 })
 	r.Options = options
 
@@ -53,9 +54,9 @@ func (n *npmInstall) readOptions() error {
 		n.secrets = append(n.secrets, npmSecret{key, how})
 	}
 	if r.Digest == "" && !r.updating && len(n.current.Grant.Settings) > 0 { // installing again keeps the settings
-		options[optionEnv] = slices.Sorted(slices.Values(union(options[optionEnv], sortedKeys(n.current.Grant.Settings))))
+		options[optionEnv] = slices.Sorted(slices.Values(lists.Union(options[optionEnv], lists.Keys(n.current.Grant.Settings))))
 		for _, s := range n.secrets {
-			options[optionEnv] = minus(options[optionEnv], []string{s.key})
+			options[optionEnv] = lists.Minus(options[optionEnv], []string{s.key})
 		}
 	}
 	return nil
@@ -68,7 +69,7 @@ func (n *npmInstall) manifest(p *jsbuild.Package) (*manifest.Manifest, error) {
 		Capabilities: manifest.Capabilities{
 			Files: manifest.FilesWrite, HTTP: []string{"*"}, Storage: n.survey.Files == manifest.FilesWrite,
 			// A server that is offered roots prefers them to its arguments, and so to its grant.
-			Client: minus(n.survey.Client, []string{"roots"}),
+			Client: lists.Minus(n.survey.Client, []string{"roots"}),
 		},
 		Config: map[string]manifest.Setting{}, Secrets: map[string]manifest.Secret{},
 	}
@@ -81,7 +82,7 @@ func (n *npmInstall) manifest(p *jsbuild.Package) (*manifest.Manifest, error) {
 		}
 		m.Secrets[s.key] = secret
 	}
-	for _, key := range sortedKeys(m.Secrets) {
+	for _, key := range lists.Keys(m.Secrets) {
 		secret := m.Secrets[key]
 		if len(secret.For) == 0 && !secret.Expose {
 			if secret.For = n.secretRules(); len(secret.For) == 0 {
@@ -93,7 +94,7 @@ func (n *npmInstall) manifest(p *jsbuild.Package) (*manifest.Manifest, error) {
 		}
 		m.Secrets[key] = secret
 	}
-	mentioned := filter(n.survey.Variables, func(name string) bool { return !jsbuild.IsSecret(name) })
+	mentioned := lists.Filter(n.survey.Variables, func(name string) bool { return !jsbuild.IsSecret(name) })
 	for _, name := range slices.Concat(mentioned, n.r.Options[optionEnv]) {
 		if _, secret := m.Secrets[name]; !secret {
 			m.Config[name] = manifest.Setting{Env: name, Optional: true}
@@ -127,7 +128,7 @@ func (n *npmInstall) secretRules() []string {
 		var origins []string
 		for _, text := range typed {
 			if rule, err := manifest.ParseHTTPRule(text); err == nil && rule.Host() != "*" {
-				origins = union(origins, []string{rule.Origin()})
+				origins = lists.Union(origins, []string{rule.Origin()})
 			}
 		}
 		if len(origins) > 0 {
@@ -144,9 +145,9 @@ func (n *npmInstall) mentionedOrigins() []string {
 		return nil
 	}
 	origins, settings := n.survey.Origins, n.settings()
-	for _, name := range sortedKeys(settings) {
+	for _, name := range lists.Keys(settings) {
 		if origin := originOf(settings[name]); origin != "" {
-			origins = union([]string{origin}, minus(origins, []string{originOf(n.survey.Addresses[name])}))
+			origins = lists.Union([]string{origin}, lists.Minus(origins, []string{originOf(n.survey.Addresses[name])}))
 		}
 	}
 	return origins
@@ -161,11 +162,11 @@ func originOf(address string) string {
 
 // unsetVariables returns those that the server reads and the user has not given.
 func (n *npmInstall) unsetVariables() []string {
-	given := sortedKeys(n.settings())
+	given := lists.Keys(n.settings())
 	for _, s := range n.secrets {
 		given = append(given, s.key)
 	}
-	return minus(n.survey.Variables, given)
+	return lists.Minus(n.survey.Variables, given)
 }
 
 func (n *npmInstall) variableFlags() (flags []string) {
@@ -184,7 +185,7 @@ func (n *npmInstall) variableFlags() (flags []string) {
 func (n *npmInstall) offerSuggestions(ctx context.Context) error {
 	r, ui := n.r, n.in.UI
 	if r.GrantMentioned {
-		r.Grant.HTTP = union(r.Grant.HTTP, n.mentionedOrigins())
+		r.Grant.HTTP = lists.Union(r.Grant.HTTP, n.mentionedOrigins())
 	}
 	if r.Yes || r.Digest != "" || n.current.Name != "" || !ui.Interactive() {
 		return nil
@@ -201,7 +202,7 @@ func (n *npmInstall) offerSuggestions(ctx context.Context) error {
 	if len(r.Grant.HTTP) == 0 {
 		return nil // a secret would have nowhere to go
 	}
-	for _, name := range filter(n.unsetVariables(), jsbuild.IsSecret) {
+	for _, name := range lists.Filter(n.unsetVariables(), jsbuild.IsSecret) {
 		if yes, err := ui.Confirm(ctx, fmt.Sprintf("It reads %s. Give it that as a secret, which it will not see?", name)); err != nil {
 			return err
 		} else if yes {
@@ -219,7 +220,7 @@ func (n *npmInstall) notes(m *manifest.Manifest) (notes []string) {
 	if flags := n.variableFlags(); len(flags) > 0 {
 		notes = append(notes, "it reads variables that are not set. To give one, add: "+strings.Join(flags, " or "))
 	}
-	for _, name := range filter(sortedKeys(n.r.Grant.Settings), jsbuild.IsSecret) {
+	for _, name := range lists.Filter(lists.Keys(n.r.Grant.Settings), jsbuild.IsSecret) {
 		notes = append(notes, fmt.Sprintf("it will see the value of %s. To keep a credential from it, use --secret %s.", name, name))
 	}
 	if len(n.r.Grant.Paths)+len(n.current.Grant.Paths) == 0 && n.survey.Files != "" && slices.ContainsFunc(m.Args, isPath) {

@@ -24,6 +24,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
@@ -70,7 +71,7 @@ func (in *Installer) findPinned(ctx context.Context, repo *remote.Repository, r 
 	var tags []string
 	listed := 0
 	_ = repo.Tags(ctx, "", func(page []string) error {
-		tags = append(tags, filter(page, func(tag string) bool { return semver.IsValid(version(tag)) })...)
+		tags = append(tags, lists.Filter(page, func(tag string) bool { return semver.IsValid(version(tag)) })...)
 		if listed += max(len(page), 100); listed > maxTagsListed {
 			return errors.New("too many tags")
 		}

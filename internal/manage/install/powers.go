@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -39,10 +41,10 @@ func powers(p *store.Plugin, a *manifest.Access) []string {
 			can = append(can, clientPower(name))
 		}
 	}
-	for _, key := range sortedKeys(p.Manifest.Secrets) {
+	for _, key := range lists.Keys(p.Manifest.Secrets) {
 		can = append(can, secretPower(key, a))
 	}
-	return union(append(can, limitPowers(p)...), nil)
+	return lists.Union(append(can, limitPowers(p)...), nil)
 }
 
 func unset(rule string, a *manifest.Access) bool {
@@ -90,7 +92,7 @@ func httpPower(rule manifest.HTTPRule) string {
 		where = "any site on the internet"
 	}
 	methods := rule.Methods()
-	switch others := minus(methods, []string{http.MethodGet, http.MethodHead}); {
+	switch others := lists.Minus(methods, []string{http.MethodGet, http.MethodHead}); {
 	case len(methods) == 0:
 		return "read from and send data to " + where
 	case len(others) == 0:
@@ -123,7 +125,7 @@ func secretPower(key string, a *manifest.Access) string {
 	for _, rule := range a.SecretRules(key) {
 		places = append(places, rule.Origin())
 	}
-	places = union(places, filter(secret.For, func(rule string) bool { return unset(rule, a) }))
+	places = lists.Union(places, lists.Filter(secret.For, func(rule string) bool { return unset(rule, a) }))
 	if len(places) == 0 {
 		return fmt.Sprintf("use your secret %q without seeing it", key)
 	}
@@ -131,8 +133,7 @@ func secretPower(key string, a *manifest.Access) string {
 }
 
 func limitPowers(p *store.Plugin) (can []string) {
-	usual := manifest.DefaultLimits()
-	limits := p.Limits.Or(p.Manifest.Limits)
+	usual, limits := manifest.DefaultLimits(), policy.LimitsOf(p)
 	if limits.Memory > usual.Memory {
 		can = append(can, fmt.Sprintf("use %s of memory, above the usual %s", limits.Memory, usual.Memory))
 	}
@@ -148,7 +149,7 @@ func limitPowers(p *store.Plugin) (can []string) {
 // notGranted lists what the manifest declares and the user has not accepted.
 func notGranted(p *store.Plugin) (list []string) {
 	c := without(p.Manifest.Consent(), p.Grant).Accepted
-	c.HTTP = minus(c.HTTP, p.Grant.HTTP)
+	c.HTTP = lists.Minus(c.HTTP, p.Grant.HTTP)
 	if c.Storage {
 		list = append(list, "storage")
 	}
@@ -164,7 +165,7 @@ func notGranted(p *store.Plugin) (list []string) {
 // dangers returns a warning for each pair of powers that is worse than its parts.
 func dangers(p *store.Plugin, a *manifest.Access) (warnings []string) {
 	anySite, someSite := reach(p, a)
-	exposed := slices.ContainsFunc(sortedKeys(p.Manifest.Secrets), func(key string) bool { return p.Manifest.Secrets[key].Expose })
+	exposed := slices.ContainsFunc(lists.Keys(p.Manifest.Secrets), func(key string) bool { return p.Manifest.Secrets[key].Expose })
 	files := len(a.Paths()) > 0 || wantsFiles(p)
 	for _, pair := range []struct {
 		holds   bool

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -39,7 +40,7 @@ func (p *Plan) askForGrant(ctx context.Context) error {
 // can. It is not echoed, since it may hold a password.
 func (p *Plan) askForURL(ctx context.Context) error {
 	plugin, ui := p.Plugin, p.in.UI
-	for _, name := range sortedKeys(plugin.Manifest.Config) {
+	for _, name := range lists.Keys(plugin.Manifest.Config) {
 		setting := plugin.Manifest.Config[name]
 		if setting.Fills == "" || !slices.ContainsFunc(Settings(plugin), func(s Setting) bool { return s.From == "required" }) {
 			continue

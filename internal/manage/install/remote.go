@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/credential"
@@ -110,7 +111,7 @@ func remoteManifest(address *url.URL, r *Request) (*manifest.Manifest, error) {
 	}
 	m := &manifest.Manifest{
 		Name: r.As, Version: "1.0.0", Description: "The MCP server at " + address.Host + ".", ABI: manifest.ABIRemote, URL: address.String(),
-		Capabilities: manifest.Capabilities{HTTP: origin, Client: union([]string{"elicitation"}, r.Options[optionClient])},
+		Capabilities: manifest.Capabilities{HTTP: origin, Client: lists.Union([]string{"elicitation"}, r.Options[optionClient])},
 		Secrets:      map[string]manifest.Secret{remoteSecret: token},
 	}
 	if m.Name == "" {
@@ -141,7 +142,7 @@ func (p *Plan) askWrittenRemote(ctx context.Context, pkg *pack.Package) error {
 	}
 	asked := *p.Plugin
 	if asked.Grant.HTTP = r.Grant.HTTP; p.Current != nil {
-		asked.Grant.HTTP = union(p.Current.Grant.HTTP, r.Grant.HTTP)
+		asked.Grant.HTTP = lists.Union(p.Current.Grant.HTTP, r.Grant.HTTP)
 	}
 	if len(asked.Grant.HTTP) == 0 {
 		return nil

@@ -3,10 +3,10 @@ package install
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -24,7 +24,7 @@ func Revoke(p *store.Plugin, typed manifest.Grant) error {
 		return errNotGranted(p, names[0])
 	}
 	for _, path := range typed.Paths {
-		found := filter(p.Grant.Paths, func(g manifest.PathGrant) bool { return within(g.Path, path.Path) && (g.Write || !path.Write) })
+		found := lists.Filter(p.Grant.Paths, func(g manifest.PathGrant) bool { return within(g.Path, path.Path) && (g.Write || !path.Write) })
 		if len(found) == 0 {
 			return errPathNotGranted(p, path)
 		}
@@ -66,7 +66,7 @@ func matchRules(p *store.Plugin, wanted, typed, accepted []string, names func(wa
 			filled := manifest.Expand(rule, func(name string) string { return strings.TrimRight(settings[name], "/") })
 			return want == "*" || want == rule || names(want, filled) || strings.HasSuffix(rule, "}") && names(want, filled+"/*")
 		}
-		a, b := filter(typed, match), filter(accepted, match)
+		a, b := lists.Filter(typed, match), lists.Filter(accepted, match)
 		if len(a)+len(b) == 0 {
 			return nil, nil, errNotGranted(p, want)
 		}
@@ -119,5 +119,3 @@ func Reaches(p *store.Plugin, path manifest.PathGrant) string {
 	}
 	return ""
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

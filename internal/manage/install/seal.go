@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/scan"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -21,7 +22,7 @@ func (in *Installer) Seal(ctx context.Context, pkg *pack.Package, key *pack.Secr
 	for _, f := range scan.Plugin(pkg.Manifest, pkg.Catalog) {
 		in.UI.Warn("users will be told that %s. %s", f, f.Fix)
 	}
-	for _, name := range sortedKeys(pkg.Files) {
+	for _, name := range lists.Keys(pkg.Files) {
 		if pack.IsSecretKey(pkg.Files[name]) {
 			return fmt.Errorf("%s is a secret signing key, and would be published: move it out of the assets", name)
 		}

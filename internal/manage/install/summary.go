@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/scan"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -85,7 +87,7 @@ func Describe(p *store.Plugin) (*Summary, error) {
 		Instructions: strings.TrimSpace(m.Instructions + "\n" + p.Catalog.Instructions),
 		Source:       displaySource(p.Source), Pin: p.Pin, Digest: p.Digest,
 		Installed: p.Installed, Disabled: p.Disabled, Bundled: p.Bundled, Publisher: p.Publisher, Trusted: p.Bundled,
-		ABI: m.ABI, Declares: m.Capabilities, Grant: p.Grant, Limits: p.Limits.Or(m.Limits).Or(manifest.DefaultLimits()),
+		ABI: m.ABI, Declares: m.Capabilities, Grant: p.Grant, Limits: policy.LimitsOf(p).Limits,
 		Settings: Settings(p), Tools: []ToolSummary{}, AlwaysFlow: p.AlwaysFlow,
 	}
 	if p.Previous != nil {
@@ -133,9 +135,9 @@ func (s *Summary) addCatalog(p *store.Plugin) {
 
 // Settings returns p's settings, sorted by name.
 func Settings(p *store.Plugin) []Setting {
-	names := sortedKeys(p.Manifest.Config)
+	names := lists.Keys(p.Manifest.Config)
 	if p.Manifest.TakesAnySetting() {
-		names = slices.Sorted(slices.Values(union(names, sortedKeys(p.Grant.Settings))))
+		names = slices.Sorted(slices.Values(lists.Union(names, lists.Keys(p.Grant.Settings))))
 	}
 	settings := []Setting{}
 	for _, name := range names {

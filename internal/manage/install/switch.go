@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -71,7 +72,7 @@ func FindSwitches(stores []*store.Store, names []string) ([]Switch, error) {
 		s, ok := all[name]
 		if ok {
 			found = append(found, s)
-		} else if near := textfile.Nearest(name, sortedKeys(all)); near != "" && !slices.Contains(store.BundledNames(), name) {
+		} else if near := textfile.Nearest(name, lists.Keys(all)); near != "" && !slices.Contains(store.BundledNames(), name) {
 			return nil, fmt.Errorf("no installed plugin or tool is named %s: did you mean %s?", name, near)
 		} else {
 			return nil, fmt.Errorf("no installed plugin or tool is named %s. To see what is installed: %s", name, term.Command("list"))
@@ -119,10 +120,10 @@ func (s Switch) flip(r *store.Record, on bool) {
 		}
 		tool = []string{r.Name}
 	}
-	r.DisabledTools, r.EnabledTools = minus(r.DisabledTools, tool), minus(r.EnabledTools, tool)
+	r.DisabledTools, r.EnabledTools = lists.Minus(r.DisabledTools, tool), lists.Minus(r.EnabledTools, tool)
 	if !on {
-		r.DisabledTools = union(r.DisabledTools, tool)
+		r.DisabledTools = lists.Union(r.DisabledTools, tool)
 	} else if r.ReadOnly && s.Tool != "" {
-		r.EnabledTools = union(r.EnabledTools, tool)
+		r.EnabledTools = lists.Union(r.EnabledTools, tool)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/project"
@@ -87,7 +88,7 @@ func (s *entrySync) makePlan(ctx context.Context, grant manifest.Grant) (err err
 	e, dir := s.entry, s.in.Store.ProjectDir()
 	if current, err := s.in.Store.Record(s.name); err == nil {
 		// Folders outside the project are the user's own grants, and no business of the file's.
-		grant.Paths = append(grant.Paths, filter(current.Grant.Paths, func(p manifest.PathGrant) bool { return !within(p.Path, dir) })...)
+		grant.Paths = append(grant.Paths, lists.Filter(current.Grant.Paths, func(p manifest.PathGrant) bool { return !within(p.Path, dir) })...)
 	}
 	r := Request{
 		Source: e.Source, As: s.name, Options: e.Options, Grant: grant, FreshGrant: true,
@@ -186,7 +187,7 @@ func (s *entrySync) more() []string {
 	}
 	regained := without(p.Plugin.Grant, p.Current.Grant)
 	// A folder that was writable may become readable.
-	folders := filter(regained.Paths, func(path manifest.PathGrant) bool {
+	folders := lists.Filter(regained.Paths, func(path manifest.PathGrant) bool {
 		path.Write = true
 		return !slices.Contains(p.Current.Grant.Paths, path)
 	})

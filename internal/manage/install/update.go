@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -108,7 +109,7 @@ func (p *Plan) carryOver() {
 	p.Changes = manifest.Diff(was, is)
 	if next.Bundled {
 		// Its wording is trusted as the binary is, and already in use.
-		p.Changes = filter(p.Changes, store.GivesPower)
+		p.Changes = lists.Filter(p.Changes, store.GivesPower)
 	}
 	// For an unsigned plugin, its source is all that stands for a publisher.
 	if offered.Origin != "" && !p.fetched.continues(current.Source) {

@@ -51,7 +51,7 @@ func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallTool
 	default:
 		entry.Outcome = store.OutcomeError
 	}
-	if r.Lineup.Config.LogArguments {
+	if r.Lineup.Guards.LogArguments.Value {
 		entry.Arguments = loggedArguments(r)
 	}
 	// The call has run, so a full disk or a read-only home must not lose its result.

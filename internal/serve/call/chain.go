@@ -8,12 +8,8 @@ import (
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 )
 
-// Options are the flags that bear on the guards. The rest is in each request's
-// Lineup.Config.
+// Options are what a command adds to the guards in each request's Lineup.
 type Options struct {
-	// MaxOutput is --max-output, or nil if it was not given.
-	MaxOutput  *int
-	ToolSearch bool
 	// NoBrowser keeps a confirmation from opening a page when the client cannot ask.
 	NoBrowser bool
 	// OnDenial, if set, is told of everything that a gate refuses.
@@ -61,7 +57,7 @@ func New(live *lineup.Live, options Options) *Chain {
 func (c *Chain) Listing(l *lineup.Lineup) []*lineup.Tool {
 	tools := slices.Clone(l.Tools)
 	if c.searching(l) {
-		tools = slices.DeleteFunc(tools, func(t *lineup.Tool) bool { return !l.Config.Plugins[t.Plugin.Name].AlwaysLoad })
+		tools = slices.DeleteFunc(tools, func(t *lineup.Tool) bool { return !t.Plugin.Guards.AlwaysLoad })
 	}
 	return append(tools, c.listedBuiltins(l)...)
 }

@@ -1,7 +1,6 @@
 package call
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,9 +15,8 @@ import (
 // confirm runs a destructive tool, or any that writes if so configured, only
 // after the user has accepted that call.
 func (c *Chain) confirm(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
-	config, tool := r.Lineup.Config, r.Tool
-	level := cmp.Or(config.Plugins[tool.Plugin.Name].Confirm, config.Confirm)
-	if tool.Risk < manifest.RiskWrite || tool.Risk == manifest.RiskWrite && level != "write" {
+	tool := r.Tool
+	if tool.Risk < manifest.RiskWrite || tool.Risk == manifest.RiskWrite && !tool.Plugin.Guards.ConfirmWrites.Value {
 		return next(ctx, r)
 	}
 	// What runs must be what the user saw, even if the client repeated a key.

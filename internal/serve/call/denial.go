@@ -10,6 +10,7 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/policy"
 )
 
 // maxDenialsShown keeps a walk over a forbidden tree from burying the result.
@@ -53,7 +54,7 @@ func explain(p *lineup.Plugin, d *hostfuncs.Denial) string {
 		text += "\nTo allow it: " + term.Clean(p.GrantRemedy(d.Flag...))
 	case len(d.Command) > 0:
 		text += "\nTo allow it: " + term.Clean(p.CommandRemedy(d.Command...))
-	case d.Declare != "" && p.Origin == lineup.InDev:
+	case d.Declare != "" && p.Origin == policy.InDev:
 		text += "\nTo allow it, declare in plugin.toml: " + term.Clean(d.Declare)
 	}
 	return text

@@ -26,7 +26,7 @@ type flowState struct {
 func (c *Chain) guardFlow(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
 	plugin := r.Tool.Plugin
 	r.Gates.OnPrivate = func() { c.flow.reader.CompareAndSwap(nil, &plugin.Name) }
-	if !r.Lineup.Config.FlowGuard {
+	if !r.Lineup.Guards.FlowGuard.Value {
 		return next(ctx, r)
 	}
 	// One refusal ends a call's questions, or a plugin could ask until the user tires.

@@ -11,7 +11,7 @@ import (
 
 // maskResult hides the kinds of personal data that config.toml names for the plugin.
 func maskResult(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
-	kinds := r.Lineup.Config.Plugins[r.Tool.Plugin.Name].Mask
+	kinds := r.Tool.Plugin.Guards.Mask
 	if len(kinds) == 0 {
 		return next(ctx, r)
 	}

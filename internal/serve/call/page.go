@@ -28,22 +28,15 @@ func init() {
 			InputSchema: json.RawMessage(`{"type":"object","properties":{"cursor":{"type":"string","description":"From the end of the last part."}},"required":["cursor"]}`),
 			Risk:        manifest.RiskRead,
 		},
-		listed: func(c *Chain, l *lineup.Lineup) bool { return c.maxOutput(l) > 0 && len(l.Tools) > 0 },
+		listed: func(_ *Chain, l *lineup.Lineup) bool { return l.Guards.MaxOutput.Value > 0 && len(l.Tools) > 0 },
 		run:    (*Chain).readMore,
 	})
-}
-
-func (c *Chain) maxOutput(l *lineup.Lineup) int {
-	if c.options.MaxOutput != nil {
-		return *c.options.MaxOutput
-	}
-	return l.Config.MaxOutput
 }
 
 // page cuts a result's text at the output budget, and holds the rest.
 func (c *Chain) page(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
 	result, err := next(ctx, r)
-	budget := c.maxOutput(r.Lineup)
+	budget := r.Lineup.Guards.MaxOutput.Value
 	if budget == 0 || r.Method != MethodCallTool {
 		return result, err
 	}
@@ -80,7 +73,7 @@ func (c *Chain) readMore(_ context.Context, r *Request) (*mcp.CallToolResult, er
 	if !ok {
 		return Failure("The cursor %.40q is unknown or has expired. Call the tool again for a new one.", args.Cursor), nil
 	}
-	budget := c.maxOutput(r.Lineup)
+	budget := r.Lineup.Guards.MaxOutput.Value
 	if at.left <= budget {
 		return Text(at.text), nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/serve/approval"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -140,7 +141,7 @@ func visible(text json.RawMessage) string {
 }
 
 func hasRecord(p *lineup.Plugin) bool {
-	return p.Origin == lineup.Installed || p.Origin == lineup.InProject
+	return p.Origin == policy.Installed || p.Origin == policy.InProject
 }
 
 // granted reads the record afresh, so that an answer given or revoked a moment

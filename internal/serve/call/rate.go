@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/policy"
 )
 
 // rateWindows holds the times of each plugin's calls in the last minute. A
@@ -42,7 +43,7 @@ func (w *rateWindows) take(plugin string, limit int) (wait time.Duration) {
 // by itself, such as lists and completions, is not counted.
 func (c *Chain) limitRate(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
 	p := r.Tool.Plugin
-	limit, byProject := r.Lineup.Config.RateOf(p.Name, p.Rate)
+	limit, byProject := p.Guards.Rate.Value, p.Guards.Rate.From == policy.Project
 	if limit == 0 || r.Method != MethodCallTool && r.Method != methodGetPrompt && r.Method != methodReadResource {
 		return next(ctx, r)
 	}

@@ -53,7 +53,7 @@ func init() {
 	})
 }
 
-func (c *Chain) searching(l *lineup.Lineup) bool { return c.options.ToolSearch || l.Config.ToolSearch }
+func (c *Chain) searching(l *lineup.Lineup) bool { return l.Guards.ToolSearch.Value }
 
 // searchIndex is built at the first search of each lineup.
 type searchIndex struct {

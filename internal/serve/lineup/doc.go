@@ -1,10 +1,8 @@
-// Package lineup decides which plugins a process serves, and under what names:
-// those installed by the user and by the project, bundled ones named by flags,
-// and a folder under development. It keeps the reason for each plugin or tool
-// that it leaves out, and follows changes to the store while it runs.
+// Package lineup turns the policy in force into plugins that can be called: it
+// gives each a runner and its names, and follows changes to the store. A runner
+// is closed once no call can reach it.
 //
-// Building a lineup reads records and catalogs. It compiles nothing, neither a
-// module nor a schema.
+// Building a lineup compiles nothing, neither a module nor a schema.
 //
-// It may import the store, internal/state/project, runtime, hostfuncs and manifest.
+// It may import internal/state, internal/manage/sandbox and the runtime.
 package lineup

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
@@ -14,8 +15,7 @@ import (
 
 // A Lineup is what is served at one moment. It never changes.
 type Lineup struct {
-	// Config is config.toml, with the project's stricter guards applied.
-	Config  *store.Config
+	Guards  policy.Guards
 	Plugins []*Plugin
 	Tools   []*Tool
 	Prompts []*Prompt
@@ -36,35 +36,12 @@ type withheldTool struct {
 	reason string
 }
 
-// Skipped names a plugin that is not served, and says why and what to do.
-type Skipped struct {
-	Name, Reason string
-	// Chosen is set when the user asked for that, as by disabling the plugin.
-	Chosen bool
-	// Stale is set when the plugin is served all the same, as it was last accepted.
-	Stale bool
-}
-
-// An Origin is the way that a plugin came to be served.
-type Origin string
-
-// The origins.
-const (
-	Installed Origin = "installed"
-	InProject Origin = "project"
-	Bundled   Origin = "bundled" // not installed: it has no record to change
-	InDev     Origin = "dev"
-)
+// Skipped names a plugin that is not served.
+type Skipped = policy.Skipped
 
 // A Plugin is one that is served.
 type Plugin struct {
-	*store.Plugin
-	Origin Origin
-	// ByFlags is set when serve's flags, not a command, grant its folders.
-	ByFlags bool
-	// WritesOff is set when a flag has made its folders read-only.
-	WritesOff bool
-	Access    *manifest.Access
+	policy.Served
 	// Runner runs it. It passes from one lineup to the next while nothing that
 	// an instance depends on has changed.
 	Runner *runtime.Plugin

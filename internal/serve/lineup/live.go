@@ -2,9 +2,14 @@ package lineup
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/runtime"
@@ -15,48 +20,49 @@ import (
 // before the home exists.
 const pollInterval = 250 * time.Millisecond
 
-// A Live is the lineup over time. It is safe for concurrent use.
-type Live struct {
-	options Options
-	changed chan struct{}
-
-	mu      sync.Mutex
-	current *Lineup
-	stamp   string
-	quick   *store.QuickStamp
-	token   store.QuickToken
+// Options say what to serve.
+type Options struct {
+	Scope   policy.Scope
+	Flags   policy.Flags
+	Runtime *runtime.Runtime
+	// FindProject, if set, is asked for a project for as long as there is none:
+	// a project's first install makes its file while the host is running.
+	FindProject func() string
+	// DevSecrets are those of the plugin under development, in place of the store's.
+	DevSecrets map[string]string
 }
 
-// Open reads the first lineup. Only a wrong config.toml is an error: to serve
-// without the guards that it may ask for would not be safe.
+// A Live is the lineup over time. It is safe for concurrent use.
+type Live struct {
+	changed chan struct{}
+
+	mu       sync.Mutex
+	options  Options
+	settings policy.Settings // the last that could be read
+	current  *Lineup
+	stamp    string
+}
+
+// Open reads the first lineup. Only wrong settings are an error: to serve
+// without the guards that they may ask for would not be safe.
 func Open(options Options) (*Live, error) {
-	v := &Live{options: options, changed: make(chan struct{}, 1), current: &Lineup{}, quick: options.Store.QuickStamp()}
-	v.stamp = v.readStamp()
-	config, err := v.readConfig()
+	v := &Live{options: options, changed: make(chan struct{}, 1), current: &Lineup{}}
+	stamp := v.readStamp()
+	settings, err := options.Scope.Settings()
 	if err != nil {
 		return nil, err
 	}
-	v.current = assemble(options, config, v.current)
+	v.stamp, v.settings = stamp, settings
+	v.current = v.assemble()
 	return v, nil
 }
 
 func (v *Live) readStamp() string {
-	stamp := v.options.Store.Stamp()
-	if v.options.Project != "" {
-		stamp += v.options.Store.Project(v.options.Project).Stamp() + project.Stamp(v.options.Project, v.current.projectGrants...)
+	stamp := v.options.Scope.User.Stamp()
+	if st := v.options.Scope.Project; st != nil {
+		stamp += st.Stamp() + project.Stamp(st.ProjectDir(), v.current.projectGrants...)
 	}
 	return stamp
-}
-
-func (v *Live) readConfig() (*store.Config, error) {
-	config, err := v.options.Store.Config()
-	if err == nil && v.options.MaxOutput != nil {
-		config.MaxOutput = *v.options.MaxOutput
-	}
-	if err != nil || v.options.Project == "" {
-		return config, err
-	}
-	return project.Tighten(v.options.Store.Project(v.options.Project), config)
 }
 
 // Use returns the lineup as the store has it now, so that a revoked grant holds
@@ -64,10 +70,9 @@ func (v *Live) readConfig() (*store.Config, error) {
 func (v *Live) Use() (l *Lineup, release func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	// A checkout changes a project's folders without mcprun's knowledge.
-	if token := v.quick.Read(); token != v.token || len(v.current.projectGrants) > 0 {
-		v.token = token
-		v.refresh()
+	if v.readStamp() != v.stamp {
+		v.joinProject()
+		v.reload()
 	}
 	v.current.users.Add(1)
 	return v.current, v.current.users.Done
@@ -77,48 +82,74 @@ func (v *Live) Use() (l *Lineup, release func()) {
 func (v *Live) Current() *Lineup {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.quick.Release()
-	v.refresh()
+	if v.joinProject(); v.readStamp() != v.stamp {
+		v.reload()
+	}
 	return v.current
 }
 
-func (v *Live) refresh() {
-	if v.options.Project == "" && v.options.FindProject != nil {
-		v.joinProject(v.options.FindProject())
-	}
-	if v.readStamp() != v.stamp {
-		v.reload()
-	}
-}
-
-// joinProject serves the project in dir, if any, unless its guards cannot be read.
-func (v *Live) joinProject(dir string) {
-	if v.options.Project = dir; dir == "" {
-		return
-	}
-	if _, err := v.readConfig(); err != nil {
-		v.options.Project = ""
+// joinProject serves a project that has appeared, unless its guards cannot be read.
+func (v *Live) joinProject() {
+	if o := &v.options; o.Scope.Project == nil && o.FindProject != nil {
+		if scope := policy.NewScope(o.Scope.User, o.FindProject()); scope.Project != nil {
+			if _, err := scope.Settings(); err == nil {
+				o.Scope = scope
+			}
+		}
 	}
 }
 
-// Reload reads the lineup again, whether or not the store has changed.
-func (v *Live) Reload() {
+// Develop serves a new build of the plugin under development.
+func (v *Live) Develop(p *store.Plugin) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	v.options.Flags.Dev = p
 	v.reload()
 }
 
 func (v *Live) reload() {
 	v.stamp = v.readStamp()
-	config, err := v.readConfig()
-	if err != nil {
-		config = v.current.Config
+	settings, err := v.options.Scope.Settings()
+	if err == nil {
+		v.settings = settings
 	}
-	next := assemble(v.options, config, v.current)
+	next := v.assemble()
 	if err != nil {
 		next.Skipped = append(next.Skipped, Skipped{Name: "config.toml", Reason: "the earlier settings stay in force: " + err.Error()})
 	}
 	v.publish(next)
+}
+
+// assemble gives each plugin in force a runner: the one that it has now, with its
+// warm instances, unless something that they depend on has changed.
+func (v *Live) assemble() *Lineup {
+	inForce := policy.Resolve(v.options.Scope, v.settings, v.options.Flags)
+	l := &Lineup{Guards: inForce.Guards, Skipped: slices.Clip(inForce.Skipped), projectGrants: inForce.ProjectGrants}
+	for _, served := range inForce.Plugins {
+		p, spec := &Plugin{Served: served}, sandbox.Spec(served.Plugin, served.Access)
+		if p.Origin == policy.InDev {
+			spec.Secrets = sandbox.GivenSecrets(p.Access, v.options.DevSecrets)
+		} else if len(p.Manifest.Secrets) > 0 {
+			p.secretsStamp = p.Store.Secrets(p.Plugin).Stamp()
+		}
+		if before := v.current.Plugin(p.Name); before != nil && before.runnerInputs() == p.runnerInputs() {
+			p.Runner, p.view = before.Runner, before.view
+		} else {
+			p.Runner = v.options.Runtime.Plugin(spec)
+		}
+		l.Plugins = append(l.Plugins, p)
+	}
+	l.name(v.options.Flags.Only)
+	return l
+}
+
+// runnerInputs is all that a runner is made from. As JSON, nil and empty are alike.
+func (p *Plugin) runnerInputs() string {
+	data, err := json.Marshal([]any{p.Store.Dir(), p.Owner(), p.Digest, p.ModuleDigest, p.Manifest, p.AssetsDir, p.Grant, p.Limits, p.secretsStamp})
+	if err != nil {
+		return fmt.Sprintf("%p", p) // Never equal, so the runner is made anew.
+	}
+	return string(data)
 }
 
 // publish makes next the current lineup. The runners that it no longer has are

@@ -67,9 +67,9 @@ func (v *Live) changeView(p *Plugin, change func(*view)) {
 	if changed.view.equal(old.Plugins[i].view) {
 		return
 	}
-	next := &Lineup{Config: old.Config, Plugins: slices.Clone(old.Plugins), Skipped: old.Skipped, projectGrants: old.projectGrants}
+	next := &Lineup{Guards: old.Guards, Plugins: slices.Clone(old.Plugins), Skipped: old.Skipped, projectGrants: old.projectGrants}
 	next.Plugins[i] = &changed
-	next.name(v.options.Only)
+	next.name(v.options.Flags.Only)
 	v.publish(next)
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -77,5 +78,5 @@ func Pending(st *store.Store) []store.Problem {
 
 // Dropped returns the accepted plugins that file no longer names, sorted.
 func (a *Accepted) Dropped(file *File) []string {
-	return missing((&File{Entries: a.Entries}).Names(), file.Names())
+	return lists.Minus((&File{Entries: a.Entries}).Names(), file.Names())
 }

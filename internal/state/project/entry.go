@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -116,10 +117,10 @@ func (e Entry) Beyond(old Entry) []string {
 	if e.Publisher != old.Publisher || e.Publisher == "" && e.Source != old.Source {
 		add("another origin, %s", e.Source)
 	}
-	add("to read %s", missing(e.Read, slices.Concat(old.Read, old.Write))...)
-	add("to change %s", missing(e.Write, old.Write)...)
-	add("no longer to hide %s", missing(old.Deny, e.Deny)...)
-	add("to reach %s", missing(slices.Concat(e.HTTP, e.TCP), slices.Concat(old.HTTP, old.TCP))...)
+	add("to read %s", lists.Minus(e.Read, slices.Concat(old.Read, old.Write))...)
+	add("to change %s", lists.Minus(e.Write, old.Write)...)
+	add("no longer to hide %s", lists.Minus(old.Deny, e.Deny)...)
+	add("to reach %s", lists.Minus(slices.Concat(e.HTTP, e.TCP), slices.Concat(old.HTTP, old.TCP))...)
 	// With no rules of its own, an entry has all of those that its plugin declares.
 	if len(e.HTTP) == 0 && len(old.HTTP) > 0 || len(e.TCP) == 0 && len(old.TCP) > 0 {
 		more = append(more, "to reach every address that the plugin declares")
@@ -130,11 +131,11 @@ func (e Entry) Beyond(old Entry) []string {
 			add("the setting %s", name+" = "+string(e.Settings[name]))
 		}
 	}
-	add("the default for the setting %s", missing(slices.Sorted(maps.Keys(old.Settings)), slices.Collect(maps.Keys(e.Settings)))...)
+	add("the default for the setting %s", lists.Minus(slices.Sorted(maps.Keys(old.Settings)), slices.Collect(maps.Keys(e.Settings)))...)
 	if old.ReadOnly && !e.ReadOnly {
 		more = append(more, "its tools that change things")
 	}
-	add("the tool %s", missing(old.DisabledTools, e.DisabledTools)...)
-	add("no longer to mask: %s", missing(old.Mask, e.Mask)...)
+	add("the tool %s", lists.Minus(old.DisabledTools, e.DisabledTools)...)
+	add("no longer to mask: %s", lists.Minus(old.Mask, e.Mask)...)
 	return append(more, e.guards().Loosened(old.guards())...)
 }

@@ -3,13 +3,10 @@ package project
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 const sample = `format = 1
@@ -95,48 +92,6 @@ func TestOnlyAskingForMoreGoesBeyondWhatWasAccepted(t *testing.T) {
 		if more := entry(strings.Replace(old, c.from, c.to, 1)).Beyond(entry(old)); (len(more) > 0) != c.more {
 			t.Errorf("%s → %s: %q", c.from, c.to, more)
 		}
-	}
-}
-
-func rateOf(c *store.Config, plugin string, own *int) int {
-	rate, _ := c.RateOf(plugin, own)
-	return rate
-}
-
-func TestAProjectCanOnlyTightenGuards(t *testing.T) {
-	st := store.Open(t.TempDir()).Project(t.TempDir())
-	user := store.DefaultConfig()
-	user.Rate = 100
-	user.Plugins = map[string]store.PluginConfig{"crm": {Rate: new(0), Confirm: "destructive", Mask: []string{"card"}}}
-	tighten := func(g Guards, crm Entry) *store.Config {
-		if err := Accept(st, func(a *Accepted) { a.Guards, a.Entries["crm"] = g, crm }); err != nil {
-			t.Fatal(err)
-		}
-		c, err := Tighten(st, user)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return c
-	}
-	if c := tighten(Guards{Rate: 9999, MaxOutput: 1 << 30}, Entry{}); rateOf(c, "other", nil) != 100 || c.MaxOutput != user.MaxOutput || !c.FlowGuard {
-		t.Errorf("loosened: %+v", c)
-	}
-	c := tighten(Guards{Rate: 7, Confirm: "write"}, Entry{Mask: []string{"email"}})
-	if crm := c.Plugins["crm"]; rateOf(c, "other", nil) != 7 || rateOf(c, "crm", nil) != 7 || crm.Confirm != "write" || !slices.Equal(crm.Mask, []string{"card", "email"}) {
-		t.Errorf("not tightened: %+v, %+v", c, crm)
-	}
-	if rate := rateOf(c, "other", new(0)); rate != 7 {
-		t.Errorf("a plugin's own limit escapes the project's: %d", rate)
-	}
-	user.Plugins["crm"] = store.PluginConfig{}
-	if rate := rateOf(tighten(Guards{}, Entry{}), "crm", new(5000)); rate != 5000 {
-		t.Errorf("a project with no rate holds a plugin to %d", rate)
-	}
-	if rate := rateOf(tighten(Guards{Rate: 7}, Entry{Rate: 3}), "crm", new(5000)); rate != 3 {
-		t.Errorf("an entry's rate of 3 gives %d", rate)
-	}
-	if user.ProjectRate != 0 || user.Plugins["crm"].ProjectRate != 0 {
-		t.Error("the user's own configuration was changed")
 	}
 }
 

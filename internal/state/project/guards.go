@@ -3,12 +3,10 @@ package project
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/textfile"
-	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 // Guards are a project's wishes for every plugin that is served in it. Each has
@@ -44,10 +42,10 @@ func (g Guards) Loosened(old Guards) []string {
 	if old.Confirm == confirmWrites && g.Confirm != confirmWrites {
 		lost = append(lost, "no confirmation before a write")
 	}
-	if store.Stricter(old.Rate, g.Rate) != g.Rate {
+	if Stricter(old.Rate, g.Rate) != g.Rate {
 		lost = append(lost, fmt.Sprintf("more than %d calls a minute", old.Rate))
 	}
-	if store.Stricter(old.MaxOutput, g.MaxOutput) != g.MaxOutput {
+	if Stricter(old.MaxOutput, g.MaxOutput) != g.MaxOutput {
 		lost = append(lost, fmt.Sprintf("more than %d characters in a result", old.MaxOutput))
 	}
 	if old.FlowGuard && !g.FlowGuard {
@@ -56,39 +54,10 @@ func (g Guards) Loosened(old Guards) []string {
 	return lost
 }
 
-// Tighten returns the user's configuration with the guards that they accepted
-// for st's project. No guard of the result is looser than the user's own.
-func Tighten(st *store.Store, user *store.Config) (*store.Config, error) {
-	accepted, err := LoadAccepted(st)
-	if err != nil {
-		return nil, err
+// Stricter returns the lower of two limits, where 0 is no limit.
+func Stricter(a, b int) int {
+	if a == 0 || b == 0 {
+		return max(a, b)
 	}
-	c, g := *user, accepted.Guards
-	c.ProjectRate, c.MaxOutput = g.Rate, store.Stricter(c.MaxOutput, g.MaxOutput)
-	c.FlowGuard = c.FlowGuard || g.FlowGuard
-	if g.Confirm == confirmWrites {
-		c.Confirm = confirmWrites
-	}
-
-	// The user's exceptions for one plugin must not escape the project's guards.
-	c.Plugins = map[string]store.PluginConfig{}
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(user.Plugins)), maps.Keys(accepted.Entries)) {
-		p, entry := user.Plugins[name], accepted.Entries[name]
-		p.ProjectRate = entry.Rate
-		if g.Confirm == confirmWrites || entry.Confirm == confirmWrites {
-			p.Confirm = confirmWrites
-		}
-		p.Mask = slices.Concat(p.Mask, missing(entry.Mask, p.Mask))
-		c.Plugins[name] = p
-	}
-	return &c, nil
-}
-
-// missing returns the items of list that from lacks.
-func missing[T comparable](list, from []T) []T {
-	known := make(map[T]bool, len(from))
-	for _, item := range from {
-		known[item] = true
-	}
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return known[item] })
+	return min(a, b)
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/credential"
@@ -96,8 +97,8 @@ func entryFor(dir string, r *store.Plugin) (e Entry, warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s is outside the project, so a teammate will need it at the same path", r.Source))
 	}
 	if declared, has := r.Manifest.Capabilities, r.Grant.Accepted; declared.Storage && !has.Storage ||
-		len(missing(declared.Env, has.Env))+len(missing(declared.Client, has.Client)) > 0 ||
-		len(e.HTTP) == 0 && len(missing(declared.HTTP, has.HTTP)) > 0 || len(e.TCP) == 0 && len(missing(declared.TCP, has.TCP)) > 0 {
+		len(lists.Minus(declared.Env, has.Env))+len(lists.Minus(declared.Client, has.Client)) > 0 ||
+		len(e.HTTP) == 0 && len(lists.Minus(declared.HTTP, has.HTTP)) > 0 || len(e.TCP) == 0 && len(lists.Minus(declared.TCP, has.TCP)) > 0 {
 		warnings = append(warnings, fmt.Sprintf("what you revoked from %s is revoked for you alone: %s cannot say it, so teammates are offered what the plugin declares", r.Name, FileName))
 	}
 	for name, value := range r.Grant.Settings {

@@ -29,8 +29,6 @@ type Config struct {
 	// MaxOutput is characters per result, and Rate calls per plugin a minute; 0 is off.
 	MaxOutput int `toml:"max_output"`
 	Rate      int `toml:"rate"`
-	// ProjectRate is the most that the project allows any plugin, or 0.
-	ProjectRate int `toml:"-"`
 	// Confirm is the lowest risk that needs confirmation: "destructive" or "write".
 	Confirm    string `toml:"confirm"`
 	FlowGuard  bool   `toml:"flow_guard"`
@@ -54,8 +52,6 @@ type PluginConfig struct {
 	Mask       []string `toml:"mask"`
 	Rate       *int     `toml:"rate"`
 	Confirm    string   `toml:"confirm"`
-	// ProjectRate is the most that the project allows this plugin, or 0.
-	ProjectRate int `toml:"-"`
 }
 
 // DefaultConfig returns the configuration of a home with no config.toml.

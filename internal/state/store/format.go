@@ -19,7 +19,7 @@ func (e *NewerFormatError) Error() string {
 
 // readVersioned reads the JSON file at path into v, whose format field is format.
 func readVersioned(path string, v any, format *int) error {
-	data, err := readSmall(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}

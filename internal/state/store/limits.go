@@ -10,9 +10,6 @@ import (
 // being installed. They have no record, and making one would serve them always.
 const bundledLimitsFile = "limits.json"
 
-// DefaultRate is the calls a minute that a plugin gets unless the user says otherwise.
-const DefaultRate = defaultRate
-
 // Overrides are the limits that the user has set for one plugin, as in Record.
 type Overrides struct {
 	Limits manifest.Limits `json:"limits,omitzero"`

@@ -37,7 +37,7 @@ type storedPackage struct {
 
 func (s *Store) openPackage(r *Record) (*storedPackage, error) {
 	p := &storedPackage{dir: s.packageDir(r.Digest)}
-	sums, err := readSmall(p.path(pack.SumsFile))
+	sums, err := os.ReadFile(p.path(pack.SumsFile))
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (s *Store) openPackage(r *Record) (*storedPackage, error) {
 		return nil, fmt.Errorf("%s was changed: it does not match the digest that was accepted", pack.SumsFile)
 	}
 	if r.Publisher != "" {
-		signature, err := readSmall(p.path(pack.SignatureFile))
+		signature, err := os.ReadFile(p.path(pack.SignatureFile))
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +70,7 @@ func (p *storedPackage) path(name string) string {
 }
 
 func (p *storedPackage) read(name string) ([]byte, error) {
-	data, err := readSmall(p.path(name))
+	data, err := os.ReadFile(p.path(name))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package lineup
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -22,4 +23,27 @@ func (l *Lineup) Precompile(ctx context.Context) {
 			_ = p.Runner.Precompile(ctx) // The first call meets any error again.
 		}
 	}
+}
+
+// farewellTime is the most that a silent server may delay this process's exit.
+const farewellTime = time.Second
+
+// EndSessions closes the remote plugins, whose servers would otherwise keep a
+// session for a process that has gone. All else ends with the process.
+func (v *Live) EndSessions() {
+	v.mu.Lock()
+	plugins := v.current.Plugins
+	v.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, p := range plugins {
+		if p.Manifest.ABI.Traits().Remote {
+			closing.Go(p.Runner.Close)
+		}
+	}
+	ctx, closed := context.WithTimeout(context.Background(), farewellTime)
+	go func() {
+		closing.Wait()
+		closed()
+	}()
+	<-ctx.Done()
 }
