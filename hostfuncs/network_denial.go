@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcprun/mcprun/internal/base/clock"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -52,5 +53,6 @@ func askFlowGuard(ctx context.Context, host string) error {
 	if call == nil || call.BeforeWildcard == nil {
 		return nil
 	}
+	defer clock.Pause(ctx)() // it may wait for the user
 	return call.BeforeWildcard(ctx, host)
 }

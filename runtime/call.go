@@ -3,10 +3,12 @@ package runtime
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
+	"time"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/clock"
+	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -35,72 +37,27 @@ type Client interface {
 	Notify(ctx context.Context, method string, params json.RawMessage)
 }
 
-// An activeCall is a Call while it runs.
-type activeCall struct {
-	Call
-	plugin *Plugin
-	clock  *clock
-}
-
-type callKey struct{}
-
-func callFrom(ctx context.Context) *activeCall {
-	c, _ := ctx.Value(callKey{}).(*activeCall)
-	return c
-}
-
-// exchange runs one request under the plugin's limits.
-func (p *Plugin) exchange(ctx context.Context, call *Call, method string, params any) (*reply, error) {
-	encoded, err := json.Marshal(params)
-	if err != nil {
-		return nil, fmt.Errorf("the request is not JSON: %w", err)
+// exchange returns the way to make requests in the setting of call, each under
+// the plugin's limits.
+func (p *Plugin) exchange(call *Call) driver.Exchange {
+	if call == nil {
+		call = new(Call)
 	}
-	if !p.pool.enter() {
-		return nil, ErrClosed
-	}
-	defer p.pool.leave()
-	if err := p.Compile(ctx); err != nil {
-		return nil, err
-	}
-	c := &activeCall{plugin: p}
-	if call != nil {
-		c.Call = *call
-	}
-	if c.Gates == nil {
-		c.Gates = &hostfuncs.Call{Risk: manifest.RiskRead}
-	}
-	ctx, c.clock = startClock(ctx, p.spec.Limits.Timeout)
-	defer c.clock.stop()
-	if ask := c.Gates.BeforeWildcard; ask != nil {
-		defer func() { c.Gates.BeforeWildcard = ask }()
-		c.Gates.BeforeWildcard = func(ctx context.Context, host string) error {
-			defer c.clock.pause()()
-			return ask(ctx, host)
+	return func(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
+		if !p.pool.enter() {
+			return nil, ErrClosed
 		}
+		defer p.pool.leave()
+		if err := p.Compile(ctx); err != nil {
+			return nil, err
+		}
+		c := &sandbox.Call{Sandbox: p.box, Gates: call.Gates, Client: call.Client, Meta: call.Meta}
+		if c.Gates == nil {
+			c.Gates = &hostfuncs.Call{Risk: manifest.RiskRead}
+		}
+		limit := p.spec.Limits.Timeout
+		ctx, stop := clock.Start(sandbox.WithCall(ctx, c), time.Duration(limit), func() error { return sandbox.TimeLimit(limit) })
+		defer stop()
+		return p.pool.run(ctx, call.BeforeRun, method, params)
 	}
-	ctx = context.WithValue(hostfuncs.WithCall(ctx, c.Gates), callKey{}, c)
-	return p.pool.run(ctx, func(s session) (*reply, error) { return s.exchange(ctx, method, encoded) })
-}
-
-// askClient passes a guest's question on, if the plugin was granted that.
-func (c *activeCall) askClient(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	if err := c.mayAsk(method); err != nil {
-		return nil, err
-	}
-	if c.Client == nil {
-		return nil, errors.New("there is no client to ask")
-	}
-	defer c.clock.pause()()
-	return c.Client.Request(ctx, method, c.scrubJSON(params))
-}
-
-// notifyClient passes a guest's notification on.
-func (c *activeCall) notifyClient(ctx context.Context, method string, params json.RawMessage) {
-	if c.Client != nil {
-		c.Client.Notify(ctx, method, c.scrubJSON(params))
-	}
-}
-
-func (c *activeCall) scrubJSON(data json.RawMessage) json.RawMessage {
-	return json.RawMessage(c.plugin.Scrub(string(data)))
 }

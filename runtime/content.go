@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/driver"
 )
 
-// maxBlocks bounds the items of one result: a guest's few bytes for each would
-// otherwise cost the host hundreds.
-const maxBlocks = 100_000
+type object = map[string]any
 
 // A block is an MCP content block, or a resource's contents, as a guest wrote
 // it. Attachment stands in for its text or data.
@@ -34,51 +34,17 @@ type block struct {
 	Meta        mcp.Meta        `json:"_meta"`
 }
 
-// decode reads the reply's JSON into v.
-func (r *reply) decode(v any) error {
-	if countObjects(r.json) > maxBlocks*10 {
-		return malformed(errors.New("it has too many parts"))
-	}
-	if len(r.json) == 0 {
-		return malformed(errors.New("it is empty"))
-	}
-	return malformed(json.Unmarshal(r.json, v))
-}
-
-// countObjects counts the JSON values in data that need memory of their own.
-func countObjects(data []byte) (n int) {
-	if len(data) <= maxBlocks {
-		return 0
-	}
-	quoted := false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == ',' || c == '{' || c == '['):
-			n++
-		}
-	}
-	return n
-}
-
-func malformed(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("the plugin's result is malformed: %w", err)
-}
+// A reply is a driver's, as a source of content.
+type reply driver.Reply
 
 // payload returns a block's attachment, which no other block may then use.
 func (r *reply) payload(b *block) (string, error) {
 	i := *b.Attachment
-	if i < 0 || i >= len(r.attachments) {
+	if i < 0 || i >= len(r.Attachments) {
 		return "", fmt.Errorf("there is no attachment %d", i)
 	}
-	data := r.attachments[i]
-	r.attachments[i] = ""
+	data := r.Attachments[i]
+	r.Attachments[i] = ""
 	return data, nil
 }
 
@@ -155,14 +121,14 @@ func (r *reply) contents(b *block) (*mcp.ResourceContents, error) {
 
 // convert applies f to each block of a result.
 func convert[B, T any](blocks []B, f func(B) (T, error)) ([]T, error) {
-	if len(blocks) > maxBlocks {
-		return nil, malformed(errors.New("it has too many parts"))
+	if len(blocks) > driver.MaxBlocks {
+		return nil, driver.Malformed(errors.New("it has too many parts"))
 	}
 	converted := make([]T, len(blocks))
 	for i, b := range blocks {
 		var err error
 		if converted[i], err = f(b); err != nil {
-			return nil, malformed(err)
+			return nil, driver.Malformed(err)
 		}
 	}
 	return converted, nil

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/internal/engine"
 	w "github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -122,20 +124,6 @@ func TestABusyPluginCannotTakeEveryTurn(t *testing.T) {
 	}
 }
 
-func TestMemoryWithoutAMappingGrowsToTheSameLimit(t *testing.T) {
-	m := &memories{plugin: tinyPlugin(t, New(Options{}), growing(0))}
-	defer m.release()
-	l := &linearMemory{owner: m}
-	l.Reallocate(0)
-	l.Reallocate(1 << 16)[9] = 7
-	if grown := l.Reallocate(1 << 20); len(grown) != 1<<20 || grown[9] != 7 {
-		t.Errorf("growing lost the contents")
-	}
-	if l.Reallocate(257<<20) != nil || m.refused == nil {
-		t.Errorf("it grew past the limit")
-	}
-}
-
 func TestALogThatNobodyReadsDoesNotHoldACall(t *testing.T) {
 	var lines atomic.Int32
 	r := New(Options{Log: func(_, _, _ string) { lines.Add(1); <-t.Context().Done() }})
@@ -151,8 +139,8 @@ func TestALogThatNobodyReadsDoesNotHoldACall(t *testing.T) {
 
 func TestAGuestWithoutTheKernelIsCalledDirectly(t *testing.T) {
 	m := &w.Module{Pages: 1}
-	m.Import(hostModule, "input", "", w.I32)
-	output := m.Import(hostModule, "output", w.I32+w.I32, "")
+	m.Import(engine.HostModule, "input", "", w.I32)
+	output := m.Import(engine.HostModule, "output", w.I32+w.I32, "")
 	next := w.Const(0) + w.Const(0) + w.Load + w.Const(1) + w.Add + w.Store
 	m.Func("_initialize", "", "", w.Const(0), w.Const('0'), w.Store)
 	m.Func("run", "", w.I32, next, w.Const(0), w.Load, w.Const('4'), w.Equal, w.If(w.Unreachable),
@@ -169,8 +157,29 @@ func TestAGuestWithoutTheKernelIsCalledDirectly(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	if p.pool.idle[0].session.(functionSession).direct == nil {
-		t.Error("Extism has changed, and calls are slower than they need be")
+	if held := sharedMemory(p.runtime); held != 0 {
+		t.Errorf("%d MiB are held, so the guest has a kernel, and calls are slower than they need be", held)
+	}
+}
+
+func TestExtismsVariableIsLeftAloneAndHasNoEffect(t *testing.T) {
+	t.Setenv("EXTISM_ENABLE_WASI_OUTPUT", "1")
+	var logged string
+	m := &w.Module{Pages: 1}
+	write := m.WASI("fd_write", strings.Repeat(w.I32, 4))
+	m.Data(0, "\x10\x00\x00\x00\x06\x00\x00\x00")
+	m.Data(16, "hello\n")
+	m.Func("run", "", w.I32, w.Call(write, w.Const(1), w.Const(0), w.Const(1), w.Const(8)))
+	heard := make(chan string, 1)
+	if err := runTiny(tinyPlugin(t, New(Options{Log: func(_, _, line string) { heard <- line }}), m)); err != nil {
+		t.Fatal(err)
+	}
+	select {
+	case logged = <-heard:
+	case <-time.After(time.Minute):
+	}
+	if logged != "hello" || os.Getenv("EXTISM_ENABLE_WASI_OUTPUT") != "1" {
+		t.Errorf("the log got %q", logged)
 	}
 }
 

@@ -1,11 +1,15 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine/compile"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -40,108 +44,110 @@ type Module struct {
 	Read   func() ([]byte, error)
 }
 
+// A Login supplies the OAuth access token of a remote plugin.
+type Login interface {
+	// Token returns the token to send, or "" if there is none. refused is "", or
+	// a token that the server has just turned down, and that should be renewed.
+	Token(ctx context.Context, network *hostfuncs.Network, refused string) (string, error)
+}
+
 // A Plugin runs calls under one Spec. It is safe for concurrent use.
 type Plugin struct {
 	runtime *Runtime
 	spec    Spec
-	driver  driver
-	// invalid is why the Spec cannot run, if it cannot.
+	// invalid is why the Spec cannot run. Otherwise box and driver are set.
 	invalid error
-	module  *module
+	box     *sandbox.Sandbox
+	driver  driver.Driver
 	pool    *pool
-	secrets *hostfuncs.Secrets
-	http    *hostfuncs.HTTP
 	share   share
-	logged  logBudget
+	storage storage
 	closing sync.Once
 }
 
 // Plugin returns a plugin, which compiles and starts at its first call.
 func (r *Runtime) Plugin(spec Spec) *Plugin {
 	m := spec.Manifest
-	if spec.Name == "" {
-		spec.Name = m.Name
-	}
+	spec.Name = cmp.Or(spec.Name, m.Name)
 	spec.Limits = spec.Limits.Or(m.Limits).Or(manifest.DefaultLimits())
 	if m.Capabilities.Storage {
 		spec.Limits.Concurrency = 1
 	}
-	p := &Plugin{runtime: r, driver: drivers[m.ABI]}
-	if spec.Access == nil {
-		spec.Access, p.invalid = manifest.Intersect(m, manifest.Grant{})
-	}
-	if p.invalid == nil && !spec.Access.Storage() {
-		spec.Storage = ""
-	}
-	if p.driver.open == nil {
-		p.invalid = fmt.Errorf("abi %q is not supported", m.ABI)
-	}
-	p.spec = spec
-	p.share = newShare(spec.Limits)
+	p := &Plugin{runtime: r, spec: spec, share: newShare(spec.Limits)}
 	p.pool = newPool(p)
-	if p.invalid == nil {
-		p.secrets = hostfuncs.NewSecrets(spec.Name, spec.Access, spec.Secrets)
-		p.http = hostfuncs.NewHTTP(spec.Access, p.secrets, r.options.Network)
-	}
+	p.invalid = p.connect()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.plugins[p] = true
-	p.module = r.shareModule(spec.Module, p.driver.engine)
 	return p
+}
+
+// connect makes the plugin's sandbox and driver.
+func (p *Plugin) connect() (err error) {
+	spec, r := &p.spec, p.runtime
+	newDriver := drivers[spec.Manifest.ABI]
+	if newDriver == nil {
+		return fmt.Errorf("abi %q is not supported", spec.Manifest.ABI)
+	}
+	if spec.Access == nil {
+		if spec.Access, err = manifest.Intersect(spec.Manifest, manifest.Grant{}); err != nil {
+			return err
+		}
+	}
+	if !spec.Access.Storage() {
+		spec.Storage = ""
+	}
+	secrets := hostfuncs.NewSecrets(spec.Name, spec.Access, spec.Secrets)
+	p.box = &sandbox.Sandbox{
+		Name: spec.Name, Manifest: spec.Manifest, Access: spec.Access, Limits: spec.Limits,
+		Files:   hostfuncs.FilesConfig{Access: spec.Access, Hidden: r.options.Hidden, Assets: spec.Assets, Storage: spec.Storage},
+		Network: r.options.Network, HTTP: hostfuncs.NewHTTP(spec.Access, secrets, r.options.Network), Secrets: secrets,
+		WroteStorage: func() { p.storage.wrote.Store(true) }, Memory: memoryAccount{r, &p.share}, Sink: r.logs,
+	}
+	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: r.engine, Source: compile.Source(spec.Module), Login: spec.Login, Catalog: spec.Catalog})
+	return nil
 }
 
 // Compile readies the module now, rather than at the first call. It fails if
 // the module could never run.
 func (p *Plugin) Compile(ctx context.Context) error {
-	_, err := p.compiled(ctx)
-	return err
+	if p.invalid != nil {
+		return p.invalid
+	}
+	if p.spec.Verify != nil {
+		if err := p.spec.Verify(); err != nil {
+			return err
+		}
+	}
+	return p.driver.Compile(ctx)
 }
 
 // Precompile puts the module in the cache, so that the first call need not
 // wait for the compiler. Unlike Compile, it loads nothing into memory.
 func (p *Plugin) Precompile(ctx context.Context) error {
-	if p.invalid != nil || p.module == nil {
+	if p.invalid != nil {
 		return p.invalid
 	}
-	source, err := p.driver.engine.compilable(p.spec.Module)
-	if err != nil {
-		return err
-	}
-	return p.runtime.compiler.Warm(ctx, source)
-}
-
-func (p *Plugin) compiled(ctx context.Context) (*compiled, error) {
-	if p.invalid != nil || p.module == nil {
-		return nil, p.invalid
-	}
-	if p.spec.Verify != nil {
-		if err := p.spec.Verify(); err != nil {
-			return nil, err
-		}
-	}
-	return p.module.load(ctx)
+	return p.driver.Precompile(ctx)
 }
 
 // Scrub blanks the plugin's secrets in text.
 func (p *Plugin) Scrub(text string) string {
-	if p.secrets == nil {
+	if p.invalid != nil {
 		return text
 	}
-	return p.secrets.Scrub(text)
+	return p.box.Secrets.Scrub(text)
 }
 
 // Close waits for the calls in flight, then frees the plugin's instances.
 // Later calls fail with ErrClosed.
 func (p *Plugin) Close() {
 	p.closing.Do(func() {
-		p.pool.close()
-		r := p.runtime
-		r.mu.Lock()
-		delete(r.plugins, p)
-		unused := r.releaseModule(p.module)
-		r.mu.Unlock()
-		if unused {
-			p.module.close()
+		if p.pool.close(); p.invalid == nil {
+			p.driver.Close()
 		}
+		p.runtime.mu.Lock()
+		defer p.runtime.mu.Unlock()
+		delete(p.runtime.plugins, p)
 	})
 }

@@ -2,11 +2,14 @@ package runtime
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mcprun/mcprun/internal/driver"
 )
 
 // maxIdle is how long an unused instance keeps its memory: longer than the
@@ -14,7 +17,7 @@ import (
 const maxIdle = 5 * time.Minute
 
 type idleSession struct {
-	session
+	driver.Session
 	since time.Time
 }
 
@@ -47,15 +50,15 @@ func (p *pool) enter() bool {
 
 func (p *pool) leave() { p.inFlight.Done() }
 
-// run lends f a session. One that f leaves in doubt is closed, not reused.
-func (p *pool) run(ctx context.Context, f func(session) (*reply, error)) (r *reply, err error) {
+// run makes a request of a session. One that it leaves in doubt is closed, not reused.
+func (p *pool) run(ctx context.Context, before func() error, method string, params json.RawMessage) (r *driver.Reply, err error) {
 	select {
 	case p.turns <- struct{}{}:
 		defer func() { <-p.turns }()
 	case <-ctx.Done():
 		return nil, queued(ctx)
 	}
-	if p.plugin.module != nil {
+	if !p.plugin.spec.Manifest.ABI.Traits().Remote {
 		shares := p.plugin.runtime.shares
 		if !shares.startCall(ctx, &p.plugin.share) {
 			return nil, queued(ctx)
@@ -65,8 +68,8 @@ func (p *pool) run(ctx context.Context, f func(session) (*reply, error)) (r *rep
 	if ctx.Err() != nil {
 		return nil, queued(ctx) // and the instance is spared
 	}
-	if c := callFrom(ctx); c != nil && c.BeforeRun != nil {
-		if err := c.BeforeRun(); err != nil {
+	if before != nil {
+		if err := before(); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +86,7 @@ func (p *pool) run(ctx context.Context, f func(session) (*reply, error)) (r *rep
 			return nil, err
 		}
 	}
-	return f(s)
+	return s.Exchange(ctx, method, params)
 }
 
 // queued is the error of a call that ended before it had its turn.
@@ -97,7 +100,7 @@ func queued(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-func (p *pool) take() session {
+func (p *pool) take() driver.Session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.idle) == 0 {
@@ -105,12 +108,12 @@ func (p *pool) take() session {
 	}
 	s := p.idle[len(p.idle)-1]
 	p.idle = slices.Delete(p.idle, len(p.idle)-1, len(p.idle))
-	return s.session
+	return s.Session
 }
 
 // settle keeps or closes s after a call that ended in err, and returns the
 // error to report.
-func (p *pool) settle(ctx context.Context, s session, err error) error {
+func (p *pool) settle(ctx context.Context, s driver.Session, err error) error {
 	var failure *Failure
 	sound := err == nil || errors.As(err, &failure)
 	if limit, ok := errors.AsType[*LimitError](err); ok && limit.Queued {
@@ -123,12 +126,12 @@ func (p *pool) settle(ctx context.Context, s session, err error) error {
 	case sound:
 		p.keep(s)
 	default:
-		s.close()
+		s.Close()
 	}
 	return err
 }
 
-func (p *pool) keep(s session) {
+func (p *pool) keep(s driver.Session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, idleSession{s, time.Now()})
@@ -170,14 +173,14 @@ func (p *pool) dropIdleSince(then time.Time) {
 	})
 	p.mu.Unlock()
 	for _, s := range expired {
-		s.close()
+		s.Close()
 	}
 }
 
 // dropIdle closes the sessions that no call is using.
 func (p *pool) dropIdle() {
 	for s := p.take(); s != nil; s = p.take() {
-		s.close()
+		s.Close()
 	}
 }
 

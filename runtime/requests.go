@@ -7,15 +7,22 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
 // request runs one request and decodes its result into v.
 func (p *Plugin) request(ctx context.Context, call *Call, method string, params, v any) (*reply, error) {
-	r, err := p.exchange(ctx, call, method, params)
+	encoded := sandbox.JSON(params)
+	if len(encoded) == 0 {
+		return nil, errors.New("the request is not JSON")
+	}
+	r, err := p.exchange(call)(ctx, method, encoded)
 	if err != nil {
 		return nil, err
 	}
-	return r, r.decode(v)
+	return (*reply)(r), r.Decode(v)
 }
 
 // CallTool calls a tool by the plugin's own name for it. It does not check the
@@ -31,7 +38,7 @@ func (p *Plugin) CallTool(ctx context.Context, call *Call, name string, argument
 		IsError    bool            `json:"isError"`
 		Meta       mcp.Meta        `json:"_meta"`
 	}
-	r, err := p.request(ctx, call, methodCallTool, toolParams{name, arguments}, &wire)
+	r, err := p.request(ctx, call, driver.CallTool, driver.ToolParams{Name: name, Arguments: arguments}, &wire)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +46,7 @@ func (p *Plugin) CallTool(ctx context.Context, call *Call, name string, argument
 	if wire.Structured != nil && string(wire.Structured) != "null" {
 		result.StructuredContent = wire.Structured
 	} else if wire.Content == nil {
-		return nil, malformed(errors.New("it has no content"))
+		return nil, driver.Malformed(errors.New("it has no content"))
 	}
 	if result.Content, err = convert(wire.Content, r.content); err != nil {
 		return nil, err
@@ -57,7 +64,7 @@ func (p *Plugin) GetPrompt(ctx context.Context, call *Call, name string, argumen
 		Description string    `json:"description"`
 		Messages    []message `json:"messages"`
 	}
-	r, err := p.request(ctx, call, methodGetPrompt, &mcp.GetPromptParams{Name: name, Arguments: arguments}, &wire)
+	r, err := p.request(ctx, call, driver.GetPrompt, &mcp.GetPromptParams{Name: name, Arguments: arguments}, &wire)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +86,7 @@ func (p *Plugin) ReadResource(ctx context.Context, call *Call, uri string) (*mcp
 	var wire struct {
 		Contents []*block `json:"contents"`
 	}
-	r, err := p.request(ctx, call, methodReadResource, object{"uri": uri}, &wire)
+	r, err := p.request(ctx, call, driver.ReadResource, object{"uri": uri}, &wire)
 	if err != nil {
 		return nil, err
 	}
@@ -93,11 +100,11 @@ func (p *Plugin) ReadResource(ctx context.Context, call *Call, uri string) (*mcp
 // Subscribe tells the plugin that a client starts or stops following a
 // resource. A plugin that does not care need not listen.
 func (p *Plugin) Subscribe(ctx context.Context, call *Call, uri string, follow bool) error {
-	method := methodUnsubscribe
+	method := driver.Unsubscribe
 	if follow {
-		method = methodSubscribe
+		method = driver.Subscribe
 	}
-	if _, err := p.exchange(ctx, call, method, object{"uri": uri}); !isUnsupported(err) {
+	if _, err := p.exchange(call)(ctx, method, sandbox.JSON(object{"uri": uri})); !driver.IsUnsupported(err) {
 		return err
 	}
 	return nil
@@ -108,7 +115,7 @@ func (p *Plugin) Complete(ctx context.Context, call *Call, params *mcp.CompleteP
 	var wire struct {
 		Completion mcp.CompletionResultDetails `json:"completion"`
 	}
-	if _, err := p.request(ctx, call, methodComplete, params, &wire); err != nil && !isUnsupported(err) {
+	if _, err := p.request(ctx, call, driver.Complete, params, &wire); err != nil && !driver.IsUnsupported(err) {
 		return nil, err
 	}
 	// MCP allows no more values than this in one answer.

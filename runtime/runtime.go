@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/engine"
 	"github.com/mcprun/mcprun/internal/engine/compile"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
 // Options configure a Runtime. The zero value works.
@@ -29,15 +31,14 @@ type Options struct {
 
 // A Runtime holds what plugins share. It is safe for concurrent use.
 type Runtime struct {
-	options  Options
-	compiler compile.Compiler
-	shares   *shares
-	logs     *logSink
+	options Options
+	engine  *engine.Engine
+	shares  *shares
+	logs    *sandbox.LogSink
 	// idleTime is maxIdle, but for tests.
 	idleTime time.Duration
 
 	mu      sync.Mutex
-	modules map[moduleKey]*module
 	plugins map[*Plugin]bool
 }
 
@@ -48,11 +49,10 @@ func New(options Options) *Runtime {
 	}
 	return &Runtime{
 		options:  options,
-		compiler: compile.Compiler{Dir: options.CacheDir, Command: options.CompileCommand},
+		engine:   &engine.Engine{Compiler: compile.Compiler{Dir: options.CacheDir, Command: options.CompileCommand}},
 		shares:   newShares(maxSharedMemory),
-		logs:     newLogSink(options.Log),
+		logs:     sandbox.NewLogSink(options.Log),
 		idleTime: maxIdle,
-		modules:  map[moduleKey]*module{},
 		plugins:  map[*Plugin]bool{},
 	}
 }

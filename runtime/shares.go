@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -120,3 +122,27 @@ func (s *shares) returnMemory(of *share, less uint64) {
 	s.memory -= of.shared(of.memory) - of.shared(of.memory-less)
 	of.memory -= less
 }
+
+// A memoryAccount takes a plugin's memory from what all share, dropping idle
+// instances if that is what it takes.
+type memoryAccount struct {
+	runtime *Runtime
+	share   *share
+}
+
+func (a memoryAccount) Take(n uint64) *LimitError {
+	shares := a.runtime.shares
+	if shares.takeMemory(a.share, n) {
+		return nil
+	}
+	for _, other := range a.runtime.openPlugins() {
+		if other.pool.forgetful() {
+			if other.pool.dropIdleSince(time.Now()); shares.takeMemory(a.share, n) {
+				return nil
+			}
+		}
+	}
+	return &LimitError{Limit: sandbox.LimitShared, Value: manifest.Size(shares.memoryLimit).String()}
+}
+
+func (a memoryAccount) Return(n uint64) { a.runtime.shares.returnMemory(a.share, n) }

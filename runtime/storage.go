@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync/atomic"
+
+	"github.com/mcprun/mcprun/internal/driver"
 )
 
 // openSession starts a session for the pool.
-func (p *Plugin) openSession(ctx context.Context) (session, error) {
+func (p *Plugin) openSession(ctx context.Context) (driver.Session, error) {
 	if p.spec.Storage == "" {
-		return p.driver.open(ctx, p)
+		return p.driver.Open(ctx)
 	}
 	return &storageSession{plugin: p}, nil
 }
@@ -18,50 +21,43 @@ func (p *Plugin) openSession(ctx context.Context) (session, error) {
 // process runs one, on an instance that has seen every write so far.
 type storageSession struct {
 	plugin *Plugin
-	inner  session
+	inner  driver.Session
 	// seen is the state of the storage that inner knows.
 	seen storageStamp
 }
 
-type wroteStorageKey struct{}
+// storage is what the file gate tells a plugin's one storageSession.
+type storage struct{ wrote atomic.Bool }
 
-// noteStorageWrite tells the call's storageSession, as an instance leaves the
-// call, that the guest changed its storage.
-func (in *instance) noteStorageWrite() {
-	if wrote, ok := in.ctx.Value(wroteStorageKey{}).(*bool); ok && in.files.WroteStorage() {
-		*wrote = true
-	}
-}
-
-func (s *storageSession) exchange(ctx context.Context, method string, params json.RawMessage) (*reply, error) {
+func (s *storageSession) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
 	lock, err := lockStorage(ctx, s.plugin.spec.Storage)
 	if err != nil {
 		return nil, err
 	}
-	wrote := false
-	defer func() { s.seen = lock.release(wrote) }()
+	wrote := &s.plugin.storage.wrote
+	wrote.Store(false)
+	defer func() { s.seen = lock.release(wrote.Load()) }()
 	if lock.found != s.seen {
-		s.close()
+		s.Close()
 	}
-	ctx = context.WithValue(ctx, wroteStorageKey{}, &wrote)
 	if s.inner == nil {
-		inner, err := s.plugin.driver.open(ctx, s.plugin)
+		inner, err := s.plugin.driver.Open(ctx)
 		if err != nil {
 			return nil, err
 		}
 		s.inner = inner
 	}
-	r, err := s.inner.exchange(ctx, method, params)
+	r, err := s.inner.Exchange(ctx, method, params)
 	if _, sound := errors.AsType[*Failure](err); err != nil && !sound {
-		s.close() // under the lock, in case the guest is not yet at rest
-		wrote = true
+		s.Close() // under the lock, in case the guest is not yet at rest
+		wrote.Store(true)
 	}
 	return r, err
 }
 
-func (s *storageSession) close() {
+func (s *storageSession) Close() {
 	if s.inner != nil {
-		s.inner.close()
+		s.inner.Close()
 		s.inner = nil
 	}
 }

@@ -82,10 +82,10 @@ func TestRefusalsNameTheCause(t *testing.T) {
 // sample has something for every rewrite of the pass.
 func sample() []byte {
 	m := &w.Module{Pages: 1, Locals: 1, Tables: []w.Code{"\x70\x00\x01"}}
-	m.Import(extismModule, "http_request", w.I64+w.I64, w.I64)
-	m.Import(extismModule, "load_u64", w.I64, w.I64)
+	m.Import(ExtismModule, "http_request", w.I64+w.I64, w.I64)
+	m.Import(ExtismModule, "load_u64", w.I64, w.I64)
 	for _, name := range []string{"alloc", "reset", "store_u8", "store_u64", "http_status_code", "http_headers"} {
-		m.Import(extismModule, name, "", "")
+		m.Import(ExtismModule, name, "", "")
 	}
 	for _, name := range []string{"fd_renumber", "poll_oneoff", "fd_write", "path_open", "path_link", "path_rename", "path_symlink", "path_readlink"} {
 		m.WASI(name, strings.Repeat(w.I32, 7))
@@ -112,7 +112,7 @@ func TestVersionFollowsTheOutput(t *testing.T) {
 
 func TestInterfaceKeepsTheAuthorsNamesWhileHTTPIsRenamed(t *testing.T) {
 	admitted := mustAdmit(t, sample())
-	if !admitted.HasImport(extismModule, "http_request") || !admitted.HasFunc("run") || admitted.HasFunc("memory") {
+	if !admitted.HasImport(ExtismModule, "http_request") || !admitted.HasFunc("run") || admitted.HasFunc("memory") {
 		t.Errorf("got %+v", admitted.Interface)
 	}
 	if got := admitted.Imports[0].Type.String(); got != "(i64, i64) -> (i64)" {
@@ -124,7 +124,7 @@ func TestInterfaceKeepsTheAuthorsNamesWhileHTTPIsRenamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, want := range []string{GuardedExtism, extismModule} {
+		for i, want := range []string{GuardedExtism, ExtismModule} {
 			if module, name, _ := compiled.ImportedFunctions()[i].Import(); module != want {
 				t.Errorf("%s comes from %s, want %s", name, module, want)
 			}

@@ -63,14 +63,14 @@ func (s Signature) String() string {
 // and those through which a guest could damage the kernel's list of blocks.
 const GuardedExtism = "mcprun:extism"
 
-const (
-	extismModule = "extism:host/env"
-	wasiModule   = "wasi_snapshot_preview1"
-)
+// ExtismModule is the import module of Extism's kernel.
+const ExtismModule = "extism:host/env"
+
+const wasiModule = "wasi_snapshot_preview1"
 
 // LinkedModule is the import module that supplies i once the module is admitted.
 func (i Import) LinkedModule() string {
-	if i.Module == extismModule {
+	if i.Module == ExtismModule {
 		switch i.Name {
 		case "http_request", "http_status_code", "http_headers", "alloc", "reset", "store_u8", "store_u64":
 			return GuardedExtism

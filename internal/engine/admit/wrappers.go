@@ -79,7 +79,7 @@ func (m *module) wrapperBody(index uint32, i Import) []byte {
 		out = appendLen(append(out, opLocalGet), param)
 	}
 	out = appendU32(append(out, opCall), index)
-	if i.Module == extismModule && (strings.HasSuffix(i.Name, "_u8") || strings.HasSuffix(i.Name, "_u64")) {
+	if i.Module == ExtismModule && (strings.HasSuffix(i.Name, "_u8") || strings.HasSuffix(i.Name, "_u64")) {
 		out = m.appendCharge(out, accessorFuel, 0)
 	} else {
 		out = appendU32(append(out, opCall), m.refuelFunc())

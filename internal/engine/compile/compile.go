@@ -38,7 +38,7 @@ type Source struct {
 // A Linker makes a wazero runtime with config, and compiles wasm in it. It may
 // compile nothing else but Extism's kernel, which is cached with every module.
 // Closing what it returns closes that runtime.
-type Linker func(ctx context.Context, config wazero.RuntimeConfig, wasm []byte) (api.Closer, error)
+type Linker func(ctx context.Context, config wazero.RuntimeConfig, wasm []byte, module *admit.Interface) (api.Closer, error)
 
 // Code is an admitted, compiled module.
 type Code struct {
@@ -151,11 +151,10 @@ func (c Compiler) loadUncached(ctx context.Context, source Source, link Linker) 
 	if err != nil {
 		return nil, err
 	}
-	code, err := compileWith(ctx, wazero.NewCompilationCache(), admitted.Wasm, link)
+	code, err := compileWith(ctx, wazero.NewCompilationCache(), admitted.Wasm, &admitted.Interface, link)
 	if err != nil {
 		return nil, invalid(err)
 	}
-	code.Interface = admitted.Interface
 	return code, nil
 }
 
@@ -185,7 +184,7 @@ func (c Compiler) build(ctx context.Context, source Source, draft entry) error {
 }
 
 // compileWith compiles wasm, or finds its code in engine, which it takes over.
-func compileWith(ctx context.Context, engine wazero.CompilationCache, wasm []byte, link Linker) (_ *Code, err error) {
+func compileWith(ctx context.Context, engine wazero.CompilationCache, wasm []byte, module *admit.Interface, link Linker) (_ *Code, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the compiler failed: %v", p)
@@ -197,22 +196,22 @@ func compileWith(ctx context.Context, engine wazero.CompilationCache, wasm []byt
 	linked, err := link(ctx, wazero.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesExtendedConst).
 		WithDebugInfoEnabled(false).
-		WithCompilationCache(engine), wasm)
+		WithCompilationCache(engine), wasm, module)
 	if err != nil {
 		return nil, err
 	}
-	return &Code{Linked: linked, engine: engine}, nil
+	return &Code{Interface: *module, Linked: linked, engine: engine}, nil
 }
 
 // alone is the Linker that only compiles.
-func alone(ctx context.Context, config wazero.RuntimeConfig, wasm []byte) (api.Closer, error) {
+func alone(ctx context.Context, config wazero.RuntimeConfig, wasm []byte, _ *admit.Interface) (api.Closer, error) {
 	r := wazero.NewRuntimeWithConfig(ctx, config)
 	_, err := r.CompileModule(ctx, wasm)
 	return r, err
 }
 
 // withKernel is the Linker that compiles Extism's kernel too.
-func withKernel(ctx context.Context, config wazero.RuntimeConfig, wasm []byte) (api.Closer, error) {
+func withKernel(ctx context.Context, config wazero.RuntimeConfig, wasm []byte, _ *admit.Interface) (api.Closer, error) {
 	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: wasm}}}
 	return extism.NewCompiledPlugin(ctx, manifest, extism.PluginConfig{RuntimeConfig: config}, nil)
 }

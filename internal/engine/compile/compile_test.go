@@ -42,7 +42,7 @@ type answerer struct {
 	module api.Module
 }
 
-func linkAnswer(ctx context.Context, config wazero.RuntimeConfig, wasm []byte) (api.Closer, error) {
+func linkAnswer(ctx context.Context, config wazero.RuntimeConfig, wasm []byte, _ *admit.Interface) (api.Closer, error) {
 	r := wazero.NewRuntimeWithConfig(ctx, config)
 	_, _ = r.NewHostModuleBuilder(admit.MeterModule).NewFunctionBuilder().
 		WithFunc(func(meter uint64) uint64 { return meter }).Export(admit.MeterFunc).Instantiate(ctx)

@@ -106,12 +106,12 @@ func (e entry) code() []string {
 	return names
 }
 
-func (e entry) compile(ctx context.Context, wasm []byte, link Linker) (*Code, error) {
+func (e entry) compile(ctx context.Context, wasm []byte, module *admit.Interface, link Linker) (*Code, error) {
 	engine, err := wazero.NewCompilationCacheWithDir(string(e))
 	if err != nil {
 		return nil, storageError(err)
 	}
-	return compileWith(ctx, engine, wasm, link)
+	return compileWith(ctx, engine, wasm, module, link)
 }
 
 func (e entry) load(ctx context.Context, link Linker) (*Code, error) {
@@ -138,7 +138,7 @@ func (e entry) load(ctx context.Context, link Linker) (*Code, error) {
 	if !e.holdsOnly(before) {
 		return nil, errDamaged
 	}
-	code, err := e.compile(ctx, wasm, link)
+	code, err := e.compile(ctx, wasm, &idx.Interface, link)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (e entry) load(ctx context.Context, link Linker) (*Code, error) {
 		code.Close(ctx)
 		return nil, errDamaged
 	}
-	code.Interface, code.Image = idx.Interface, image
+	code.Image = image
 	e.markUsed()
 	return code, nil
 }
@@ -232,7 +232,7 @@ func (e entry) writeCode(ctx context.Context, admitted *admit.Module) ([]byte, a
 
 // store has wazero compile wasm into the entry.
 func (e entry) store(ctx context.Context, wasm []byte, link Linker) error {
-	code, err := e.compile(ctx, wasm, link)
+	code, err := e.compile(ctx, wasm, new(admit.Interface), link)
 	if err == nil {
 		return code.Close(ctx)
 	}

@@ -1,0 +1,201 @@
+// Package stream is the MCP client of a server that speaks on its stdin and
+// stdout, whatever runs that server.
+package stream
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
+)
+
+type object = map[string]any
+
+// A Server is a guest that stands still between calls.
+type Server interface {
+	// Enter lends the guest to the call in ctx until Leave, and returns the
+	// context to run it with.
+	Enter(ctx context.Context) context.Context
+	Leave()
+	// Run lets the guest work until done is true and it next waits for something.
+	Run(ctx context.Context, done func() bool) error
+	// Explain turns an error of Run into its cause.
+	Explain(error) error
+	Close()
+}
+
+var (
+	// ErrInterrupted is how Run reports that its call ended while the guest was
+	// waiting, and so is still able to run.
+	ErrInterrupted = errors.New("the call ended")
+	// ErrSilent is how Run reports a guest that has nothing left to wait for but
+	// the next request. There is no need to wait out its time limit.
+	ErrSilent = errors.New("the server went idle without answering")
+)
+
+type session struct {
+	box    *sandbox.Sandbox
+	launch func(context.Context, *Conn) (Server, error)
+
+	// These are set while a server is running.
+	server Server
+	conn   *Conn
+	about  serverInfo
+}
+
+// A serverInfo is the part of the answer to "initialize" that the host uses.
+type serverInfo struct {
+	Capabilities map[string]json.RawMessage `json:"capabilities"`
+	Instructions string                     `json:"instructions"`
+}
+
+// NewSession returns a session that calls launch whenever it needs a server,
+// whose stdin and stdout are to be the Conn.
+func NewSession(box *sandbox.Sandbox, launch func(context.Context, *Conn) (Server, error)) driver.Session {
+	return &session{box: box, launch: launch}
+}
+
+func (s *session) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
+	listing := method == driver.Discover || strings.HasSuffix(method, "/list")
+	if s.server != nil && s.conn.ListingOnly && !listing {
+		s.Close()
+	}
+	if s.server == nil {
+		s.conn = &Conn{box: s.box, ctx: ctx, Stderr: s.box.NewStderr()}
+		s.conn.ListingOnly = listing && len(s.box.Access.Paths()) == 0 && s.box.Files.Storage == ""
+		server, err := s.launch(ctx, s.conn)
+		if err != nil {
+			return nil, err
+		}
+		s.server = server
+	}
+	result, err := s.converse(ctx, method, params)
+	if s.conn.ended {
+		s.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &driver.Reply{JSON: result}, nil
+}
+
+func (s *session) converse(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	ctx = s.server.Enter(ctx)
+	defer s.server.Leave()
+	if !s.conn.ready {
+		if err := s.initialize(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if method == driver.Discover {
+		return sandbox.JSON(s.about), nil
+	}
+	if !s.offers(method) {
+		return nil, driver.Unsupported(method)
+	}
+	return s.request(ctx, method, driver.WithMeta(ctx, params))
+}
+
+func (s *session) initialize(ctx context.Context) error {
+	// What the manifest declares, not what was granted: a server offers the same
+	// tools at install as later, and an ungranted request gets a denial.
+	capabilities := object{}
+	for _, name := range s.box.Manifest.Capabilities.Client {
+		capabilities[name] = object{}
+	}
+	// The last revision in which a server may ask its client in mid-call.
+	params := object{"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": object{"name": "mcprun", "version": "1"}}
+	result, err := s.request(ctx, "initialize", sandbox.JSON(params))
+	if failure, ok := errors.AsType[*driver.Failure](err); ok {
+		return fmt.Errorf("the server refused to initialize: %s", failure.Message)
+	} else if err != nil {
+		return err
+	}
+	s.about = serverInfo{}
+	if err := json.Unmarshal(result, &s.about); err != nil {
+		return driver.Malformed(err)
+	}
+	s.conn.ready = true
+	s.conn.notify("notifications/initialized", object{})
+	if s.about.Capabilities["logging"] != nil {
+		// The host filters by its own client's level. Nothing waits for the answer.
+		s.conn.ask("logging/setLevel", json.RawMessage(`{"level":"debug"}`))
+	}
+	return nil
+}
+
+// offers reports whether the server claims to answer a method. A simple one
+// may not even refuse the others.
+func (s *session) offers(method string) bool {
+	has := func(capability string) bool { return s.about.Capabilities[capability] != nil }
+	switch group, _, _ := strings.Cut(method, "/"); group {
+	case "prompts", "resources":
+		return has(group)
+	case "completion":
+		return has("completions") || has("prompts") || has("resources")
+	}
+	return true
+}
+
+// request runs the server until it has answered.
+func (s *session) request(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	c := s.conn
+	if c.ended {
+		return nil, errors.New("the server exited before it was asked anything" + c.Stderr.Ending())
+	}
+	c.ctx = ctx
+	c.ask(method, params)
+	err := s.server.Run(ctx, c.answered)
+	switch {
+	case c.answered():
+		c.ended = err != nil // its answer stands, and the next call starts another
+		return c.outcome()
+	case errors.Is(err, ErrInterrupted):
+		s.cancel(ctx)
+		return nil, context.Cause(ctx)
+	case errors.Is(err, ErrSilent):
+		return nil, fmt.Errorf("%w%s", err, c.Stderr.Ending())
+	case c.fault != nil:
+		return nil, c.fault
+	}
+	return nil, s.server.Explain(err)
+}
+
+// cancel tells a waiting server that its client has given up.
+func (s *session) cancel(ctx context.Context) {
+	if _, timedOut := errors.AsType[*sandbox.LimitError](context.Cause(ctx)); timedOut {
+		return
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), driver.CancelGrace)
+	defer stop()
+	s.conn.ctx = s.server.Enter(ctx)
+	s.conn.notify("notifications/cancelled", object{"requestId": s.conn.awaited.Raw()})
+	_ = s.server.Run(s.conn.ctx, s.conn.answered) // the server is dropped whatever comes of it
+}
+
+func (s *session) Close() {
+	if s.server != nil {
+		s.server.Close()
+		s.server = nil
+	}
+}
+
+// StandIns returns variables for the required settings that have no value yet,
+// since many servers exit without them before listing anything.
+func (c *Conn) StandIns() map[string]string {
+	variables := map[string]string{}
+	for key, setting := range c.box.Manifest.Config {
+		if _, set := c.box.Access.Settings()[key]; set || setting.Optional || setting.Env == "" || !c.ListingOnly {
+			continue
+		}
+		variables[setting.Env] = "unset"
+		if strings.Contains(setting.Env, "URL") {
+			variables[setting.Env] = "https://unset.invalid"
+		}
+	}
+	return variables
+}
