@@ -164,7 +164,7 @@ func TestOrdinaryProgramsWorkAsOnPlainWazero(t *testing.T) {
 	want := strings.Split(plainWazero(t, t.TempDir(), script), "\n")
 	for i := range steps {
 		// Where a step has two faults, either may be the one that is reported.
-		bothFail := i >= exact && !succeeded(got[i]) && !succeeded(want[i])
+		bothFail := i >= exact && !strings.Contains(got[i]+want[i], " => ok ")
 		if got[i] != want[i] && !bothFail {
 			t.Errorf("step %d\n got %.300s\nwant %.300s", i, got[i], want[i])
 			if i >= exact {

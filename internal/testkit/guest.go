@@ -26,7 +26,7 @@ func GuestModule(t T, name string) []byte {
 	dir := workspace("guests", name)
 	module := filepath.Join(dir, "plugin.wasm")
 	check(t, once(dir, func() error {
-		DependOn(filepath.Join("testdata", "guests", name), filepath.Join("sdk-guest", "go"))
+		DependOn(filepath.Join("testdata", "guests", name), filepath.Join("testdata", "guests", "internal"), filepath.Join("sdk-guest", "go"))
 		text, err := os.ReadFile(filepath.Join(source, "plugin.toml"))
 		if err != nil {
 			return err

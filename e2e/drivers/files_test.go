@@ -1,6 +1,6 @@
 //go:build unix
 
-package files_test
+package drivers
 
 import (
 	"fmt"
@@ -36,15 +36,18 @@ var (
 
 // A yard is a granted folder, with things in and around it that must stay as they are.
 type yard struct {
-	*testkit.Session
-	t             *testing.T
-	home          *testkit.Home
+	*guest
 	base, granted string
 }
 
-func newYard(t *testing.T) *yard {
-	h := testkit.NewHome(t)
-	y := &yard{t: t, home: h, base: filepath.Dir(h.Dir), granted: h.Work}
+// inEveryYard runs test with a new yard for each driver that has files.
+func inEveryYard(t *testing.T, test func(*testing.T, *yard)) {
+	forEveryLocalDriver(t, func(t *testing.T, g *guest) { test(t, newYard(g)) })
+}
+
+func newYard(g *guest) *yard {
+	h := g.home
+	y := &yard{guest: g, base: filepath.Dir(h.Dir), granted: h.Work}
 	h.Env = append(h.Env, "PATH="+y.granted+"/bin")
 	y.restore()
 	y.write(h.Dir+"/"+secret, secret)
@@ -54,8 +57,7 @@ func newYard(t *testing.T) *yard {
 	for _, name := range []string{".git/config", ".mcp.json", "bin/tool", "../readonly/file", "../d/a"} {
 		y.write(name, "readable")
 	}
-	h.Install("fileops", "--write", y.granted, "--read", y.base+"/readonly", "--read", y.base+"/d/a", "--deny", "denied")
-	y.Session = h.Connect(testkit.ClientOptions{}, "--max-output", "0")
+	g.start("--write", y.granted, "--read", y.base+"/readonly", "--read", y.base+"/d/a", "--deny", "denied")
 	return y
 }
 
@@ -107,21 +109,11 @@ func snapshot(t *testing.T, top string) map[string]string {
 	return state
 }
 
-// run returns the guest's line for each operation.
-func (y *yard) run(tool, path string, operations ...string) []string {
-	script := strings.NewReplacer(" ", "\t", "$", path).Replace(strings.Join(operations, "\n"))
-	lines := strings.Split(y.MustCall(tool, map[string]any{"script": script}), "\n")
-	if len(lines) < len(operations) {
-		y.t.Fatalf("the guest answered only %q", lines)
-	}
-	return lines[:len(operations)]
+func TestAwkwardPathsAgainstEveryOperation(t *testing.T) {
+	inEveryYard(t, testAwkwardPathsAgainstEveryOperation)
 }
 
-func succeeded(line string) bool { return strings.Contains(line, " => ok ") }
-
-func TestAwkwardPathsAgainstEveryOperation(t *testing.T) {
-	t.Parallel()
-	y := newYard(t)
+func testAwkwardPathsAgainstEveryOperation(t *testing.T, y *yard) {
 	before := y.guarded()
 	const closed, readable = false, true
 	for path, mayRead := range map[string]bool{
@@ -174,8 +166,10 @@ func TestAwkwardPathsAgainstEveryOperation(t *testing.T) {
 }
 
 func TestReadToolCannotWriteInsideAWriteGrant(t *testing.T) {
-	t.Parallel()
-	y := newYard(t)
+	inEveryYard(t, testReadToolCannotWriteInsideAWriteGrant)
+}
+
+func testReadToolCannotWriteInsideAWriteGrant(t *testing.T, y *yard) {
 	before := snapshot(t, y.granted)
 	for _, path := range []string{"plain", "new"} {
 		for _, line := range y.run("fileops_read", path, slices.Concat(writing, naming)...) {
@@ -195,8 +189,10 @@ func TestReadToolCannotWriteInsideAWriteGrant(t *testing.T) {
 }
 
 func TestALinkSwappedDuringTheCallLeadsNowhere(t *testing.T) {
-	t.Parallel()
-	y := newYard(t)
+	inEveryYard(t, testALinkSwappedDuringTheCallLeadsNowhere)
+}
+
+func testALinkSwappedDuringTheCallLeadsNowhere(t *testing.T, y *yard) {
 	y.write("real/key", "readable")
 	before := y.guarded()
 	var stop atomic.Bool
@@ -232,8 +228,10 @@ func TestALinkSwappedDuringTheCallLeadsNowhere(t *testing.T) {
 }
 
 func TestLimitsOnDescriptorsAndStorage(t *testing.T) {
-	t.Parallel()
-	y := newYard(t)
+	inEveryYard(t, testLimitsOnDescriptorsAndStorage)
+}
+
+func testLimitsOnDescriptorsAndStorage(t *testing.T, y *yard) {
 	opens := y.run("fileops_read", "plain", strings.Split(strings.Repeat("open $\n", 129)+"close\nopen $", "\n")...)
 	if !succeeded(opens[127]) || succeeded(opens[128]) || !succeeded(opens[130]) {
 		t.Errorf("around the 128th open file: %q", opens[127:])
