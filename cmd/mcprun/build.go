@@ -52,7 +52,7 @@ func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellComp
 
 // builder returns a builder, and the options of its runtime, which shows what guests log.
 func (a *app) builder() (*author.Builder, runtime.Options, error) {
-	options, err := a.runtimeOptions()
+	options, err := a.manager().RuntimeOptions()
 	if err != nil {
 		return nil, options, err
 	}

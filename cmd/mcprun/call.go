@@ -34,7 +34,7 @@ repeat the key or write JSON. Pairs replace the same keys in --args.`,
 		ValidArgsFunction: a.completeTool,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.Unpaged = true
-			plugins, err := flags.options(a)
+			plugins, err := flags.options(a, nil)
 			if err != nil {
 				return err
 			}

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/manage"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -31,33 +31,10 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
-// completionStores is stores for a completion, which runs without RunE.
-func (a *app) completionStores() []*store.Store {
-	home, err := store.Home(a.home)
-	if err != nil {
-		return nil
-	}
-	a.home = home
-	return a.stores()
-}
-
 func startingWith(prefix string, words []string) []string {
 	words = slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, prefix) })
 	slices.Sort(words)
 	return slices.Compact(words)
-}
-
-// completePlugin completes a first argument that is an installed plugin's name.
-func (a *app) completePlugin(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, onlyThese
-	}
-	var all []string
-	for _, st := range a.completionStores() {
-		installed, _ := st.Names()
-		all = append(all, installed...)
-	}
-	return startingWith(typed, all), onlyThese
 }
 
 func completeSource(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -73,54 +50,80 @@ func (a *app) completeNameOrSource(cmd *cobra.Command, args []string, typed stri
 	return startingWith(typed, append(installed, bundled...)), directive
 }
 
-func (a *app) completeSwitch(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	stores := a.completionStores()
-	if stores == nil {
+// complete offers the words that find gives. A completion runs without RunE, so the home is not yet resolved.
+func (a *app) complete(typed string, find func(*manage.Manager) []string) ([]string, cobra.ShellCompDirective) {
+	home, err := store.Home(a.home)
+	if err != nil {
 		return nil, onlyThese
 	}
-	return startingWith(typed, slices.Collect(maps.Keys(install.Switches(stores)))), onlyThese
+	a.home = home
+	return startingWith(typed, find(a.manager())), onlyThese
+}
+
+// completePlugin completes a first argument that is an installed plugin's name.
+func (a *app) completePlugin(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(typed, func(m *manage.Manager) (all []string) {
+		for _, st := range m.Stores() {
+			if installed, _ := st.Names(); len(args) == 0 {
+				all = append(all, installed...)
+			}
+		}
+		return all
+	})
+}
+
+func (a *app) completeSwitch(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(typed, func(m *manage.Manager) []string {
+		plugins, tools := m.Switches()
+		return append(lists.Keys(plugins), lists.Keys(tools)...)
+	})
 }
 
 // completeTool completes a first argument that is a tool's name.
 func (a *app) completeTool(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	stores := a.completionStores()
-	if stores == nil || len(args) > 0 {
-		return nil, onlyThese
-	}
-	return startingWith(typed, install.ToolNames(stores)), onlyThese
+	return a.complete(typed, func(m *manage.Manager) []string {
+		if _, tools := m.Switches(); len(args) == 0 {
+			return lists.Keys(tools)
+		}
+		return nil
+	})
 }
 
 func (a *app) completeSetting(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) == 0 || a.completionStores() == nil {
+	if len(args) == 0 {
 		return a.completePlugin(cmd, args, typed)
 	}
-	var keys []string
-	if p, err := a.storeFor(args[0]).Plugin(args[0]); err == nil {
-		for key := range p.Manifest.Config {
-			keys = append(keys, key+"=")
+	keys, directive := a.complete(typed, func(m *manage.Manager) (keys []string) {
+		if p, err := m.StoreOf(args[0]).Plugin(args[0]); err == nil {
+			for key := range p.Manifest.Config {
+				keys = append(keys, key+"=")
+			}
 		}
-	}
-	return startingWith(typed, keys), onlyThese | cobra.ShellCompDirectiveNoSpace
+		return keys
+	})
+	return keys, directive | cobra.ShellCompDirectiveNoSpace
 }
 
 func (a *app) completeSecret(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) != 1 || a.completionStores() == nil {
+	if len(args) != 1 {
 		return a.completePlugin(cmd, args, typed)
 	}
-	p, err := a.storeFor(args[0]).Plugin(args[0])
-	if err != nil {
-		return nil, onlyThese
-	}
-	return startingWith(typed, slices.Collect(maps.Keys(p.Manifest.Secrets))), onlyThese
+	return a.complete(typed, func(m *manage.Manager) []string {
+		if p, err := m.StoreOf(args[0]).Plugin(args[0]); err == nil {
+			return lists.Keys(p.Manifest.Secrets)
+		}
+		return nil
+	})
 }
 
 func (a *app) completeKey(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	var ids []string
-	if stores := a.completionStores(); stores != nil && len(args) == 0 {
-		trusted, _ := stores[0].Trusted()
-		for _, p := range trusted {
-			ids = append(ids, p.Key.ID())
+	ids, _ := a.complete(typed, func(m *manage.Manager) (ids []string) {
+		if trusted, _ := m.User.Trusted(); len(args) == 0 {
+			for _, p := range trusted {
+				ids = append(ids, p.Key.ID())
+			}
 		}
-	}
-	return startingWith(typed, ids), theseOrFiles
+		return ids
+	})
+	return ids, theseOrFiles
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/manage/consent"
 )
 
 func init() { register(groupPlugins, configCommand) }
@@ -31,7 +31,7 @@ The plugin can read its settings, so give a credential to 'mcprun secret set'.`,
 			if len(settings)+len(unset) == 0 {
 				return a.showSettings(args[0], asJSON)
 			}
-			return a.changeSettings(args[0], settings, unset)
+			return a.manager().Configure(args[0], settings, unset)
 		},
 	}
 	cmd.Flags().StringArrayVar(&unset, "unset", nil, "return the setting `KEY` to its default")
@@ -40,11 +40,11 @@ The plugin can read its settings, so give a credential to 'mcprun secret set'.`,
 }
 
 func (a *app) showSettings(name string, asJSON bool) error {
-	p, err := a.installedOrBundled(name)
+	p, err := a.manager().Plugin(name)
 	if err != nil {
 		return err
 	}
-	settings := install.Settings(p)
+	settings := consent.Settings(p)
 	if asJSON {
 		return a.printJSON(settings)
 	}
@@ -57,22 +57,4 @@ func (a *app) showSettings(name string, asJSON bool) error {
 		table.Row(s.Name, s.Shown(), s.Description)
 	}
 	return table.Print(a.stdout)
-}
-
-func (a *app) changeSettings(name string, settings map[string]string, unset []string) error {
-	in := install.Installer{Store: a.storeFor(name), UI: a.ui}
-	p, err := in.Configure(name, settings, unset)
-	if err == nil {
-		err = a.afterInstall(in.Store, name)
-	}
-	if err != nil {
-		return err
-	}
-	a.ui.Printf("Changed %s of %s.\n", term.Count(len(settings)+len(unset), "setting"), name)
-	// A setting can be part of an address, and so move what the plugin reaches.
-	if c := p.Manifest.Capabilities; len(c.HTTP)+len(c.TCP) > 0 && p.Manifest.AsksByName() {
-		err = a.printPowers(p)
-	}
-	install.PrintNeeds(a.ui, install.Needs(p))
-	return err
 }

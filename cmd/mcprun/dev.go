@@ -78,6 +78,9 @@ func (a *app) openDev(ctx context.Context, dir string, flags *devFlags) (*devSer
 	if d.secrets, err = flags.secretValues(ctx, a, m); err != nil {
 		return nil, err
 	}
+	if flags.grant.Settings, err = parseSettings(flags.config); err != nil {
+		return nil, err
+	}
 	if d.builder, _, err = a.builder(); err != nil {
 		return nil, err
 	}
@@ -86,14 +89,11 @@ func (a *app) openDev(ctx context.Context, dir string, flags *devFlags) (*devSer
 }
 
 func (d *devServer) offer(pkg *pack.Package) error {
-	record := store.Record{Name: d.name, Origin: "dev " + d.dir}
-	record.Source, record.Version, record.Digest = d.dir, pkg.Manifest.Version, pkg.Digest()
-	p := d.store().Unstored(record, pkg, d.dir)
-	if err := d.flags.grantTo(p); err != nil {
-		return err
+	p, err := author.InDevelopment(d.store(), d.name, d.dir, pkg, d.flags.grant)
+	if err == nil {
+		d.current = p
 	}
-	d.current = p
-	return nil
+	return err
 }
 
 func (d *devServer) rebuild(ctx context.Context) {

@@ -12,8 +12,6 @@ import (
 
 	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/install"
-	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -28,22 +26,6 @@ func (f *devFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.config, "config", nil, "give a setting, as `KEY=VALUE` (repeatable)")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "give the secret `KEY` from the variable of that name or a prompt; KEY=VALUE for a dummy (repeatable)")
-}
-
-// grantTo gives p what installing it with these flags would.
-func (f *devFlags) grantTo(p *store.Plugin) (err error) {
-	typed := f.grant
-	if typed.Settings, err = parseSettings(f.config); err != nil {
-		return err
-	}
-	p.Grant = p.Manifest.Consent()
-	if len(typed.HTTP) > 0 {
-		p.Grant.Accepted.HTTP = nil
-	}
-	if len(typed.TCP) > 0 {
-		p.Grant.Accepted.TCP = nil
-	}
-	return install.Grant(p, typed)
 }
 
 func (f *devFlags) secretValues(ctx context.Context, a *app, m *manifest.Manifest) (map[string]string, error) {

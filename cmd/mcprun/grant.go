@@ -3,8 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/manage/install"
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -23,46 +22,14 @@ be granted. Running servers follow at once.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePlugin,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if isEmptyGrant(typed) && !declared {
+			if grants.Empty(typed) && !declared {
 				return usagef("say what to grant, with --read, --write, --deny, --http, --tcp or --declared")
 			}
-			st, beyondDeny := a.storeFor(args[0]), typed
-			if beyondDeny.Deny = nil; isEmptyGrant(beyondDeny) && !declared {
-				st = st.Urgent()
-			}
-			p, err := a.change(st, args[0], func(p *store.Plugin) error {
-				if declared {
-					if err := install.Grant(p, p.Manifest.Consent()); err != nil {
-						return err
-					}
-				}
-				return install.Grant(p, typed)
-			})
-			if err != nil {
-				return err
-			}
-			return a.printPowers(p)
+			return a.manager().Grant(args[0], typed, declared)
 		},
 	}
 	addGrantFlags(cmd, &typed, "allow")
 	addDeclaredFlags(cmd, &typed.Accepted, "allow")
 	cmd.Flags().BoolVar(&declared, "declared", false, "allow all that its manifest declares, except folders")
 	return cmd
-}
-
-// change edits the installed plugin name, and its entry in a project's file.
-func (a *app) change(st *store.Store, name string, edit func(*store.Plugin) error) (*store.Plugin, error) {
-	p, err := install.Change(st, name, edit)
-	if err != nil {
-		return nil, err
-	}
-	return p, a.afterInstall(st, name)
-}
-
-func (a *app) printPowers(p *store.Plugin) error {
-	summary, err := install.Describe(p)
-	if err == nil {
-		summary.PrintPowers(a.ui, "Now "+p.Name)
-	}
-	return err
 }

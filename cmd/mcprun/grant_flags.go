@@ -28,11 +28,6 @@ func addDeclaredFlags(cmd *cobra.Command, c *manifest.Capabilities, verb string)
 	flags.StringArrayVar(&c.Client, "client", nil, verb+" the client `FEATURE` elicitation, sampling or roots")
 }
 
-func isEmptyGrant(g manifest.Grant) bool {
-	c := g.Accepted
-	return len(g.Paths)+len(g.Deny)+len(g.HTTP)+len(g.TCP)+len(c.Env)+len(c.Client) == 0 && !c.Storage
-}
-
 // parseSettings reads KEY=VALUE arguments.
 func parseSettings(pairs []string) (map[string]string, error) {
 	settings := map[string]string{}

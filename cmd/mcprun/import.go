@@ -3,13 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
-	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/migrate"
 )
 
@@ -36,7 +35,7 @@ answers, and its tokens move to the secret store. The rest stay, with the reason
 				return err
 			}
 			if undo {
-				return a.undoImport(file)
+				return a.manager().UndoImport(file)
 			}
 			if importer.Config, err = file.Open(); err != nil {
 				return err
@@ -91,49 +90,19 @@ func (a *app) runImport(cmd *cobra.Command, importer *migrate.Importer, moves []
 	if importer.Command, importer.Args, err = a.entryLine(cmd, file, nil); err != nil {
 		return err
 	}
-	st := a.storeOf(file)
-	if importer.Installer, err = a.installer(st); err != nil {
+	result, err := a.manager().Import(cmd.Context(), importer, moves)
+	if err != nil && len(result.Moved) == 0 {
 		return err
 	}
-	result, err := importer.Run(cmd.Context(), moves)
-	if err != nil {
-		return err
-	}
-	for _, name := range result.Moved {
-		err = errors.Join(err, a.afterInstall(st, name))
-	}
-	rows, errRows := a.serverRows(file, result.Failed)
+	rows, errRows := a.manager().ServerRows(file, result.Failed)
 	fmt.Fprintf(a.stdout, "\n%s", serverTable(rows))
 	if len(result.Moved) > 0 {
 		a.ui.Printf("\nRestart %s. To put everything back: %s\n", file.Host.Title, file.Command("import", "--undo"))
 	}
 	for _, cause := range result.Failed {
-		if err == nil && errRows == nil && !errors.Is(cause, install.ErrDeclined) {
+		if err == nil && errRows == nil && !errors.Is(cause, consent.ErrDeclined) {
 			return errReported
 		}
 	}
 	return errors.Join(err, errRows)
-}
-
-func (a *app) undoImport(file hosts.File) error {
-	st := a.storeOf(file)
-	undone, err := migrate.Undo(st, file)
-	if err != nil {
-		return err
-	}
-	if undone.Exact {
-		a.ui.Printf("%s is as it was before the import.\n", term.Clean(file.Path))
-	} else if len(undone.Restored) > 0 {
-		a.ui.Printf("%s has changed since the import. Those changes stay, and these entries are back: %s\n",
-			term.Clean(file.Path), term.Clean(strings.Join(undone.Restored, ", ")))
-	}
-	for _, name := range undone.Removed {
-		a.ui.Printf("Removed the plugin %s.\n", name)
-		for _, dir := range st.Storage(name) {
-			a.ui.Printf("  What it stored is kept in %s\n", term.Clean(dir))
-		}
-		err = errors.Join(err, a.afterInstall(st, name))
-	}
-	a.ui.Printf("Restart %s.\n", file.Host.Title)
-	return err
 }

@@ -3,20 +3,15 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/manage/source"
 )
 
 func init() { register(groupPlugins, installCommand) }
 
-// sourceFlags holds a function for each kind of source with flags of its own. It
-// adds them to install, and returns what copies their values into the request.
-var sourceFlags []func(a *app, cmd *cobra.Command) func(*install.Request) error
-
 func installCommand(a *app) *cobra.Command {
-	var r install.Request
+	r := source.Request{Options: map[string][]string{}}
 	var settings []string
 	var inProject bool
-	var fillers []func(*install.Request) error
 	cmd := &cobra.Command{
 		Use:   "install SOURCE [flags] [-- ARGS]",
 		Short: "Install a plugin, after showing what it can do",
@@ -40,8 +35,7 @@ Consent grants what the manifest declares, except folders, which you choose.
 		},
 		ValidArgsFunction: completeSource,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			r.Source, r.Options = args[0], map[string][]string{}
-			if len(args) > 1 {
+			if r.Source = args[0]; len(args) > 1 {
 				r.Options["args"] = args[1:]
 			}
 			if r.Grant.Settings, err = parseSettings(settings); err != nil {
@@ -50,12 +44,7 @@ Consent grants what the manifest declares, except folders, which you choose.
 			if r.Key, err = keyFlag(cmd); err != nil {
 				return err
 			}
-			for _, fill := range fillers {
-				if err := fill(&r); err != nil {
-					return err
-				}
-			}
-			return a.install(cmd, r, inProject)
+			return a.manager().Install(cmd.Context(), r, inProject)
 		},
 	}
 	addGrantFlags(cmd, &r.Grant, "allow")
@@ -68,33 +57,26 @@ Consent grants what the manifest declares, except folders, which you choose.
 	flags.BoolVar(&inProject, "project", false, "install it for this project alone, and record it in .mcprun.toml")
 	flags.BoolVar(&r.Unsigned, "unsigned", false, "accept a plugin that nobody signed")
 	cmd.MarkFlagsMutuallyExclusive("key", "unsigned")
-	for _, add := range sourceFlags {
-		fillers = append(fillers, add(a, cmd))
+	for _, kind := range source.Kinds() {
+		for _, option := range kind.Options {
+			if option.Usage != "" && flags.Lookup(option.Name) == nil {
+				flags.Func(option.Name, option.Usage, func(value string) error {
+					if r.Options[option.Name] = append(r.Options[option.Name], value); option.Check != nil {
+						return option.Check(value)
+					}
+					return nil
+				})
+			}
+		}
 	}
 	return cmd
 }
 
 // addConsentFlags adds the flags that answer install's and update's questions.
-func addConsentFlags(cmd *cobra.Command, r *install.Request) {
+func addConsentFlags(cmd *cobra.Command, r *source.Request) {
 	flags := cmd.Flags()
 	flags.String("key", "", keyUsage)
 	flags.BoolVarP(&r.Yes, "yes", "y", false, "accept the permissions shown; never a publisher, or an update that asks for more")
 	flags.BoolVar(&r.AcceptChanges, "accept-changes", false, "accept a new version that can do more or reads differently")
 	flags.BoolVar(&r.AllowDowngrade, "allow-downgrade", false, "accept a lower version than the installed one")
-}
-
-func (a *app) install(cmd *cobra.Command, r install.Request, inProject bool) error {
-	st, err := a.installStore(inProject)
-	if err != nil {
-		return err
-	}
-	in, err := a.installer(st)
-	if err != nil {
-		return err
-	}
-	plan, err := in.Install(cmd.Context(), r)
-	if err != nil {
-		return err
-	}
-	return a.afterInstall(st, plan.Plugin.Name)
 }

@@ -31,23 +31,15 @@ is not installed, such as fs.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePlugin,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			name, st := args[0], a.storeFor(args[0])
 			set, err := parseLimitFlags(cmd)
 			if err != nil {
 				return usageError{err}
 			}
-			if reset || set != (store.Overrides{}) {
-				err := st.Limit(name, func(o *store.Overrides) {
-					if reset {
-						*o = store.Overrides{}
-					}
-					o.Limits, o.Rate = set.Limits.Or(o.Limits), cmp.Or(set.Rate, o.Rate)
-				})
-				if err != nil {
-					return err
-				}
+			limits, rate, err := a.manager().Limit(args[0], set, reset)
+			if err != nil {
+				return err
 			}
-			return a.showLimits(st, name, asJSON)
+			return a.printLimits(args[0], limits, rate, asJSON)
 		},
 	}
 	cmd.Flags().String("timeout", "", "stop a call after `DURATION`, such as 90s or 5m")
@@ -87,20 +79,7 @@ func parseRate(text string) (*int, error) {
 	return new(int(n)), nil
 }
 
-func (a *app) showLimits(st *store.Store, name string, asJSON bool) error {
-	load := st.Plugin
-	if st.OnlyBundled(name) {
-		load = st.Bundled
-	}
-	p, err := load(name)
-	if err != nil {
-		return err
-	}
-	settings, err := a.scope().Settings()
-	if err != nil {
-		return err
-	}
-	limits, rate := policy.LimitsOf(p), policy.Resolve(a.scope(), settings, policy.Flags{}).GuardsOf(&p.Record).Rate
+func (a *app) printLimits(name string, limits policy.Limits, rate policy.Setting[int], asJSON bool) error {
 	if asJSON {
 		return a.printJSON(map[string]any{"name": name, "timeout": limits.Timeout, "memory": limits.Memory, "rate": rate.Value})
 	}

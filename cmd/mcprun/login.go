@@ -3,8 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -12,15 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
-func init() {
-	register(groupPlugins, loginCommand)
-	register(groupPlugins, logoutCommand)
-}
+func init() { register(groupPlugins, loginCommand, logoutCommand) }
 
 func loginCommand(a *app) *cobra.Command {
 	var options oauth.Options
@@ -60,10 +54,6 @@ address that the browser ends on.`,
 }
 
 func (a *app) login(ctx context.Context, name string, options oauth.Options, hasSecret, yes bool) error {
-	p, in, err := a.remotePlugin(name)
-	if err != nil {
-		return err
-	}
 	readSecret := func(ctx context.Context) (string, error) { return a.ui.Hidden(ctx, "The app's secret:") }
 	if !a.ui.Interactive() {
 		lines := bufio.NewReader(io.LimitReader(a.stdin, 2*store.MaxSecretSize))
@@ -75,39 +65,10 @@ func (a *app) login(ctx context.Context, name string, options oauth.Options, has
 			readSecret = options.Paste
 		}
 	}
-	if hasSecret {
-		typed, err := readSecret(ctx)
-		if err == nil {
-			options.ClientSecret, err = store.ParseSecret([]byte(typed))
-		}
-		if err != nil {
-			return fmt.Errorf("the app's secret: %w", err)
-		}
+	if !hasSecret {
+		readSecret = nil
 	}
-	if err := in.Login(ctx, p, options); err != nil {
-		return err
-	}
-	_, err = in.List(ctx, p, yes)
-	return err
-}
-
-func (a *app) remotePlugin(name string) (*store.Plugin, *install.Installer, error) {
-	p, err := a.storeFor(name).Plugin(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	in, err := a.installer(p.Store)
-	return p, in, err
-}
-
-// afterSecret follows the setting of a secret, which a remote server may have
-// been waiting for before it lists its tools.
-func (a *app) afterSecret(ctx context.Context, name string) error {
-	if p, in, err := a.remotePlugin(name); err == nil {
-		_, err = in.List(ctx, p, false)
-		return err
-	}
-	return nil
+	return a.manager().Login(ctx, name, options, readSecret, yes)
 }
 
 func logoutCommand(a *app) *cobra.Command {
@@ -117,23 +78,6 @@ func logoutCommand(a *app) *cobra.Command {
 		Example:           "  mcprun logout notion",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePlugin,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, in, err := a.remotePlugin(args[0])
-			if err != nil {
-				return err
-			}
-			unrevoked, err := oauth.Logout(cmd.Context(), p, in.Network)
-			if errors.Is(err, oauth.ErrNoLogin) {
-				a.ui.Printf("You are not logged in to %s.\n", p.Name)
-				return nil
-			} else if err != nil {
-				return err
-			}
-			a.ui.Printf("Logged out of %s.\n", p.Name)
-			if unrevoked != nil {
-				a.ui.Warn("the service was not told (%v), so its own settings may still list mcprun", unrevoked)
-			}
-			return nil
-		},
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.manager().Logout(cmd.Context(), args[0]) },
 	}
 }

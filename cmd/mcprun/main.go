@@ -1,7 +1,8 @@
 // Command mcprun is an MCP server that runs each tool as a signed, sandboxed
 // WebAssembly plugin.
 //
-// This package holds flags and printing, one file per command, and no policy.
+// This package holds flags and printing. What a command does is in internal/manage,
+// internal/author or internal/serve.
 package main
 
 import (

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/author"
-	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
@@ -39,7 +36,7 @@ The key's password comes from $` + passwordVariable + `, the terminal, or standa
 			if err != nil {
 				return err
 			}
-			if output, err = writePackage(pkg, output); err != nil {
+			if output, err = author.WritePackage(pkg, output); err != nil {
 				return err
 			}
 			a.ui.Printf("Wrote %s (%s). For your README:\n", term.Clean(output), pkg.Digest())
@@ -69,48 +66,12 @@ func (a *app) pack(ctx context.Context, dir, keyPath string) (*pack.Package, err
 			return nil, err
 		}
 	}
-	in, err := a.installer(a.store())
-	if err != nil {
-		return nil, err
-	}
-	return pkg, in.Seal(ctx, pkg, key)
-}
-
-// writePackage writes pkg to output, which may be a folder or "", and returns the file.
-func writePackage(pkg *pack.Package, output string) (string, error) {
-	if info, err := os.Stat(cmp.Or(output, ".")); err == nil && info.IsDir() {
-		output = filepath.Join(output, pkg.FileName())
-	}
-	if holdsOtherData(output) {
-		return "", fmt.Errorf("%s exists and is not a package, so it was left as it is: give -o another name", output)
-	}
-	data, err := pkg.Zip()
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(output), 0o777)
-	}
-	if err != nil {
-		return "", err
-	}
-	return output, atomicfile.Write(output, data, 0o644)
-}
-
-// holdsOtherData keeps a slip in -o from replacing a file such as the signing key.
-func holdsOtherData(name string) bool {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 4)) // what cannot be read is no package
-	return !pack.IsZip(start)
+	return pkg, a.manager().WithEnv(func(env *source.Env) error { return author.Seal(ctx, &env.Probe, pkg, key) })
 }
 
 // printInstallLine prints a command for other people, whose mcprun is not here.
-func (a *app) printInstallLine(source string, key pack.Key) error {
-	line := []string{"mcprun", "install", source, "--unsigned"}
+func (a *app) printInstallLine(from string, key pack.Key) error {
+	line := []string{"mcprun", "install", from, "--unsigned"}
 	if key != "" {
 		line = append(line[:3], "--key", string(key))
 	}

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/source"
 )
 
 func init() { register(groupAuthor, pushCommand) }
@@ -22,20 +24,18 @@ print the line that installs it. With no tag, it gets its version and "latest".`
 			if !strings.HasPrefix(args[1], "oci://") {
 				return usagef("%s is not a registry reference: write oci://REGISTRY/NAME[:TAG]", args[1])
 			}
-			pkg, data, err := readPackage(args[0])
+			pkg, data, err := author.ReadPackage(args[0])
 			if err != nil {
 				return err
 			}
-			in, err := a.installer(a.store())
-			if err != nil {
-				return err
-			}
-			reference, digest, err := in.Push(cmd.Context(), pkg, data, args[1])
-			if err != nil {
-				return err
-			}
-			a.ui.Printf("Pushed %s (%s). For your README:\n", term.Clean(reference), digest)
-			return a.printInstallLine(reference, pkg.Publisher)
+			return a.manager().WithEnv(func(env *source.Env) error {
+				reference, digest, err := env.Push(cmd.Context(), pkg, data, args[1])
+				if err != nil {
+					return err
+				}
+				a.ui.Printf("Pushed %s (%s). For your README:\n", term.Clean(reference), digest)
+				return a.printInstallLine(reference, pkg.Publisher)
+			})
 		},
 	}
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage"
+	"github.com/mcprun/mcprun/internal/state/policy"
+	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -42,10 +45,12 @@ type registration struct {
 
 var registered []registration
 
-// register adds a command to a section of the help, or to none if group is "".
-// Each command's file calls it from init. Commands use RunE.
-func register(group string, build func(*app) *cobra.Command) {
-	registered = append(registered, registration{group, build})
+// register adds commands to a section of the help, or to none if group is "".
+// Each file calls it from init. Commands use RunE.
+func register(group string, builds ...func(*app) *cobra.Command) {
+	for _, build := range builds {
+		registered = append(registered, registration{group, build})
+	}
 }
 
 // A usageError is a mistake on the command line: exit code 2.
@@ -59,6 +64,12 @@ var errReported = errors.New("failed")
 
 // store returns the user's store.
 func (a *app) store() *store.Store { return store.Open(a.home) }
+
+// manager returns the operations, for the project of the working directory.
+func (a *app) manager() *manage.Manager {
+	dir, _ := project.Find("")
+	return &manage.Manager{Scope: policy.NewScope(a.store(), dir), UI: screen{a.ui}, CompileCommand: compileCommand()}
+}
 
 // printJSON writes v to standard output, for --json.
 func (a *app) printJSON(v any) error {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -48,66 +46,13 @@ func secretSetCommand(a *app) *cobra.Command {
 			return cobra.ExactArgs(2)(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.setSecret(cmd.Context(), args[0], args[1], value)
+			return a.manager().SetSecret(cmd.Context(), args[0], args[1], value, a.readSecret, a.stderr)
 		},
 	}
 	cmd.Flags().StringVar(&value.Env, "env", "", "take the value from the variable `VAR` when it is needed")
 	cmd.Flags().StringVar(&value.Command, "command", "", "take the value from what the shell command `CMD` prints when it is needed")
 	cmd.MarkFlagsMutuallyExclusive("env", "command")
 	return cmd
-}
-
-// installedOrBundled finds an installed plugin, or else a bundled one, which
-// `serve --with` runs without installing it.
-func (a *app) installedOrBundled(name string) (*store.Plugin, error) {
-	s := a.storeFor(name)
-	p, err := s.Plugin(name)
-	if errors.Is(err, store.ErrNotInstalled) && slices.Contains(store.BundledNames(), name) {
-		return s.Bundled(name)
-	}
-	return p, err
-}
-
-func (a *app) secretsOf(name string) (*store.Secrets, error) {
-	p, err := a.installedOrBundled(name)
-	if err != nil {
-		return nil, err
-	}
-	return p.Store.Secrets(p), nil
-}
-
-func (a *app) setSecret(ctx context.Context, name, key string, value store.SecretValue) error {
-	secrets, err := a.secretsOf(name)
-	if err != nil {
-		return err
-	}
-	origins, err := secrets.Origins(key)
-	if err != nil {
-		return err
-	}
-	goesTo := hostfuncs.DescribeOrigins(origins)
-	if value.Command != "" {
-		err = secrets.TryCommand(ctx, value.Command, a.stderr)
-	} else if value.Env == "" {
-		value.Value, err = a.readSecret(ctx, fmt.Sprintf("%s's %s, for %s:", name, key, goesTo))
-	}
-	var fallback error
-	if err == nil {
-		fallback, err = secrets.Set(key, value)
-	}
-	if err != nil {
-		return fmt.Errorf("the secret was not set: %w", err)
-	}
-	if fallback != nil {
-		a.ui.Warn("%v; the secret is in a file that only you can read", fallback)
-	}
-	if value.Env != "" {
-		a.ui.Warn("%s must be set where mcprun serves; desktop hosts do not pass on your shell's variables", value.Env)
-	} else if n := len(value.Value); n > 0 && n < hostfuncs.MinSecretLength {
-		a.ui.Warn("a value of under %d characters is too short to be blanked in results", hostfuncs.MinSecretLength)
-	}
-	a.ui.Printf("Set %s's %s. It goes only to %s.\n", name, key, term.Clean(goesTo))
-	return a.afterSecret(ctx, name)
 }
 
 func (a *app) readSecret(ctx context.Context, prompt string) (string, error) {
@@ -138,7 +83,7 @@ func secretListCommand(a *app) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completePlugin,
 		RunE: func(_ *cobra.Command, names []string) error {
-			infos, err := a.listSecrets(names)
+			infos, err := a.manager().Secrets(append(names, "")[0])
 			switch {
 			case err != nil:
 				return err
@@ -153,26 +98,6 @@ func secretListCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-func (a *app) listSecrets(names []string) ([]store.SecretInfo, error) {
-	infos := []store.SecretInfo{}
-	if len(names) > 0 {
-		secrets, err := a.secretsOf(names[0])
-		if err != nil {
-			return nil, err
-		}
-		listed, err := secrets.List()
-		return append(infos, listed...), err
-	}
-	for _, s := range a.stores() {
-		listed, problems := s.ListSecrets()
-		infos = append(infos, listed...)
-		for _, problem := range problems {
-			a.ui.Warn("%v", problem)
-		}
-	}
-	return infos, nil
 }
 
 func secretsTable(infos []store.SecretInfo) *term.Table {
@@ -200,15 +125,6 @@ func secretRemoveCommand(a *app) *cobra.Command {
 		Example:           "  mcprun secret remove github token",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeSecret,
-		RunE: func(_ *cobra.Command, args []string) error {
-			secrets, err := a.secretsOf(args[0])
-			if err == nil {
-				err = secrets.Remove(args[1])
-			}
-			if err == nil {
-				a.ui.Printf("Removed %s's %s.\n", args[0], term.Clean(args[1]))
-			}
-			return err
-		},
+		RunE:              func(_ *cobra.Command, args []string) error { return a.manager().RemoveSecret(args[0], args[1]) },
 	}
 }

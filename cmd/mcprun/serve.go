@@ -15,7 +15,6 @@ import (
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/serve/server"
-	"github.com/mcprun/mcprun/runtime"
 )
 
 // minToken keeps a token that the user chose from being guessed.
@@ -51,11 +50,12 @@ token: MCPRUN_TOKEN if that is set, else a new one that is printed at start.`,
 }
 
 func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error {
-	plugins, err := flags.options(a)
+	plugins, err := flags.options(a, func(plugin, level, message string) { // hosts keep standard error
+		if level != "debug" {
+			fmt.Fprintf(a.stderr, "%s: %s\n", plugin, term.Clean(message))
+		}
+	})
 	if err != nil {
-		return err
-	}
-	if plugins.Runtime, err = a.loggingRuntime(); err != nil {
 		return err
 	}
 	chain, stop, err := a.startChain(plugins, call.Options{})
@@ -67,20 +67,6 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error 
 		return a.serveHTTP(cmd.Context(), chain, listen)
 	}
 	return a.serveStdio(cmd.Context(), chain)
-}
-
-// loggingRuntime passes what plugins log to standard error, which hosts keep.
-func (a *app) loggingRuntime() (*runtime.Runtime, error) {
-	options, err := a.runtimeOptions()
-	if err != nil {
-		return nil, err
-	}
-	options.Log = func(plugin, level, message string) {
-		if level != "debug" {
-			fmt.Fprintf(a.stderr, "%s: %s\n", plugin, term.Clean(message))
-		}
-	}
-	return runtime.New(options), nil
 }
 
 func (a *app) newServer(chain *call.Chain) *server.Server {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
+	"github.com/mcprun/mcprun/runtime"
 )
 
 // serveFlags choose the plugins and guards, for serve and call alike.
@@ -60,8 +62,8 @@ func (f pathFlag) Set(value string) error {
 	return err
 }
 
-// options checks the flags and returns what they ask for.
-func (f *serveFlags) options(a *app) (plugins lineup.Options, err error) {
+// options checks the flags and returns what they ask for. log, if set, gets what plugins log.
+func (f *serveFlags) options(a *app, log func(plugin, level, message string)) (plugins lineup.Options, err error) {
 	if f.maxOutput < 0 {
 		return plugins, usagef("--max-output must be 0, for no paging, or a number of characters")
 	}
@@ -84,10 +86,12 @@ func (f *serveFlags) options(a *app) (plugins lineup.Options, err error) {
 		return plugins, err
 	}
 	dir, err := project.Find(f.project)
-	return lineup.Options{Scope: policy.NewScope(a.store(), dir), Flags: f.Flags, FindProject: func() string {
+	options, errOptions := a.manager().RuntimeOptions()
+	options.Log = log
+	return lineup.Options{Runtime: runtime.New(options), Scope: policy.NewScope(a.store(), dir), Flags: f.Flags, FindProject: func() string {
 		dir, _ := project.Find(f.project) // its folder may have gone since
 		return dir
-	}}, err
+	}}, cmp.Or(err, errOptions)
 }
 
 // names reads a list as people type it: "fs, Time," is two names.
@@ -129,11 +133,6 @@ func (f *serveFlags) presentPaths(a *app) (present []manifest.PathGrant, err err
 
 // startChain opens the lineup. Call stop after the last call.
 func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *call.Chain, stop func(), err error) {
-	if plugins.Runtime == nil {
-		if plugins.Runtime, err = a.runtime(); err != nil {
-			return nil, nil, err
-		}
-	}
 	live, err := lineup.Open(plugins)
 	if err != nil {
 		return nil, nil, err

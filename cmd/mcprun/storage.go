@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 )
@@ -19,17 +18,10 @@ func storageCommand(a *app) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePlugin,
 		RunE: func(_ *cobra.Command, args []string) error {
-			p, err := a.installedOrBundled(args[0])
-			if err != nil {
-				return err
+			dir, err := a.manager().Storage(args[0])
+			if err == nil {
+				_, err = fmt.Fprintln(a.stdout, dir)
 			}
-			if p.StorageDir == "" {
-				return fmt.Errorf("%s stores nothing: its manifest does not declare storage", p.Name)
-			}
-			if err := os.MkdirAll(p.StorageDir, 0o700); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintln(a.stdout, p.StorageDir)
 			return err
 		},
 	}

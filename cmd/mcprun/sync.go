@@ -1,21 +1,17 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/manage"
 	"github.com/mcprun/mcprun/internal/state/pack"
-	"github.com/mcprun/mcprun/internal/state/project"
 )
 
 func init() { register(groupHosts, syncCommand) }
 
 func syncCommand(a *app) *cobra.Command {
-	var answers install.Answers
+	var answers manage.Answers
 	var start string
 	var keys []string
 	cmd := &cobra.Command{
@@ -36,19 +32,7 @@ Run it again after a pull. It asks only if the file asks for more.`,
 				}
 				answers.Keys = append(answers.Keys, key)
 			}
-			dir, err := project.Find(start)
-			if err != nil {
-				return err
-			}
-			if dir == "" {
-				return fmt.Errorf("there is no %s in %s or above it. To start one: %s",
-					project.FileName, cmp.Or(start, "this folder"), term.Command("install", "SOURCE", "--project"))
-			}
-			in, err := a.installer(a.store().Project(dir))
-			if err != nil {
-				return err
-			}
-			skipped, err := in.Sync(cmd.Context(), answers)
+			skipped, err := a.manager().Sync(cmd.Context(), start, answers)
 			for _, problem := range skipped {
 				a.ui.Printf("%s %s: %s\n", a.ui.Alert("Skipped"), term.Clean(problem.Name), term.CleanLines(problem.Err.Error()))
 			}

@@ -1,20 +1,19 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/install"
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/manage/source"
 )
 
 func init() { register(groupPlugins, updateCommand) }
 
 func updateCommand(a *app) *cobra.Command {
-	var r install.Request
+	var r source.Request
 	var check bool
 	cmd := &cobra.Command{
 		Use:   "update [NAME]",
@@ -33,13 +32,14 @@ the model reads, needs your answer or --accept-changes.`,
 			if r.Key, err = keyFlag(cmd); err != nil {
 				return err
 			}
-			if len(args) == 1 {
-				return a.update(cmd.Context(), a.storeFor(args[0]), args[0], r, check)
-			}
-			if r.Source != "" || r.Key != "" {
+			if len(args) == 0 && (r.Source != "" || r.Key != "") {
 				return usagef("--from and --key are about one plugin: give its name")
 			}
-			return a.updateAll(cmd.Context(), r, check)
+			var checked func(*install.Plan) error
+			if check {
+				checked = a.printAvailableUpdate
+			}
+			return a.manager().Update(cmd.Context(), args, r, checked)
 		},
 	}
 	addConsentFlags(cmd, &r)
@@ -50,59 +50,13 @@ the model reads, needs your answer or --accept-changes.`,
 	return cmd
 }
 
-// updateAll goes on after a failure, so that one plugin cannot hold up the rest.
-func (a *app) updateAll(ctx context.Context, r install.Request, check bool) error {
-	var total, failed int
-	for _, st := range a.stores() {
-		names, err := st.Names()
-		if err != nil {
-			return err
-		}
-		total += len(names)
-		for _, name := range names {
-			if err := a.update(ctx, st, name, r, check); ctx.Err() != nil {
-				return ctx.Err()
-			} else if err != nil {
-				failed++
-				a.ui.Printf("%s: %s\n", name, term.CleanLines(err.Error()))
-			}
-		}
-	}
-	if total == 0 {
-		a.ui.Printf("No plugins are installed.\n")
-	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %s failed, and stayed as before", failed, term.Count(total, "plugin"))
-	}
-	return nil
-}
-
-func (a *app) update(ctx context.Context, st *store.Store, name string, r install.Request, check bool) error {
-	in, err := a.installer(st)
-	if err != nil {
-		return err
-	}
-	if r, err = in.UpdateRequest(name, r); err != nil {
-		return err
-	}
-	if !check {
-		if _, err := in.Install(ctx, r); err != nil {
-			return err
-		}
-		return a.afterInstall(st, name)
-	}
-	r.Yes = true // a source asks nothing, since nothing will be done
-	plan, err := in.Plan(ctx, r)
-	if err != nil {
-		return err
-	}
-	plan.Show()
+func (a *app) printAvailableUpdate(plan *install.Plan) error {
 	verdict := " is up to date"
 	if plan.Widens() {
 		verdict = " is available, with changes that need your consent"
 	} else if plan.NewRelease() {
 		verdict = " is available"
 	}
-	_, err = fmt.Fprintln(a.stdout, term.Clean(plan.Headline())+verdict)
+	_, err := fmt.Fprintln(a.stdout, term.Clean(plan.Headline())+verdict)
 	return err
 }

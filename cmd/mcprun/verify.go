@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/manage/install"
-	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
 func init() { register(groupAuthor, verifyCommand) }
@@ -24,7 +24,7 @@ must be --key, or with no --key, one that you trust. None of its code is run.`,
 			if err != nil {
 				return err
 			}
-			pkg, _, err := readPackage(args[0])
+			pkg, _, err := author.ReadPackage(args[0])
 			if err != nil {
 				return err
 			}
@@ -37,17 +37,4 @@ must be --key, or with no --key, one that you trust. None of its code is run.`,
 	}
 	cmd.Flags().String("key", "", "the publisher's key `PUB`: a .pub file, or its one line")
 	return cmd
-}
-
-// readPackage returns a package file, checked against the key inside it, and its bytes.
-func readPackage(path string) (*pack.Package, []byte, error) {
-	data, err := pack.ReadFile(path, pack.MaxSize)
-	if err != nil {
-		return nil, nil, err
-	}
-	pkg, err := pack.Read(data)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s is refused: %w", path, err)
-	}
-	return pkg, data, nil
 }

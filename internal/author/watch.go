@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -130,4 +132,12 @@ func (w *Watcher) Changed(ctx context.Context) bool {
 		}
 		previous = now
 	}
+}
+
+// InDevelopment returns the build pkg of the folder dir as the plugin name, with
+// what installing it with the flags in typed would give it.
+func InDevelopment(st *store.Store, name, dir string, pkg *pack.Package, typed manifest.Grant) (*store.Plugin, error) {
+	release := store.Release{Source: dir, Version: pkg.Manifest.Version, Digest: pkg.Digest()}
+	p := st.Unstored(store.Record{Name: name, Origin: "dev " + dir, Release: release, Grant: grants.WithoutReplaced(pkg.Manifest.Consent(), typed)}, pkg, dir)
+	return p, grants.Add(p, typed)
 }

@@ -6,30 +6,36 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
-	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/scan"
+	"github.com/mcprun/mcprun/internal/manage/consent"
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
+
+// An Installer installs into the store of its Env.
+type Installer struct{ source.Env }
 
 // A Plan is a plugin that has been fetched and checked, and not yet stored.
 type Plan struct {
 	// Plugin is the plugin as it would be installed, and after Commit as it is.
 	Plugin *store.Plugin
 	// Summary is what the consent screen says of it.
-	Summary *Summary
+	Summary *consent.Summary
 	// Current is the record that it replaces, or nil.
 	Current *store.Record
 	// Changes is how it differs from the installed version.
 	Changes []manifest.Change
+	// Replaces is set when a project's file gives the name to another plugin, which starts afresh.
+	Replaces bool
+	Fetched  *source.Fetched
 
 	in      *Installer
-	request Request
-	fetched *Fetched
+	request source.Request
 	// trusted is set once the user has accepted the publisher, if there is one.
 	trusted bool
 	// old is the installed version, or nil if there is none or it is damaged.
@@ -38,9 +44,9 @@ type Plan struct {
 
 // Plan fetches and checks what r asks for. It compiles a module only to ask for
 // a catalog that the source lacks, and so never one that has a publisher.
-func (in *Installer) Plan(ctx context.Context, r Request) (*Plan, error) {
+func (in *Installer) Plan(ctx context.Context, r source.Request) (*Plan, error) {
 	p := &Plan{in: in, request: r}
-	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, p.checkReplaced, p.readCatalog, p.decide} {
+	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, p.findCurrent, p.readCatalog, p.decide} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -49,28 +55,28 @@ func (in *Installer) Plan(ctx context.Context, r Request) (*Plan, error) {
 }
 
 func (p *Plan) fetch(ctx context.Context) (err error) {
-	r, source := &p.request, sourceFor(p.request.Source)
+	r, kind := &p.request, source.KindOf(p.request.Source)
 	if r.As != "" {
 		if err := manifest.CheckName(r.As); err != nil {
 			return err
 		}
 	}
-	if r.Grant, err = checkTyped(p.in.Store, r.Grant); err != nil {
+	if r.Grant, err = grants.Check(p.in.Store, r.Grant); err != nil {
 		return err
 	}
 	for _, option := range slices.Sorted(maps.Keys(r.Options)) {
-		if !slices.Contains(source.Options, option) {
-			return fmt.Errorf("%s does not take the option %q, which is for another kind of source", displaySource(r.Source), option)
+		if !slices.ContainsFunc(kind.Options, func(o source.Option) bool { return o.Name == option }) {
+			return fmt.Errorf("%s does not take the option %q, which is for another kind of source", credential.Redact(r.Source), option)
 		}
 	}
-	if source.NeverSigned && !r.Unsigned {
+	if kind.NeverSigned && !r.Unsigned {
 		return errUnsigned(r.Source)
 	}
-	if p.fetched, err = source.Fetch(ctx, p.in, r); err != nil {
+	if p.Fetched, err = kind.Fetch(ctx, &p.in.Env, r); err != nil {
 		return err
 	}
 
-	f := p.fetched
+	f := p.Fetched
 	f.Source = cmp.Or(f.Source, r.Source)
 	if pkg := f.Package; pkg != nil {
 		record := store.Record{Name: pkg.Manifest.Name, Publisher: pkg.Publisher}
@@ -94,13 +100,13 @@ func (p *Plan) checkPublisher(context.Context) error {
 	case key == "":
 		p.trusted = true
 		// An update of a signed plugin gets a better reason from checkReplaced.
-		if !p.Plugin.Bundled && !p.fetched.NoCode && !r.Unsigned && !r.updating {
+		if !p.Plugin.Bundled && !source.KindOf(r.Source).NoCode && !r.Unsigned && !r.Updating {
 			return errUnsigned(r.Source)
 		}
 		return nil
 	}
 	trusted, err := p.in.Store.Trusted()
-	p.trusted = key == r.Key || trusted.Find(key) != nil
+	p.trusted = key == r.Key && !r.FromProject || slices.Contains(r.Trusts, key) || trusted.Find(key) != nil
 	return err
 }
 
@@ -123,10 +129,6 @@ func errUnknownPublisher(key pack.Key) error {
 	return fmt.Errorf("the publisher is unknown: key %s is not trusted. If the author's own page gives this same key, add --key %s", key.ID(), key)
 }
 
-func errChangedMeanwhile(name string) error {
-	return fmt.Errorf("another command changed %s meanwhile, so this one changed nothing: run it again", name)
-}
-
 // ErrWrongKey is the refusal of a package that another publisher signed.
 func ErrWrongKey(got, want pack.Key) error {
 	if got == "" {
@@ -136,13 +138,13 @@ func ErrWrongKey(got, want pack.Key) error {
 }
 
 func errUnsigned(source string) error {
-	return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", displaySource(source))
+	return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", credential.Redact(source))
 }
 
 // readCatalog completes the package, and refuses one that would hide text.
 func (p *Plan) readCatalog(ctx context.Context) error {
-	if pkg := p.fetched.Package; pkg != nil {
-		if err := p.askWrittenRemote(ctx, pkg); err != nil {
+	if pkg := p.Fetched.Package; pkg != nil {
+		if err := p.in.ListWritten(ctx, *p.Plugin, pkg, &p.request, cmp.Or(p.Current, new(store.Record)).Grant.HTTP); err != nil {
 			return err
 		}
 		if err := p.in.Complete(ctx, pkg); err != nil {
@@ -151,24 +153,12 @@ func (p *Plan) readCatalog(ctx context.Context) error {
 		p.Plugin.Catalog, p.Plugin.Digest = pkg.Catalog, pkg.Digest()
 	}
 	if want := p.request.Digest; want != "" && want != p.Plugin.Digest {
-		return fmt.Errorf("%s has changed: its digest is %s, not the pinned %s. Someone who has it must run `mcprun update` in the project and commit the file", displaySource(p.Plugin.Source), p.Plugin.Digest, want)
+		return fmt.Errorf("%s has changed: its digest is %s, not the pinned %s. Someone who has it must run `mcprun update` in the project and commit the file", credential.Redact(p.Plugin.Source), p.Plugin.Digest, want)
 	}
-	if p.request.inspecting {
+	if p.request.Inspecting {
 		return nil
 	}
-	return RefuseHidden(p.Plugin.Manifest, p.Plugin.Catalog)
-}
-
-// RefuseHidden returns an error for each text that hides something from the user.
-func RefuseHidden(m *manifest.Manifest, c *manifest.Catalog) error {
-	const enough = 10
-	var errs []error
-	for _, f := range scan.Plugin(m, c) {
-		if f.Refuses && len(errs) < enough {
-			errs = append(errs, fmt.Errorf("%s is refused: %s. Its author has to remove that", m.Name, term.Clean(f.String())))
-		}
-	}
-	return errors.Join(errs...)
+	return consent.RefuseHidden(p.Plugin.Manifest, p.Plugin.Catalog)
 }
 
 // decide works out the new record.
@@ -182,14 +172,16 @@ func (p *Plan) decide(context.Context) (err error) {
 		p.carryOver()
 	}
 	next.ReadOnly, next.NoPrefix = next.ReadOnly || r.ReadOnly, next.NoPrefix || r.NoPrefix
-	if r.ReadOnly {
+	if r.FromProject {
+		next.ReadOnly, next.DisabledTools = r.ReadOnly, r.DisabledTools
+	} else if r.ReadOnly {
 		next.EnabledTools = nil
 	}
-	next.Grant = withoutReplaced(next.Grant, r.Grant)
+	next.Grant = grants.WithoutReplaced(next.Grant, r.Grant)
 	if previous := next.Previous; previous != nil { // or a rollback would bring the replaced rules back
-		next.Previous = &store.Previous{Release: previous.Release, Dropped: withoutReplaced(previous.Dropped, r.Grant)}
+		next.Previous = &store.Previous{Release: previous.Release, Dropped: grants.WithoutReplaced(previous.Dropped, r.Grant)}
 	}
-	if next.Grant, err = extend(next.Manifest, next.Grant, r.Grant); err != nil {
+	if next.Grant, err = grants.Extend(next.Manifest, next.Grant, r.Grant); err != nil {
 		return err
 	}
 	for key := range r.Secrets {
@@ -197,10 +189,10 @@ func (p *Plan) decide(context.Context) (err error) {
 			return fmt.Errorf("%s declares no secret named %s", next.Name, key)
 		}
 	}
-	if p.Summary, err = Describe(next); err != nil {
+	if p.Summary, err = consent.Describe(next); err != nil {
 		return err
 	}
-	p.Summary.Notes = append(p.Summary.Notes, p.fetched.Notes...)
+	p.Summary.Notes = append(p.Summary.Notes, p.Fetched.Notes...)
 	return nil
 }
 
@@ -218,49 +210,4 @@ func (p *Plan) NewRelease() bool {
 // needsAnswer reports whether the plan changes what the plugin is or may do.
 func (p *Plan) needsAnswer() bool { return p.NewRelease() || p.regrants() }
 
-func (p *Plan) regrants() bool { return !sameJSON(p.Current.Grant, p.Plugin.Grant) }
-
-// Commit compiles the module and installs the plugin. It takes consent as given,
-// for the publisher too.
-func (p *Plan) Commit(ctx context.Context) (err error) {
-	in, name := p.in, p.Plugin.Name
-	if err := in.Check(ctx, p.Plugin, p.fetched.Package); err != nil {
-		return err
-	}
-	ask := !p.request.Yes && in.UI.Interactive()
-	if ask {
-		if err := p.askForGrant(ctx); err != nil {
-			return err
-		}
-	}
-	err = in.Store.Install(name, p.fetched.Package, func(current *store.Record) (*store.Record, error) {
-		record := p.Plugin.Record
-		// Consent was for a change to one record. Installing the same again is a no-op.
-		if !sameInstall(current, record) && !reflect.DeepEqual(current, p.Current) {
-			return nil, errChangedMeanwhile(name)
-		}
-		return &record, ctx.Err()
-	})
-	if err != nil {
-		return err
-	}
-	if p.Plugin, err = in.Store.Plugin(name); err != nil {
-		return err
-	}
-	if err := p.storeSecrets(ctx, ask); err != nil {
-		return fmt.Errorf("%s is installed, but without its secrets: %w", name, err)
-	}
-	if p.fetched.Installed != nil {
-		return p.fetched.Installed(ctx, p.Plugin)
-	}
-	return nil
-}
-
-// sameInstall reports whether current has next's package and all of its decisions.
-func sameInstall(current *store.Record, next store.Record) bool {
-	if current == nil || current.Digest != next.Digest {
-		return false
-	}
-	next.Format, next.Release, next.Previous = current.Format, current.Release, current.Previous
-	return sameJSON(current, next)
-}
+func (p *Plan) regrants() bool { return !grants.Same(p.Current.Grant, p.Plugin.Grant) }

@@ -2,15 +2,15 @@ package install
 
 import (
 	"context"
-	"io"
 	"slices"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
-	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
+	"github.com/mcprun/mcprun/internal/manage/consent"
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
+	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -19,23 +19,46 @@ import (
 
 // The source "text:" is followed by a manifest's capabilities and the like.
 func init() {
-	Register(Source{Prefix: "text:", Fetch: func(_ context.Context, _ *Installer, r *Request) (*Fetched, error) {
+	source.Register(source.Kind{Prefix: "text:", Fetch: func(_ context.Context, _ *source.Env, r *source.Request) (*source.Fetched, error) {
 		module := &wasmtest.Module{Pages: 1}
 		module.Func("_start", "", "")
 		text := "name = 'demo'\nversion = '1.0.0'\nabi = 'command'\n" + strings.TrimPrefix(r.Source, "text:") + "\n[[tools]]\nname = 'same'"
 		pkg, err := pack.New(pack.Files{pack.ManifestFile: []byte(text), "plugin.wasm": module.Bytes()})
-		return &Fetched{Package: pkg, Origin: "text:"}, err
+		return &source.Fetched{Package: pkg, Origin: "text"}, err
 	}})
 }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// absent is a user who sees nothing, and cannot be asked.
+type absent struct{ consent.User }
+
+func (absent) Interactive() bool                                            { return false }
+func (absent) Working(string) func()                                        { return func() {} }
+func (absent) ShowPlugin(*consent.Summary)                                  {}
+func (absent) ShowUpdate(string, *consent.Summary, []manifest.Change, bool) {}
 
 func newInstaller(t *testing.T) *Installer {
 	rt := runtime.New(runtime.Options{})
 	t.Cleanup(rt.Close)
-	return &Installer{Store: store.Open(t.TempDir()), UI: term.New(nil, io.Discard), Runtime: rt}
+	return &Installer{source.Env{Probe: sandbox.Probe{Store: store.Open(t.TempDir()), UI: absent{}, Runtime: rt}}}
 }
 
-func accepting(text string) Request {
-	return Request{Source: "text:" + text, Unsigned: true, Yes: true, AcceptChanges: true}
+func (in *Installer) Install(ctx context.Context, r source.Request) (*Plan, error) {
+	plan, err := in.Plan(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Run(ctx)
+}
+
+func accepting(text string) source.Request {
+	return source.Request{Source: "text:" + text, Unsigned: true, Yes: true, AcceptChanges: true}
 }
 
 func TestAnUpdateDoesNotUndoARevoke(t *testing.T) {
@@ -43,7 +66,9 @@ func TestAnUpdateDoesNotUndoARevoke(t *testing.T) {
 	must(in.Install(t.Context(), accepting(`capabilities.http = ["https://a.example", "https://b.example"]`)))
 	next := accepting(`capabilities.http = ["https://a.example", "https://b.example", "https://c.example"]`)
 	plan := must(in.Plan(t.Context(), next))
-	must(Change(in.Store, "demo", func(p *store.Plugin) error { return Revoke(p, manifest.Grant{HTTP: []string{"https://a.example"}}) }))
+	must(in.Store.Change("demo", func(p *store.Plugin) error {
+		return grants.Revoke(p, manifest.Grant{HTTP: []string{"https://a.example"}})
+	}))
 	if err := plan.Commit(t.Context()); err == nil || !strings.Contains(err.Error(), "meanwhile") {
 		t.Errorf("a plan made before the revoke: %v", err)
 	}
@@ -61,11 +86,11 @@ func TestRollbackRestoresWhatTheUpdateDroppedButNotWhatWasRevoked(t *testing.T) 
 			t.Fatalf("the narrower version has %+v", g)
 		}
 		if revoked {
-			must(0, in.Store.Update("demo", func(r *store.Record) error { RevokeAll(r); return nil }))
+			must(0, in.Store.Update("demo", func(r *store.Record) error { grants.RevokeAll(r); return nil }))
 		}
-		_, _, err := in.Rollback("demo")
+		_, _, _, err := Rollback(in.Store, "demo")
 		p := must(in.Store.Plugin("demo"))
-		if got := Reach(p); err != nil || revoked && got != nil || !revoked && !slices.Equal(got, []string{"writes files", "any site"}) {
+		if got := consent.Reach(p); err != nil || revoked && got != nil || !revoked && !slices.Equal(got, []string{"writes files", "any site"}) {
 			t.Errorf("revoked = %v: it reaches %q, %v", revoked, got, err)
 		}
 	}
@@ -92,17 +117,4 @@ func TestAPinnedDigestMustMatch(t *testing.T) {
 	if _, err := in.Plan(t.Context(), r); err == nil || !strings.Contains(err.Error(), "not the pinned") {
 		t.Errorf("got %v", err)
 	}
-}
-
-func TestCarryingAGrantNeverWidensOrLosesIt(t *testing.T) {
-	rules := []string{"https://a.example", "GET https://b.example/v1/*", "https://*.c.example", "*"}
-	some := rapid.SliceOfDistinct(rapid.SampledFrom(rules), rapid.ID)
-	rapid.Check(t, func(t *rapid.T) {
-		m := &manifest.Manifest{Capabilities: manifest.Capabilities{HTTP: some.Draw(t, "declared"), Storage: rapid.Bool().Draw(t, "declares storage")}}
-		g := manifest.Grant{HTTP: some.Draw(t, "typed"), Accepted: manifest.Capabilities{HTTP: some.Draw(t, "accepted"), Storage: rapid.Bool().Draw(t, "storage")}}
-		kept, dropped := split(m, g)
-		if err := m.Covers(kept); err != nil || !sameJSON(without(kept, g), manifest.Grant{}) || !sameJSON(without(g, merge(kept, dropped)), manifest.Grant{}) {
-			t.Fatalf("kept %+v, dropped %+v, %v", kept, dropped, err)
-		}
-	})
 }

@@ -2,18 +2,23 @@ package install
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/consent"
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
 // askForGrant asks for the folders and the settings that the plugin lacks.
 func (p *Plan) askForGrant(ctx context.Context) error {
 	plugin, ui := p.Plugin, p.in.UI
-	if wantsFiles(plugin) && len(plugin.Grant.Paths) == 0 && p.NewRelease() {
+	if consent.WantsFiles(plugin) && len(plugin.Grant.Paths) == 0 && p.NewRelease() {
 		if err := p.askForFolders(ctx); err != nil {
 			return err
 		}
@@ -21,13 +26,13 @@ func (p *Plan) askForGrant(ctx context.Context) error {
 	if err := p.askForURL(ctx); err != nil {
 		return err
 	}
-	for _, s := range Settings(plugin) {
+	for _, s := range consent.Settings(plugin) {
 		if s.From != "required" {
 			continue
 		}
-		paragraph(ui, "  ", "  ", s.Description)
+		ui.ShowDescription(s.Description)
 		_, err := p.askUntilValid(ctx, ui.Line, "Setting "+s.Name+" (empty to set it later):", func(value string) error {
-			return Grant(plugin, manifest.Grant{Settings: map[string]string{s.Name: value}})
+			return grants.Add(plugin, manifest.Grant{Settings: map[string]string{s.Name: value}})
 		})
 		if err != nil {
 			return err
@@ -42,16 +47,16 @@ func (p *Plan) askForURL(ctx context.Context) error {
 	plugin, ui := p.Plugin, p.in.UI
 	for _, name := range lists.Keys(plugin.Manifest.Config) {
 		setting := plugin.Manifest.Config[name]
-		if setting.Fills == "" || !slices.ContainsFunc(Settings(plugin), func(s Setting) bool { return s.From == "required" }) {
+		if setting.Fills == "" || !slices.ContainsFunc(consent.Settings(plugin), func(s consent.Setting) bool { return s.From == "required" }) {
 			continue
 		}
-		paragraph(ui, "  ", "  ", setting.Description)
+		ui.ShowDescription(setting.Description)
 		_, err := p.askUntilValid(ctx, ui.Hidden, "Setting "+name+" (not shown; empty to give its parts):", func(value string) error {
 			settings, err := p.unfold(map[string]string{name: value})
 			if err != nil {
 				return err
 			}
-			return Grant(plugin, manifest.Grant{Settings: settings})
+			return grants.Add(plugin, manifest.Grant{Settings: settings})
 		})
 		if err != nil {
 			return err
@@ -65,7 +70,7 @@ func (p *Plan) askForFolders(ctx context.Context) error {
 	grant := func(answer string) error {
 		path, err := manifest.ParsePathGrant(unquote(answer), false)
 		if err == nil {
-			_, err = checkTyped(plugin.Store, manifest.Grant{Paths: []manifest.PathGrant{path}})
+			_, err = grants.Check(plugin.Store, manifest.Grant{Paths: []manifest.PathGrant{path}})
 		}
 		if err == nil && plugin.Manifest.Capabilities.Files == manifest.FilesWrite && !plugin.ReadOnly {
 			path.Write, err = p.in.UI.Confirm(ctx, "May it also change and delete files there?")
@@ -73,7 +78,7 @@ func (p *Plan) askForFolders(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return Grant(plugin, manifest.Grant{Paths: []manifest.PathGrant{path}})
+		return grants.Add(plugin, manifest.Grant{Paths: []manifest.PathGrant{path}})
 	}
 	for prompt := "A folder that it may read (empty for none):"; ; prompt = "Another folder (empty to go on):" {
 		if answered, err := p.askUntilValid(ctx, p.in.UI.Line, prompt, grant); !answered {
@@ -109,4 +114,48 @@ func (p *Plan) askUntilValid(ctx context.Context, ask func(context.Context, stri
 		}
 		p.in.UI.Printf("%s\n", term.Clean(err.Error()))
 	}
+}
+
+// AskSecrets asks for each secret that the installed plugin p is missing, and
+// with optional, for those that it can do without.
+func (in *Installer) AskSecrets(ctx context.Context, p *store.Plugin, optional bool) error {
+	secrets := p.Store.Secrets(p)
+	infos, err := secrets.List()
+	if err != nil {
+		return err
+	}
+	infos = slices.DeleteFunc(infos, func(s store.SecretInfo) bool {
+		return len(s.Unbound) == 0 && (s.Source != "" || s.Optional && !optional)
+	})
+	for _, info := range infos {
+		origins, err := secrets.Origins(info.Key)
+		if err != nil {
+			continue // it waits for a setting, which Needs names
+		}
+		in.UI.ShowDescription(p.Manifest.Secrets[info.Key].Description)
+		typed, err := in.UI.Hidden(ctx, fmt.Sprintf("Secret %s, for %s (empty to set it later):", info.Key, hostfuncs.DescribeOrigins(origins)))
+		if err != nil {
+			return err
+		}
+		if typed == "" {
+			continue
+		}
+		value, err := store.ParseSecret([]byte(typed))
+		if err == nil {
+			err = SetSecret(in.UI, p, info.Key, store.SecretValue{Value: value})
+		}
+		if err != nil {
+			in.UI.Warn("the secret was not set: %v", err)
+		}
+	}
+	return nil
+}
+
+// SetSecret stores a secret, and tells the user if the keyring did not take it.
+func SetSecret(ui consent.User, p *store.Plugin, key string, value store.SecretValue) error {
+	fallback, err := p.Store.Secrets(p).Set(key, value)
+	if fallback != nil {
+		ui.Warn("%v; the secret is in a file that only you can read", fallback)
+	}
+	return err
 }

@@ -11,29 +11,41 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
 // UpdateRequest completes r, which holds the user's answers and perhaps another
 // source, as the request that updates the plugin installed as name.
-func (in *Installer) UpdateRequest(name string, r Request) (Request, error) {
+func (in *Installer) UpdateRequest(name string, r source.Request) (source.Request, error) {
 	current, err := in.Store.Record(name)
 	if err != nil {
 		return r, err
 	}
-	r.Source, r.As, r.updating = cmp.Or(r.Source, current.Source), name, true
+	r.Source, r.As, r.Updating = cmp.Or(r.Source, current.Source), name, true
 	r.Unsigned = current.Publisher == ""
-	if sourceFor(r.Source).Prefix == sourceFor(current.Source).Prefix {
+	if source.KindOf(r.Source).Prefix == source.KindOf(current.Source).Prefix {
 		r.Options = current.Options
 	}
 	return r, nil
 }
 
+// findCurrent is checkReplaced, except that a project's file may give a name to another plugin.
+func (p *Plan) findCurrent(context.Context) error {
+	err := p.checkReplaced()
+	if err != nil && p.request.FromProject && !errors.As(err, new(*store.NewerFormatError)) {
+		p.Replaces, p.Current, p.old, err = true, nil, nil, nil
+	}
+	return err
+}
+
 // checkReplaced holds a plugin that takes an installed name to that one's
 // publisher and version.
-func (p *Plan) checkReplaced(context.Context) (err error) {
-	if p.request.inspecting {
+func (p *Plan) checkReplaced() (err error) {
+	if p.request.Inspecting {
 		return nil
 	}
 	st, next := p.in.Store, p.Plugin
@@ -63,7 +75,7 @@ func (p *Plan) checkReplaced(context.Context) (err error) {
 }
 
 func errOtherPublisher(current, next *store.Record) error {
-	install := []string{"install", displaySource(next.Source), "--as", next.Name}
+	install := []string{"install", credential.Redact(next.Source), "--as", next.Name}
 	if next.Publisher != "" {
 		install = append(install, "--key", "KEY")
 	} else if !next.Bundled {
@@ -112,13 +124,13 @@ func (p *Plan) carryOver() {
 		p.Changes = lists.Filter(p.Changes, store.GivesPower)
 	}
 	// For an unsigned plugin, its source is all that stands for a publisher.
-	if offered.Origin != "" && !p.fetched.continues(current.Source) {
+	if offered.Origin != "" && !p.Fetched.Continues(current.Source) {
 		next.Always, next.AlwaysFlow = nil, false // they were answers about other code
-		p.Changes = append(p.Changes, manifest.Change{Subject: "source", Old: displaySource(current.Source), New: displaySource(next.Source), Widens: true})
+		p.Changes = append(p.Changes, manifest.Change{Subject: "source", Old: credential.Redact(current.Source), New: credential.Redact(next.Source), Widens: true})
 	}
 
-	kept, dropped := split(next.Manifest, current.Grant)
-	next.Grant = merge(kept, newlyDeclared(was.Manifest, next.Manifest, current.Grant))
+	kept, dropped := grants.Split(next.Manifest, current.Grant)
+	next.Grant = grants.Merge(kept, grants.NewlyDeclared(was.Manifest, next.Manifest, current.Grant))
 	if p.request.FreshGrant {
 		next.Grant, dropped = next.Manifest.Consent(), manifest.Grant{}
 	}
@@ -128,32 +140,18 @@ func (p *Plan) carryOver() {
 	forgetAnswers(&next.Record, was, is, p.Changes)
 }
 
-// newlyDeclared returns what consent to the new manifest adds. A user who
-// replaced the declared rules with their own keeps just those.
-func newlyDeclared(was, is *manifest.Manifest, g manifest.Grant) manifest.Grant {
-	added := without(is.Consent(), was.Consent())
-	if len(g.HTTP) > 0 && len(g.Accepted.HTTP) == 0 {
-		added.Accepted.HTTP = nil
-	}
-	if len(g.TCP) > 0 && len(g.Accepted.TCP) == 0 {
-		added.Accepted.TCP = nil
-	}
-	return added
-}
-
 // forgetAnswers takes back each "always" that was an answer about something else.
 func forgetAnswers(r *store.Record, was, is manifest.Version, changes []manifest.Change) {
 	r.Always = slices.DeleteFunc(slices.Clone(r.Always), func(name string) bool {
-		return !sameJSON(was.Catalog.Tool(name), is.Catalog.Tool(name))
+		return !grants.Same(was.Catalog.Tool(name), is.Catalog.Tool(name))
 	})
 	r.AlwaysFlow = r.AlwaysFlow && !slices.ContainsFunc(changes, store.GivesPower)
 }
 
 // Rollback returns a plugin to the release before its last update, which the
 // user accepted then. The one it leaves becomes the previous one.
-func (in *Installer) Rollback(name string) (from, to string, err error) {
-	var changes []manifest.Change
-	err = in.Store.Update(name, func(r *store.Record) error {
+func Rollback(st *store.Store, name string) (from, to string, changes []manifest.Change, err error) {
+	err = st.Update(name, func(r *store.Record) error {
 		if r.Bundled {
 			return fmt.Errorf("%s is bundled, so its version is this mcprun's own and cannot be rolled back", name)
 		}
@@ -162,17 +160,17 @@ func (in *Installer) Rollback(name string) (from, to string, err error) {
 		}
 		current, previous := *r, *r.Previous
 		r.Release = previous.Release
-		back, err := in.Store.Load(r)
-		if err != nil || in.Store.Verify(r) != nil {
+		back, err := st.Load(r)
+		if err != nil || st.Verify(r) != nil {
 			return fmt.Errorf("the files of %s %s are damaged. Install that version again, with --allow-downgrade", name, previous.Version)
 		}
-		kept, dropped := split(back.Manifest, current.Grant)
-		r.Grant = merge(kept, previous.Dropped)
+		kept, dropped := grants.Split(back.Manifest, current.Grant)
+		r.Grant = grants.Merge(kept, previous.Dropped)
 		r.Previous = &store.Previous{Release: current.Release, Dropped: dropped}
 
 		is := manifest.Version{Manifest: back.Manifest, Catalog: back.Catalog}
 		was := manifest.Version{Manifest: back.Manifest, Catalog: &manifest.Catalog{}}
-		if left, err := in.Store.Load(&current); err == nil {
+		if left, err := st.Load(&current); err == nil {
 			was = manifest.Version{Manifest: left.Manifest, Catalog: left.Catalog}
 			changes = manifest.Diff(was, is)
 		}
@@ -180,8 +178,10 @@ func (in *Installer) Rollback(name string) (from, to string, err error) {
 		from, to = current.Version, previous.Version
 		return nil
 	})
-	if err == nil {
-		printChanges(in.UI, changes)
-	}
-	return from, to, err
+	return from, to, changes, err
+}
+
+// firstListing reports whether the plan only gives an Unlisted plugin its catalog.
+func (p *Plan) firstListing() bool {
+	return p.old != nil && p.Plugin.Manifest.ABI.Traits().Remote && p.old.Catalog.Empty() && !p.Plugin.Catalog.Empty() && grants.Same(p.old.Manifest, p.Plugin.Manifest)
 }

@@ -18,6 +18,8 @@ import (
 type Importer struct {
 	// Installer's store has the file's scope.
 	Installer *install.Installer
+	// SignIn takes the user through the login of a remote plugin that has no tools yet.
+	SignIn func(ctx context.Context, p *store.Plugin, yes bool) (*store.Plugin, error)
 	// Config is the file as it was when the moves were planned.
 	Config *hosts.Config
 	// Command and Args make mcprun's entry, should the file have none.

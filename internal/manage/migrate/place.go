@@ -18,6 +18,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
+	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -48,7 +49,8 @@ func (im *Importer) place(ctx context.Context, m Move) (string, error) {
 		return name, im.complete(ctx, m, p, graph)
 	}
 
-	ui.Printf("\n%s\n", ui.Bold("Moving "+term.Clean(m.Server)))
+	ui.Printf("\n")
+	ui.ShowList("Moving " + m.Server)
 	request := m.request(name)
 	request.Yes = im.Yes
 	// On a terminal the consent screen says that it is unsigned, and asks.
@@ -152,11 +154,11 @@ func (im *Importer) complete(ctx context.Context, m Move, p *store.Plugin, graph
 			return err
 		}
 	}
-	if install.Unlisted(p) {
+	if p.Unlisted() {
 		var err error
 		if !im.Installer.UI.Interactive() {
 			return errors.New("it needs a login, which an import takes you through only on a terminal")
-		} else if p, err = im.Installer.SignIn(ctx, p, im.Yes); err != nil {
+		} else if p, err = im.SignIn(ctx, p, im.Yes); err != nil {
 			return err
 		}
 	}
@@ -203,8 +205,8 @@ func answers(ctx context.Context, in *install.Installer, p *store.Plugin) error 
 }
 
 // request returns what to install for m, as the plugin name.
-func (m Move) request(name string) install.Request {
-	r := install.Request{Source: m.Source, As: name, Grant: m.Grant, Options: map[string][]string{}, Secrets: map[string]store.SecretValue{}}
+func (m Move) request(name string) source.Request {
+	r := source.Request{Source: m.Source, As: name, Grant: m.Grant, Options: map[string][]string{}, Secrets: map[string]store.SecretValue{}}
 	for key, value := range m.Secrets {
 		r.Secrets[key] = store.SecretValue{Value: value}
 	}

@@ -40,7 +40,11 @@ type Options struct {
 type Flow struct {
 	Plugin  *store.Plugin
 	Network *hostfuncs.Network
-	UI      *term.UI
+	UI      interface {
+		Interactive() bool
+		Printf(format string, args ...any)
+		Warn(format string, args ...any)
+	}
 	Options
 	// Metadata and Wanted are the address and the scopes in the server's challenge.
 	Metadata string

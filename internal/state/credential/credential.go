@@ -53,3 +53,11 @@ func InText(text string) bool {
 		}
 	}
 }
+
+// Redact returns a source without a password that its URL may hold.
+func Redact(source string) string {
+	if u, err := url.Parse(source); err == nil && u.User != nil {
+		return u.Redacted()
+	}
+	return source
+}

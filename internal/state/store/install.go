@@ -84,3 +84,8 @@ func (s *Store) Storage(name string) []string {
 	}
 	return dirs
 }
+
+// ErrChangedMeanwhile is for a decide that finds another record than it planned for.
+func ErrChangedMeanwhile(name string) error {
+	return fmt.Errorf("another command changed %s meanwhile, so this one changed nothing: run it again", name)
+}

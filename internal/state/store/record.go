@@ -192,3 +192,19 @@ func (s *Store) Update(name string, change func(*Record) error) error {
 		return s.writeVersioned(s.recordPath(name), r)
 	})
 }
+
+// Change is Update for an edit that needs the manifest. It returns the plugin as it then is.
+func (s *Store) Change(name string, edit func(*Plugin) error) (p *Plugin, err error) {
+	err = s.Update(name, func(r *Record) error {
+		if p, err = s.Load(r); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		err = edit(p)
+		*r = p.Record
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}

@@ -1,0 +1,131 @@
+// Package source gets plugins from where they are kept, and stores nothing. A
+// kind of source is one file that calls Register; install's flags follow from it.
+package source
+
+import (
+	"context"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
+	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+// A Kind is one kind of place that plugins come from.
+type Kind struct {
+	// Prefix starts the sources of this kind, as in "oci://".
+	Prefix string
+	// NeverSigned refuses a request without --unsigned before anything is fetched.
+	NeverSigned bool
+	// NoCode marks a kind whose packages mcprun writes itself and that hold nothing
+	// to run, so that they need no signature.
+	NoCode bool
+	// Options are the keys of Request.Options that this kind takes.
+	Options []Option
+	// Fetch gets r.Source. It may add to r.Grant and r.Secrets what the user agreed to when asked.
+	Fetch func(ctx context.Context, in *Env, r *Request) (*Fetched, error)
+}
+
+// An Option with a Usage is also a repeatable flag of install, whose values Check, if set, may refuse.
+type Option struct {
+	Name, Usage string
+	Check       func(value string) error
+}
+
+// An Env is what fetching needs.
+type Env struct {
+	sandbox.Probe
+	// Transport carries downloads.
+	Transport http.RoundTripper
+}
+
+// A Request is what the user asked to install, and what they agreed to beforehand.
+type Request struct {
+	Source string
+	// As is the name to install under, if not the manifest's.
+	As string
+	// Options holds the flags of one kind of source, by their names. They are
+	// recorded, and given again at an update, so they must hold no secret.
+	Options map[string][]string
+
+	// Grant holds the folders, rules and settings that the user typed. They are
+	// added to what an installed plugin has, except that HTTP and TCP rules
+	// replace all others.
+	Grant manifest.Grant
+	// FreshGrant starts from what the manifest declares even if the plugin is
+	// installed, so that Grant is all that the user typed.
+	FreshGrant bool
+	// GrantMentioned adds the sites that an npm: server's code and variables name.
+	GrantMentioned bool
+	// Secrets are stored once the plugin is.
+	Secrets            map[string]store.SecretValue
+	ReadOnly, NoPrefix bool
+
+	// Key is the publisher that the package must have, trusted from then on.
+	Key pack.Key
+	// Digest, if set, is the digest that the package must have.
+	Digest string
+	// Unsigned accepts a plugin that has no publisher.
+	Unsigned bool
+	// Yes accepts the permissions shown, and asks no further question.
+	Yes bool
+	// AcceptChanges accepts a version that can do more or reads differently.
+	AcceptChanges bool
+	// AllowDowngrade accepts a lower version than the installed one.
+	AllowDowngrade bool
+
+	// Updating and Inspecting say which command is asking, if not install.
+	Updating, Inspecting bool
+	// FromProject marks a request that came with a clone. Its Key says who must have
+	// signed, and only Trusts are the publishers that the user vouched for.
+	FromProject   bool
+	Trusts        []pack.Key
+	DisabledTools []string
+}
+
+// Fetched is what a source yields.
+type Fetched struct {
+	// Package is nil for a bundled plugin. If it has no catalog, its module is asked.
+	Package *pack.Package
+	// Source is what update asks again, by default the request's. A kind of source
+	// that names versions sets Origin to Source without its @VERSION or :TAG.
+	Source, Origin string
+	// Pin is what Source resolved to this time, if that is worth showing.
+	Pin string
+	// Notes are added to the consent screen.
+	Notes []string
+	// Unlisted is why a remote server's catalog is empty, if it is.
+	Unlisted error
+}
+
+// Continues reports whether f comes from the same place as the release that was
+// installed from source: the same folder or address, or another version of it.
+func (f *Fetched) Continues(source string) bool {
+	if rest, ok := strings.CutPrefix(source, f.Origin); ok && f.Origin != "" {
+		return rest == "" || rest[0] == '@' || rest[0] == ':'
+	}
+	return source == f.Source || filepath.IsAbs(source) && grants.Within(source, f.Source) && grants.Within(f.Source, source)
+}
+
+var kinds []Kind
+
+// Register adds a kind of source. Call it from init.
+func Register(k Kind) { kinds = append(kinds, k) }
+
+// Kinds returns those that have a prefix.
+func Kinds() []Kind { return slices.Clone(kinds) }
+
+// KindOf returns the kind of a source. With no known prefix, it is a bundled plugin or a path.
+func KindOf(source string) Kind {
+	for _, k := range kinds {
+		if len(source) >= len(k.Prefix) && strings.EqualFold(source[:len(k.Prefix)], k.Prefix) {
+			return k
+		}
+	}
+	return Kind{Fetch: fetchLocal}
+}
