@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -17,17 +20,12 @@ const (
 	dialTimeout = 20 * time.Second
 	// nextAddressDelay is RFC 8305's head start of one address over the next.
 	nextAddressDelay = 250 * time.Millisecond
-	// maxAddresses bounds the sockets that one hostile DNS answer can open.
-	maxAddresses = 6
 )
 
-// dial resolves a name once, judges the answer and dials the very addresses
-// that it judged, so a name cannot change its meaning in between.
+// dial connects to a host. The private-address rule is applied to the very
+// addresses that are dialled, so a name cannot change its meaning in between.
 func (n *Network) dial(ctx context.Context, hostPort string, private bool) (net.Conn, error) {
-	host, portText, err := net.SplitHostPort(hostPort)
-	if err != nil {
-		return nil, err
-	}
+	host, portText, _ := net.SplitHostPort(hostPort)
 	port, err := strconv.ParseUint(portText, 10, 16)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a port number", portText)
@@ -36,6 +34,9 @@ func (n *Network) dial(ctx context.Context, hostPort string, private bool) (net.
 	defer cancel()
 	addresses, err := literalAddresses(host, private)
 	if err == nil && addresses == nil {
+		if n.Resolve == nil && n.Dial == nil {
+			return dialName(ctx, host, portText, private)
+		}
 		if addresses, err = n.resolve(ctx, host); err == nil {
 			addresses, err = permitted(host, addresses, private)
 		}
@@ -43,87 +44,70 @@ func (n *Network) dial(ctx context.Context, hostPort string, private bool) (net.
 	if err != nil {
 		return nil, err
 	}
-	return n.dialFirst(ctx, alternateFamilies(addresses), uint16(port))
+	return n.dialFirst(ctx, addresses, uint16(port))
+}
+
+// dialName leaves resolving and the choice of address to net.Dialer, which shows
+// its hook each address before it connects.
+func dialName(ctx context.Context, host, port string, private bool) (net.Conn, error) {
+	var tried atomic.Bool
+	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		target, _ := netip.ParseAddrPort(address) // the zero address is not public
+		_, err := permitted(host, []netip.Addr{target.Addr()}, private)
+		tried.CompareAndSwap(false, err == nil)
+		return err
+	}}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, port))
+	if failure, ok := errors.AsType[*net.DNSError](err); ok {
+		return nil, &net.DNSError{Err: failure.Err, Name: host, IsNotFound: failure.IsNotFound} // without the resolver's address
+	} else if errors.As(err, new(*privateAddressError)) && tried.Load() {
+		return nil, fmt.Errorf("no public address of %s answers", host)
+	}
+	return conn, err
 }
 
 func (n *Network) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 	if n.Resolve != nil {
 		return n.Resolve(ctx, host)
 	}
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	if failure, ok := errors.AsType[*net.DNSError](err); ok {
-		failure := *failure
-		failure.Server = "" // the resolver's address is none of a guest's business
-		return nil, &failure
-	}
-	return addresses, err
+	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
-// alternateFamilies orders addresses so that a machine with broken IPv6 gets
-// to an IPv4 one on its second try.
-func alternateFamilies(addresses []netip.Addr) []netip.Addr {
-	var families [2][]netip.Addr
-	for _, address := range addresses {
-		if address.Is4() == addresses[0].Is4() {
-			families[0] = append(families[0], address)
-		} else {
-			families[1] = append(families[1], address)
+// dialFirst returns the first connection to any of the addresses, which
+// net.Dialer cannot take as a list. Ending ctx ends the other attempts.
+func (n *Network) dialFirst(ctx context.Context, addresses []netip.Addr, port uint16) (conn net.Conn, first error) {
+	dial := n.Dial
+	if dial == nil {
+		dial = func(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", to.String())
 		}
 	}
-	var ordered []netip.Addr
-	for i := range maxAddresses {
-		for _, family := range families {
-			if i < len(family) && len(ordered) < maxAddresses {
-				ordered = append(ordered, family[i])
-			}
-		}
-	}
-	return ordered
-}
-
-// dialFirst tries addresses with staggered starts and returns the first
-// connection, or the first error.
-func (n *Network) dialFirst(ctx context.Context, addresses []netip.Addr, port uint16) (net.Conn, error) {
-	type attempt struct {
-		conn net.Conn
-		err  error
-	}
-	attempts, decided := make(chan attempt), make(chan struct{})
-	defer close(decided)
-	try := func(address netip.Addr) {
-		conn, err := n.dialAddress(ctx, netip.AddrPortFrom(address, port))
-		select {
-		case attempts <- attempt{conn, err}:
-		case <-decided:
+	conns, errs := make(chan net.Conn), make(chan error, len(addresses))
+	starts := make([]*time.Timer, len(addresses))
+	for i, address := range addresses {
+		starts[i] = time.AfterFunc(time.Duration(i)*nextAddressDelay, func() {
+			conn, err := dial(ctx, netip.AddrPortFrom(address, port))
 			if err == nil {
-				conn.Close()
+				select {
+				case conns <- conn:
+				case <-ctx.Done():
+					conn.Close()
+				}
 			}
-		}
+			errs <- cmp.Or(err, ctx.Err())
+		})
+		defer starts[i].Stop()
 	}
-	var firstErr error
-	for started, failed := 0, 0; failed < len(addresses); {
-		var next <-chan time.Time
-		if started < len(addresses) {
-			go try(addresses[started])
-			started++
-			next = time.After(nextAddressDelay)
-		}
+	for range addresses {
 		select {
-		case <-next:
-		case a := <-attempts:
-			if a.err == nil {
-				return a.conn, nil
+		case conn = <-conns:
+			return conn, nil
+		case err := <-errs:
+			first = cmp.Or(first, err)
+			if next := slices.IndexFunc(starts, (*time.Timer).Stop); next >= 0 {
+				starts[next].Reset(0) // a failure ends its head start
 			}
-			firstErr = cmp.Or(firstErr, a.err)
-			failed++
 		}
 	}
-	return nil, firstErr
-}
-
-func (n *Network) dialAddress(ctx context.Context, address netip.AddrPort) (net.Conn, error) {
-	if n.Dial != nil {
-		return n.Dial(ctx, address)
-	}
-	return new(net.Dialer).DialContext(ctx, "tcp", address.String())
+	return nil, first
 }
