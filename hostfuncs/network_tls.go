@@ -47,10 +47,7 @@ func (n *Network) trust(path string) error {
 		n.roots.AddCert(certificate)
 		return nil
 	}
-	if text, err := textfile.Decode(data); err == nil {
-		data = []byte(text)
-	}
-	if !n.roots.AppendCertsFromPEM(data) {
+	if !n.roots.AppendCertsFromPEM([]byte(textfile.DecodeLossy(data))) {
 		return fmt.Errorf("%s holds no certificate: expected PEM text (-----BEGIN CERTIFICATE-----) or DER", path)
 	}
 	return nil

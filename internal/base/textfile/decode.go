@@ -2,10 +2,9 @@ package textfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -13,18 +12,15 @@ import (
 // Decode returns a file's text without its byte order mark. It reads UTF-8,
 // and UTF-16 that has a mark; anything else is an error. Line ends are kept.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	if err != nil {
-		return "", fmt.Errorf("the file is not text (%w): save it as UTF-8", err)
-	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return "", errors.New("the file has NUL bytes, so it is binary or UTF-16 without a byte order mark: save it as UTF-8")
-	}
-	line := 0
-	for content := range bytes.Lines(text) {
-		if line++; !utf8.Valid(content) {
-			return "", fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", line)
-		}
+		return "", fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", 1+bytes.Count(text, []byte("\n")))
 	}
 	return string(text), nil
+}
+
+// DecodeLossy is Decode with U+FFFD in place of each byte that is not text.
+func DecodeLossy(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text)
 }

@@ -38,11 +38,7 @@ func (b *bundling) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	if err != nil {
 		return api.OnLoadResult{}, err
 	}
-	loader := loaderFor(file)
-	source, err := textfile.Decode(data)
-	if err != nil || loader == api.LoaderText {
-		source = string(data) // Node runs code with a stray byte in it
-	}
+	loader, source := loaderFor(file), textfile.DecodeLossy(data) // Node runs code with a stray byte in it
 	if b.Root != "" {
 		// The bundler would open whatever file such a comment names.
 		source = strings.NewReplacer("# sourceMappingURL=", "# sourceMappingURL ", "@ sourceMappingURL=", "@ sourceMappingURL ").Replace(source)

@@ -204,7 +204,7 @@ func ParseSecret(data []byte) (string, error) {
 		return "", fmt.Errorf("the value is over the limit of %d KiB", MaxSecretSize>>10)
 	}
 	text, err := textfile.Decode(data)
-	if err != nil {
+	if err != nil || strings.ContainsRune(text, 0) {
 		return "", errors.New("the value is not UTF-8 or UTF-16 text")
 	}
 	if text = strings.TrimSpace(text); text == "" {
