@@ -1,13 +1,14 @@
 package textfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/BurntSushi/toml"
 )
@@ -38,7 +39,7 @@ func ParseTOML(data []byte, v any) (*Document, error) {
 	doc := &Document{text: text}
 	root := reflect.TypeOf(v).Elem()
 	if doc.meta, err = toml.Decode(text, v); err != nil {
-		err = explainFailure(text, root, err)
+		err = explain(firstFailure(text, root, err))
 	} else {
 		err = doc.checkKeys(root)
 	}
@@ -89,19 +90,13 @@ func checkNesting(text string) error {
 	return nil
 }
 
-// explainFailure words the decoder's error for text, be it one of syntax or of a value.
-func explainFailure(text string, root reflect.Type, whole error) error {
-	_, err := toml.Decode(text, new(map[string]any))
-	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return fmt.Errorf("%w%s", explain(syntax), syntaxHint(text, syntax.Position.Line))
-	}
-	return explain(firstFailure(text, root, whole))
-}
-
 // firstFailure corrects the line of an error inside a [[table]]. The decoder
 // remembers only a key's last line, so we look for the shortest run of whole
 // tables that fails.
 func firstFailure(text string, root reflect.Type, whole error) error {
+	if _, syntax := toml.Decode(text, new(map[string]any)); syntax != nil {
+		return syntax
+	}
 	var cuts []int
 	previous := "\n"
 	for tok := range tokens(text) {
@@ -141,88 +136,50 @@ func explain(err error) error {
 // checkKeys refuses a key that names no field. It also refuses one field in
 // two letter cases, of which the decoder would pick either at random.
 func (d *Document) checkKeys(root reflect.Type) error {
-	spelled := map[string]string{}
+	undecoded, spelled := d.meta.Undecoded(), map[string]string{}
 	for i, key := range d.meta.Keys() {
-		t, path := root, ""
-		for _, part := range key {
-			for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-				t = t.Elem()
-			}
-			if t.Kind() == reflect.Map {
-				t, path = t.Elem(), path+"\x00"+part
+		unused := len(undecoded) > 0 && slices.Equal(undecoded[0], key)
+		if unused {
+			undecoded = undecoded[1:]
+		}
+		for depth, part := range key {
+			folded := strings.Join(key[:depth], "\x00") + "\x00" + strings.ToLower(part)
+			other := cmp.Or(spelled[folded], part)
+			if spelled[folded] = other; !unused && other == part {
 				continue
 			}
-			if t.Kind() != reflect.Struct {
-				break
-			}
-			field, ok := fieldFor(t, part)
-			if !ok {
-				return d.atKey(i, Unknown("key", part, keyNames(t)))
-			}
-			t, path = field.Type, path+"\x00"+field.Name
-			if other, seen := spelled[path]; seen && other != part {
+			switch names := keyNames(root, key[:depth]); {
+			case names == nil: // any key will do
+			case !slices.Contains(names, strings.ToLower(part)):
+				return d.atKey(i, Unknown("key", part, names))
+			case other != part:
 				return d.atKey(i, fmt.Errorf("%q is also spelled %q: keep one spelling", part, other))
 			}
-			spelled[path] = part
 		}
 	}
 	return nil
 }
 
-type fieldKey struct {
-	t   reflect.Type
-	key string
-}
-
-// knownFields remembers findField: a server reads every manifest before it can list.
-var knownFields sync.Map
-
-func fieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
-	k := fieldKey{t, strings.ToLower(key)}
-	if field, ok := knownFields.Load(k); ok {
-		return field.(reflect.StructField), true
+// keyNames returns the keys of the struct at path within t, or nil if what is
+// there is no struct.
+func keyNames(t reflect.Type, path []string) (names []string) {
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer || kind == reflect.Slice:
+		return keyNames(t.Elem(), path)
+	case kind == reflect.Map && len(path) > 0:
+		return keyNames(t.Elem(), path[1:])
+	case kind != reflect.Struct:
+		return nil
 	}
-	field, ok := findField(t, key)
-	if ok {
-		knownFields.Store(k, field)
-	}
-	return field, ok
-}
-
-func findField(t reflect.Type, key string) (reflect.StructField, bool) {
-	for field := range t.Fields() {
-		if embedded(field) {
-			if inner, ok := findField(field.Type, key); ok {
-				return inner, true
-			}
-		} else if name := keyName(field); name != "" && strings.EqualFold(name, key) {
-			return field, true
-		}
-	}
-	return reflect.StructField{}, false
-}
-
-func keyNames(t reflect.Type) []string {
-	var names []string
-	for field := range t.Fields() {
-		if embedded(field) {
-			names = append(names, keyNames(field.Type)...)
-		} else if name := keyName(field); name != "" {
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		switch name = strings.ToLower(cmp.Or(name, field.Name)); {
+		case field.Anonymous || !field.IsExported() || name == "-":
+		case len(path) == 0:
 			names = append(names, name)
+		case strings.EqualFold(name, path[0]):
+			return keyNames(field.Type, path[1:])
 		}
 	}
 	return names
-}
-
-func embedded(f reflect.StructField) bool { return f.Anonymous && f.Type.Kind() == reflect.Struct }
-
-func keyName(f reflect.StructField) string {
-	name, _, _ := strings.Cut(f.Tag.Get("toml"), ",")
-	switch {
-	case !f.IsExported() || name == "-":
-		return ""
-	case name == "":
-		return strings.ToLower(f.Name)
-	}
-	return name
 }

@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -26,31 +25,6 @@ func TestALineIsFoundPastStringsAndCommentsThatLookLikeKeys(t *testing.T) {
 	} {
 		if got := doc.At(errors.New("x"), strings.Fields(path)...).Error(); got != want {
 			t.Errorf("%s: %q, want %q", path, got, want)
-		}
-	}
-}
-
-func TestSlipOfTheHandOrTheEditorIsNamed(t *testing.T) {
-	for line, advice := range map[string]string{
-		"note = 'a'\rx = 1":          "bare carriage return",
-		"```toml":                    "Markdown fence",
-		"note =\u00a0'a'":            "no plain space",
-		"note = “a”":                 "straight quotes",
-		`note = "C:\Users\ana"`:      "single quotes",
-		"note: 'a'":                  "key = value",
-		"note = True # why not":      "lower case",
-		"note = 30,000":              "without separators",
-		"note = 1.0.0":               "in quotes",
-		"note = write":               "in quotes",
-		"note = 'a' 'b'":             "",
-		"note = 5":                   "",
-		"note = '“a”\u00a0' 'twice'": "",
-	} {
-		for _, end := range []string{"\n", "\r\n"} {
-			err := DecodeTOML([]byte("# First."+end+line+end), new(shelf))
-			if said := fmt.Sprint(err); !strings.HasPrefix(said, "line 2: ") || !strings.Contains(said, advice) || strings.HasSuffix(said, ")") != (advice != "") {
-				t.Errorf("%q: got %q, want line 2 and the advice %q", line, said, advice)
-			}
 		}
 	}
 }
