@@ -34,6 +34,7 @@ type Call struct {
 	hosts   []string
 	denials []*Denial
 	omitted int
+	used    usage // of the granted folders
 }
 
 type callKey struct{}

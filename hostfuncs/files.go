@@ -47,6 +47,8 @@ type Files struct {
 	quota       quota
 	descriptors *Descriptors
 	call        atomic.Pointer[Call]
+	refreshed   *Call // the last call for which the policy was refreshed
+	listed      int   // what the open folders have handed out, in bytes
 	rootOpened  bool
 	remembering *mount // the one whose recent folder is open
 

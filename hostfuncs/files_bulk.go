@@ -61,7 +61,11 @@ func (f *Files) ReadFile(name string, buf []byte) (size int64, err error) {
 // ReadDir returns the visible entries of the folder at a guest path, by name.
 func (f *Files) ReadDir(name string) (entries []Entry, err error) {
 	err = f.atGranted(name, toRead, func(p *place) error {
-		entries, err = f.list(p, (*place).readEntries)
+		l, err := f.list(p, false)
+		if err == nil {
+			defer l.close()
+			entries, err = l.read(-1)
+		}
 		return err
 	})
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })

@@ -5,112 +5,224 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// A denyGlob hides what it matches and all below that, in any letter case.
-type denyGlob struct {
-	self, under string
-	// whole globs see the absolute path. The others see it from the granted
-	// folder's own name on, so that "tmp" does not hide a grant in /tmp.
-	whole bool
-	// spelled is a relative glob as it was given, after a slash.
-	spelled string
+// A --deny value can be meant in several ways: "app/[id]" as a folder's name or
+// as a pattern, "/hr" from the root or as in .gitignore. This file lists the
+// readings, and the gate hides what any of them matches.
+
+// maxReadings bounds the work that braces cause: each pair multiplies the readings.
+const maxReadings = 4096
+
+// A glob is one reading, split at its slashes. It has no braces left.
+type glob struct {
+	parts    []string
+	absolute bool
 }
 
-// parseDenyGlob returns the globs that a --deny value stands for: itself, and
-// for an absolute one that starts at a link, the same from the link's target.
-func parseDenyGlob(pattern string) ([]denyGlob, error) {
-	pattern = filepath.ToSlash(pattern)
-	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, err
-		}
-		pattern = filepath.ToSlash(home) + "/" + rest
-	}
-	pattern = slashForm(pattern)
-	if !doublestar.ValidatePattern(pattern) {
+var (
+	// globToken is an escaped character, a character class, or any other character.
+	globToken = regexp.MustCompile(`(?s)\\.|\[[!^]?(?:\\.|[^\\])(?:\\.|[^\]\\])*\]|.`)
+	stars     = regexp.MustCompile(`(^|[^\\])\*\*+`)
+	// homePrefix is the user's home as it arrives where no shell has expanded it.
+	homePrefix = regexp.MustCompile(`^(~|\$HOME|\$\{HOME\}|\$\{userHome\}|%USERPROFILE%)(/|$)`)
+
+	escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `,`, `\,`).Replace
+	unescape   = strings.NewReplacer(`\\`, `\`, `\`, ``).Replace
+)
+
+// parseDeny returns the readings of a --deny value.
+func parseDeny(value string) ([]glob, error) {
+	value = filepath.ToSlash(value)
+	if !doublestar.ValidatePattern(value) {
 		return nil, errors.New("not a valid glob; close each [ and {, or escape it with a backslash")
 	}
-	switch {
-	case strings.HasPrefix(pattern, "**/"):
-		return []denyGlob{newDenyGlob(pattern, true)}, nil
-	case !path.IsAbs(pattern):
-		// No judged path holds "..", so a glob that kept it would hide nothing.
-		pattern = path.Clean("/" + pattern)
-		glob := newDenyGlob(path.Clean("**"+pattern), false)
-		glob.spelled = fold(pattern)
-		return []denyGlob{glob}, nil
+	spellings := []string{value, escapeGlob(value), strings.ReplaceAll(value, `\`, "/")}
+	if !strings.Contains(value, "/") && strings.Contains(value, ",") {
+		spellings = append(spellings, "{"+value+"}") // a list
 	}
-	globs := []denyGlob{newDenyGlob(pattern, true)}
-	base, rest := doublestar.SplitPattern(pattern + "/*")
-	if real := slashForm(realPath(nativeForm(base))); real != base {
-		globs = append(globs, newDenyGlob(path.Dir(child(escapeGlob(real), rest)), true))
+	var texts []string
+	for _, spelling := range slices.Compact(spellings) {
+		if doublestar.ValidatePattern(spelling) && !expandBraces(globToken.FindAllString(spelling, -1), &texts) {
+			return nil, errors.New("its braces stand for too many names; split it into several globs")
+		}
+	}
+	for _, text := range texts {
+		bare := strings.TrimPrefix(strings.Trim(text, " \t\r\n\ufeff\"'"), "file://")
+		texts = append(texts, bare)
+		if prefix := homePrefix.FindString(unescape(bare)); prefix != "" {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return nil, err
+			}
+			_, rest, _ := strings.Cut(bare, "/")
+			texts = append(texts, escapeGlob(slashForm(home))+"/"+rest)
+		}
+	}
+	slices.Sort(texts)
+	var globs []glob
+	for _, text := range slices.Compact(texts) {
+		if text != "" {
+			globs = append(globs, splitGlob(slashForm(text)))
+		}
 	}
 	return globs, nil
 }
 
-func newDenyGlob(pattern string, whole bool) denyGlob {
-	pattern = fold(pattern)
-	return denyGlob{self: pattern, under: child(pattern, "**"), whole: whole}
-}
-
-func escapeGlob(literal string) string {
-	var b strings.Builder
-	for _, c := range []byte(literal) {
-		if strings.IndexByte(`*?[]{}\`, c) >= 0 {
-			b.WriteByte('\\')
+// expandBraces appends the pattern with each pair of braces replaced by each of
+// its alternatives, and kept as plain text. It reports false past maxReadings.
+func expandBraces(tokens []string, texts *[]string) bool {
+	open := slices.Index(tokens, "{")
+	if open < 0 {
+		*texts = append(*texts, strings.Join(tokens, ""))
+		return len(*texts) <= maxReadings
+	}
+	var choices [][]string
+	end, start := open, open+1
+	for depth := 1; depth > 0 && end < len(tokens)-1; {
+		end++
+		if depth += map[string]int{"{": 1, "}": -1}[tokens[end]]; depth == 0 || depth == 1 && tokens[end] == "," {
+			choices, start = append(choices, tokens[start:end]), end+1
 		}
-		b.WriteByte(c)
 	}
-	return b.String()
+	choices = append(choices, slices.Concat([]string{`\{`}, tokens[open+1:max(end, open+1)], []string{`\}`}))
+	return !slices.ContainsFunc(choices, func(choice []string) bool {
+		return !expandBraces(slices.Concat(tokens[:open], choice, tokens[end+1:]), texts)
+	})
 }
 
-// denies reports whether a glob matches host in any spelling that a grant
-// gives it, since the user may have had any of them in mind.
-func (p *policy) denies(host string) bool {
-	if len(p.deny) == 0 {
-		return false
-	}
-	for _, m := range p.grants {
-		if !within(host, m.real) {
+func splitGlob(text string) glob {
+	g, part := glob{absolute: path.IsAbs(text)}, ""
+	for _, token := range globToken.FindAllString(text+"/", -1) {
+		if token != "/" && token != `\/` {
+			part += token
 			continue
 		}
-		rest := below(host, m.real)
-		if p.deniesAt(m.real, rest) || m.typed != m.real && p.deniesAt(m.typed, rest) ||
-			m.guests[0] != m.typed && p.deniesAt(m.guests[0], rest) {
-			return true
+		// No judged path holds "..", so a glob that kept it would hide nothing.
+		if part != "" && part != "." && part != ".." {
+			g.parts = append(g.parts, part)
 		}
+		part = ""
 	}
-	return false
+	return g
 }
 
-func (p *policy) deniesAt(granted, rest string) bool {
-	whole := fold(child(granted, rest))
-	folded := fold(granted)
-	for _, glob := range p.deny {
-		name := whole
-		if !glob.whole {
-			name = below(whole, glob.start(folded))
-		}
-		if doublestar.MatchUnvalidated(glob.self, name) || doublestar.MatchUnvalidated(glob.under, name) {
-			return true
-		}
-	}
-	return false
+// A pattern matches one name in any letter case and Unicode form.
+type pattern struct {
+	folded string
+	// exact is tried on the name as it is spelled, since folding changes what
+	// "?" and "[!a]" stand for. It is "" for a pattern that has neither.
+	exact string
 }
 
-// start returns the folder from which a relative glob sees the paths in granted.
-// That is further up than its parent if the glob spells out the way there, as
-// in --read docs/notes --deny docs/notes/private.
-func (g denyGlob) start(granted string) string {
-	for way := g.spelled; strings.LastIndexByte(way, '/') > 0; way = way[:strings.LastIndexByte(way, '/')] {
-		if above, ok := strings.CutSuffix(granted, way); ok {
-			return above
+// newPattern compiles one part of a glob. A character class also matches its own text.
+func newPattern(part string) pattern {
+	if part != "**" {
+		part = stars.ReplaceAllString(part, "$1*")
+	}
+	if !strings.ContainsAny(part, "?[") {
+		return pattern{folded: fold(part)}
+	}
+	part = globToken.ReplaceAllStringFunc(part, func(token string) string {
+		if token[0] != '[' || len(token) == 1 {
+			return token
+		}
+		class := strings.NewReplacer(`\\`, `\\`, `\,`, `\,`, `\{`, `\{`, `\}`, `\}`, `,`, `\,`, `{`, `\{`, `}`, `\}`).Replace(token)
+		return "{" + class + "," + escapeGlob(unescape(token)) + "}"
+	})
+	return pattern{fold(part), part}
+}
+
+func (p pattern) matches(name string) bool {
+	return doublestar.MatchUnvalidated(p.folded, fold(name)) || p.exact != "" && doublestar.MatchUnvalidated(p.exact, name)
+}
+
+func newPatterns(parts []string) (patterns []pattern) {
+	for _, part := range parts {
+		patterns = append(patterns, newPattern(part))
+	}
+	return patterns
+}
+
+// matchPath reports whether patterns match the names of a relative path.
+func matchPath(patterns []pattern, rest string) bool {
+	star, resume := -1, "" // the last "**", and the names that it has not taken yet
+	for i := 0; ; {
+		name, after, _ := strings.Cut(rest, "/")
+		switch {
+		case i < len(patterns) && patterns[i].folded == "**":
+			if star, resume, i = i, rest, i+1; i == len(patterns) {
+				return true
+			}
+		case rest == "":
+			return i == len(patterns)
+		case i < len(patterns) && patterns[i].matches(name):
+			i, rest = i+1, after
+		case star < 0:
+			return false
+		default:
+			_, resume, _ = strings.Cut(resume, "/")
+			i, rest = star+1, resume
 		}
 	}
-	return parent(granted)
+}
+
+// tails returns what is left of g to match below a granted folder, for each way
+// in which its first parts match the path of that folder. An empty tail hides
+// the folder itself.
+func (g glob) tails(granted string) [][]string {
+	switch {
+	case g.absolute || len(g.parts) > 0 && g.parts[0] == "**":
+		return tailsOf(append(slices.Clone(g.parts), "**"), granted)
+	default:
+		// The last name has to match the folder or something in it, so that
+		// "tmp" and "tmp/**" do not hide a grant in /tmp.
+		return tailsOf(slices.Concat([]string{"**"}, g.named()), granted)
+	}
+}
+
+// rootedTails is tails for an absolute glob read as in .gitignore, where "/"
+// is the granted folder or a project's folder above it.
+func (g glob) rootedTails(granted string, isFile bool) (tails [][]string) {
+	parts := g.named()
+	for i := 0; g.absolute && (i < len(parts) || i == len(parts) && isFile); i++ {
+		if tail, ok := cutGlob(slices.Concat([]string{"**"}, parts), i+1, granted); i == 0 {
+			tails = append(tails, parts)
+		} else if ok {
+			tails = append(tails, tail)
+		}
+	}
+	return tails
+}
+
+// named returns the parts without any final "**".
+func (g glob) named() []string {
+	parts := g.parts
+	for len(parts) > 0 && parts[len(parts)-1] == "**" {
+		parts = parts[:len(parts)-1]
+	}
+	return parts
+}
+
+func tailsOf(parts []string, granted string) (tails [][]string) {
+	for i := range len(parts) + 1 {
+		if tail, ok := cutGlob(parts, i, granted); ok {
+			tails = append(tails, glob{parts: tail}.named())
+		}
+	}
+	return tails
+}
+
+// cutGlob reports whether the first n parts match an absolute path, and returns
+// the rest. A "**" at the cut goes on matching after it.
+func cutGlob(parts []string, n int, name string) (tail []string, ok bool) {
+	if tail = parts[n:]; n > 0 && parts[n-1] == "**" {
+		tail = parts[n-1:]
+	}
+	return tail, matchPath(newPatterns(parts[:n]), name[1:])
 }

@@ -48,27 +48,25 @@ func (h *fileHandle) reading() error {
 	return nil
 }
 
-// changing passes a change through the gate. end is where the file will reach
-// at least, given its present size.
-func (h *fileHandle) changing(end func(size int64) int64) error {
+// changing passes a change of n bytes through the gate. end is where the file
+// will reach at least, given its present size.
+func (h *fileHandle) changing(n int, end func(size int64) int64) error {
 	if h.flag&(experimental.O_RDWR|experimental.O_WRONLY) == 0 {
 		return experimental.EBADF
 	}
 	if err := h.files.mayWrite(h.at.guest, h.at.host, h.at.mount, writable); err != nil {
 		return err
 	}
-	if h.at.mount.storage() {
-		info, err := h.file.Stat()
-		if err != nil {
-			return err
-		}
-		reach := end(info.Size())
-		if reach < 0 {
-			return experimental.EINVAL
-		}
-		if err := h.files.reserve(&h.at, reach-info.Size()); err != nil {
-			return err
-		}
+	info, err := h.file.Stat()
+	if err != nil {
+		return err
+	}
+	reach := end(info.Size())
+	if reach < 0 {
+		return experimental.EINVAL
+	}
+	if err := h.files.reserve(&h.at, usage{written: int64(n), growth: reach - info.Size()}); err != nil {
+		return err
 	}
 	h.files.noteChange(&h.at)
 	return nil
@@ -91,7 +89,7 @@ func (h *fileHandle) Pread(buf []byte, offset int64) (int, experimental.Errno) {
 }
 
 func (h *fileHandle) Write(buf []byte) (int, experimental.Errno) {
-	err := h.changing(func(size int64) int64 {
+	err := h.changing(len(buf), func(size int64) int64 {
 		if !h.IsAppend() {
 			size, _ = h.file.Seek(0, io.SeekCurrent)
 		}
@@ -108,7 +106,7 @@ func (h *fileHandle) Write(buf []byte) (int, experimental.Errno) {
 }
 
 func (h *fileHandle) Pwrite(buf []byte, offset int64) (int, experimental.Errno) {
-	err := h.changing(func(size int64) int64 {
+	err := h.changing(len(buf), func(size int64) int64 {
 		if h.IsAppend() {
 			return max(size, offset) + int64(len(buf)) // Linux appends whatever the offset
 		}
@@ -125,7 +123,7 @@ func (h *fileHandle) Truncate(size int64) experimental.Errno {
 	if size < 0 {
 		return experimental.EINVAL
 	}
-	if err := h.changing(func(int64) int64 { return size }); err != nil {
+	if err := h.changing(0, func(int64) int64 { return size }); err != nil {
 		return errnoOf(err)
 	}
 	return errnoOf(h.file.Truncate(size))
@@ -136,7 +134,7 @@ func (h *fileHandle) Utimens(accessed, modified int64) experimental.Errno {
 		// Writing was not judged when the file was opened.
 		return wasiFS{h.files}.Utimens(h.at.guest, accessed, modified)
 	}
-	if err := h.changing(func(size int64) int64 { return size }); err != nil {
+	if err := h.changing(0, func(size int64) int64 { return size }); err != nil {
 		return errnoOf(err)
 	}
 	return errnoOf(setTimes(h.file, accessed, modified))

@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -52,6 +53,9 @@ func (f *Files) mustNotHoldGrant(action string, p *place) error {
 	if p.host == p.mount.real || !p.mount.own && f.policy.holdsGrant(fold(p.host)) {
 		return f.forbid(action, p.guest, "it is a granted path, or holds one")
 	}
+	if !p.mount.own && f.policy.holdsLink(fold(p.host)) {
+		return f.forbid(action, p.guest, "a protected or hidden path leads through it")
+	}
 	return nil
 }
 
@@ -65,67 +69,135 @@ func (f *Files) mustNotLeadToRule(action string, p *place) error {
 // mayMove checks all that would move along with source: each path has to be
 // writable where it is and where it would be, and no link may come to point out.
 func (f *Files) mayMove(source *place, to string) error {
-	var check func(p *place) error
-	check = func(p *place) error {
-		moved := rebase(p.host, source.host, to)
-		_, before := f.rule(source.mount, p.host)
+	err := source.walkTree(func(host string, kind fs.FileMode) error {
+		moved := rebase(host, source.host, to)
+		_, before := f.rule(source.mount, host)
 		_, after := f.rule(source.mount, moved)
 		switch {
+		case isTemporary(fold(host)): // and hidden there too
 		case before != writable:
 			return f.forbid("move", source.guest, "it holds a hidden or protected path, such as .git or .env")
 		case after != writable:
 			return f.forbid("move", source.guest, "something in it would become a hidden or protected path")
-		case p.info.Mode()&fs.ModeSymlink != 0:
-			return f.mayMoveLink(source, p, moved)
-		case p.info.IsDir():
-			return p.eachChild(check)
+		case kind&fs.ModeSymlink != 0:
+			return f.mayMoveLink(source, host, to)
 		}
 		return nil
+	})
+	if errors.Is(err, errTooDeep) {
+		return f.forbid("move", source.guest, err.Error())
 	}
-	return check(source)
+	return err
 }
 
-func (f *Files) mayMoveLink(source, link *place, moved string) error {
-	target, err := link.dir.Readlink(link.name)
+func (f *Files) mayMoveLink(source *place, link, to string) error {
+	target, err := os.Readlink(nativeForm(link))
 	if err != nil {
 		return err
 	}
+	moved := rebase(link, source.host, to)
 	if !source.mount.own && f.policy.leadsToRule(moved) {
 		return f.forbid("move", source.guest, "a link in it would stand in for a protected path")
 	}
-	if filepath.IsAbs(target) || within(linkTarget(parent(link.host), target), source.host) && link != source {
-		return nil // it points where it did before
+	next := linkTarget(parent(moved), target)
+	_, r := f.rule(source.mount, next)
+	if within(next, to) && link != source.host {
+		next = rebase(next, to, source.host) // its target moves along
 	}
-	if _, r := f.rule(source.mount, linkTarget(parent(moved), target)); !r.visible() {
+	unchanged := link != source.host && (filepath.IsAbs(target) || within(next, source.host) && r.visible())
+	if !unchanged && !r.visible() || f.uncovers(source.mount, moved, next, unchanged, map[string]bool{}) {
 		return f.forbid("move", source.guest, "a link would come to point outside the grant, or to a hidden path")
 	}
 	return nil
 }
 
-// maxDepth bounds the descriptors that a descent holds, one for each level.
-const maxDepth = 128
-
-// eachChild calls do for everything in the folder at p, hidden or not.
-func (p *place) eachChild(do func(*place) error) error {
-	if strings.Count(below(p.host, p.mount.real), "/") >= maxDepth {
-		return experimental.ENAMETOOLONG
-	}
-	infos, err := p.readInfos()
-	if err != nil {
-		return err
-	}
-	dir, err := p.openFolder()
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	for _, info := range infos {
-		host := child(p.host, info.Name())
-		if err := do(&place{host: host, mount: p.mount, dir: dir, name: info.Name(), info: info}); err != nil {
-			return err
+// uncovers reports whether a link to target would give a visible name to a hidden
+// path: to the target, or to something in it, for which an earlier link that
+// still dangles may be waiting. mayLeave allows a way out of the grant that the
+// user made, such as a virtual environment's link to Python.
+func (f *Files) uncovers(m *mount, link, target string, mayLeave bool, seen map[string]bool) bool {
+	hidden := func(host string) bool {
+		if !m.own {
+			host = f.unalias(host)
 		}
+		_, r := f.rule(m, host)
+		return !r.visible() && !(mayLeave && r == outside && !hasName(fold(host), 0, isCredential))
 	}
-	return nil
+	found := hidden(target)
+	real := resolve("/", target, func(_, next string) { found = found || hidden(next) })
+	at, r := f.rule(m, real)
+	if found || m.own || !r.visible() || seen[real] {
+		return found
+	}
+	seen[real] = true
+	if beginsName(fold(real)) {
+		return true
+	}
+	p, _, _ := f.descend(at, real, toRead)
+	if p == nil {
+		return false // it dangles
+	}
+	defer p.close()
+	return p.info != nil && p.walkTree(func(host string, kind fs.FileMode) error {
+		alias := rebase(host, real, link)
+		switch {
+		case !f.policy.judge(alias).visible():
+			return fs.SkipDir // no link can have been made to that name
+		case !f.policy.judge(host).visible(), kind&fs.ModeSymlink != 0 && f.uncovers(m, alias, host, true, seen):
+			return fs.ErrPermission
+		}
+		return nil
+	}) != nil
+}
+
+// errTooDeep is the error for a tree that holds a path which the gate cannot judge.
+var errTooDeep = fmt.Errorf("it holds a path of more than %d bytes", 2*maxPathLength)
+
+// walkTree calls visit for p and all below it, hidden or not, and follows no
+// link. visit may return fs.SkipDir. It has few descriptors open, however deep the tree.
+func (p *place) walkTree(visit func(host string, kind fs.FileMode) error) error {
+	var pending []string
+	step := func(host string, kind fs.FileMode) error {
+		err := visit(host, kind)
+		if err == nil && kind.IsDir() {
+			pending = append(pending, host)
+		} else if errors.Is(err, fs.SkipDir) {
+			return nil
+		}
+		return err
+	}
+	err := step(p.host, p.info.Mode().Type())
+	if err != nil || len(pending) == 0 {
+		return err
+	}
+	top, err := p.openFolder()
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	last, lastPath := top, p.host
+	for err == nil && len(pending) > 0 {
+		host := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; len(host) > 2*maxPathLength {
+			err = errTooDeep
+			break
+		}
+		from, fromPath := top, p.host
+		if within(host, lastPath) {
+			from, fromPath = last, lastPath
+		}
+		var dir *os.Root
+		if dir, err = from.OpenRoot(path.Join(".", below(host, fromPath)) + "/."); err != nil {
+			break
+		}
+		if last != top {
+			_ = last.Close()
+		}
+		last, lastPath = dir, host
+		err = eachEntry(dir, func(entry fs.DirEntry) error { return step(child(host, entry.Name()), entry.Type()) })
+	}
+	_ = last.Close()
+	return err
 }
 
 // link makes a hard link. Its source has to be writable, or the new name would
@@ -135,7 +207,7 @@ func (f *Files) link(from, to string) error {
 		if !source.info.Mode().IsRegular() {
 			return experimental.EPERM
 		}
-		if err := f.reserve(dest, entryCost); err != nil {
+		if err := f.reserve(dest, usage{names: 1}); err != nil {
 			return err
 		}
 		f.noteChange(source)
@@ -161,14 +233,10 @@ func (f *Files) symlink(target, name string) error {
 				Reason: `its target has to be a relative path, with any ".." at the start`,
 			})
 		}
-		// Links that the user made may lead on from the target, so follow them all.
-		end, err := f.follow(p.guest, p.mount, linkTarget(parent(p.host), target), toRead)
-		if errors.As(err, new(*refusal)) {
-			return f.forbid("make a link at", p.guest, "it would point outside the grant, or to a hidden path")
-		} else if err == nil {
-			end.close()
+		if f.uncovers(p.mount, p.host, linkTarget(parent(p.host), target), false, map[string]bool{}) {
+			return f.forbid("make a link at", p.guest, "it would point outside the grant, or to a hidden path or a folder that holds one")
 		}
-		if err := f.reserve(p, entryCost); err != nil {
+		if err := f.reserve(p, usage{names: 1}); err != nil {
 			return err
 		}
 		f.noteChange(p)

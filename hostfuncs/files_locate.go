@@ -60,6 +60,10 @@ func (f *Files) locate(name string, want intent) (*place, error) {
 	}
 	guest := cleanGuest(name)
 	m, host := f.hostPathOf(guest)
+	if call := f.call.Load(); m != nil && !m.own && call != f.refreshed {
+		f.refreshed = call
+		f.policy.refresh()
+	}
 	if m == nil {
 		if want&toWrite == 0 && f.bareParent(guest) {
 			return &place{guest: guest}, nil
@@ -126,7 +130,7 @@ func (f *Files) rule(start *mount, host string) (*mount, ruling) {
 	switch {
 	case !start.own:
 		return closestMount(f.grants, host), f.policy.judge(host)
-	case !within(host, start.real):
+	case !within(host, start.real) || isTemporary(fold(host)):
 		return nil, reserved
 	case start.write:
 		return start, writable

@@ -73,6 +73,9 @@ func ownMounts(assets, storage string) []*mount {
 	return mounts
 }
 
+// spellings returns the paths by which the user may think of a granted mount.
+func (m *mount) spellings() []string { return slices.Compact([]string{m.real, m.typed, m.guests[0]}) }
+
 func (m *mount) assets() bool { return m.own && !m.write }
 
 func (m *mount) storage() bool { return m.own && m.write }

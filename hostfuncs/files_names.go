@@ -1,55 +1,29 @@
 package hostfuncs
 
-import "strings"
+import (
+	"strings"
 
-// Each name below is one or more whole components, folded, and covers all that
-// lies under it wherever it occurs.
-
-// credentialNames are where programs keep keys, tokens and passwords.
-var credentialNames = []string{
-	"/.ssh", "/.gnupg", "/.aws", "/.azure", "/.kube", "/.oci", "/.password-store",
-	"/.netrc", "/_netrc", "/.env", "/.envrc", "/.npmrc", "/.pypirc", "/.pgpass", "/.my.cnf",
-	"/.git-credentials", "/.vault-token", "/.terraformrc", "/.s3cfg", "/.boto",
-	"/id_rsa", "/id_dsa", "/id_ecdsa", "/id_ed25519", "/.minisign",
-	"/.bash_history", "/.zsh_history", "/.psql_history", "/.mysql_history",
-	"/.docker/config.json", "/.cargo/credentials", "/.cargo/credentials.toml", "/.gem/credentials",
-	"/.terraform.d/credentials.tfrc.json", "/.m2/settings.xml",
-	"/.config/gh", "/.config/gcloud", "/.config/op", "/.config/rclone", "/.config/git/credentials",
-	"/.local/share/keyrings",
-	"/.claude/.credentials.json", "/.codex/auth.json", "/.gemini/oauth_creds.json",
-}
-
-// executedNames are what other programs run, or read commands from, with the
-// user's full rights. Writing one would be a way out of the sandbox.
-var executedNames = []string{
-	"/.git", "/.gitconfig", "/.config/git", "/.githooks", "/.husky", "/.hg", "/.hgrc",
-
-	"/.mcprun.toml", "/.mcp.json", "/.claude.json", "/claude_desktop_config.json",
-	"/.claude/settings.json", "/.claude/settings.local.json", "/.claude/hooks",
-	"/.cursor/mcp.json", "/.cursor/hooks.json", "/.codex/config.toml", "/.gemini/settings.json",
-	"/.vscode/mcp.json", "/.vscode/settings.json", "/.vscode/tasks.json", "/.vscode/launch.json",
-	"/.config/code/user", "/.codeium/windsurf/mcp_config.json", "/.zed/settings.json", "/.zed/tasks.json",
-	"/.config/zed", "/opencode.json", "/opencode.jsonc", "/.config/opencode", "/.opencode",
-
-	"/.profile", "/.bashrc", "/.bash_profile", "/.bash_login", "/.bash_logout", "/.bash_aliases",
-	"/.zshrc", "/.zshenv", "/.zprofile", "/.zlogin", "/.zlogout", "/.cshrc", "/.tcshrc", "/.kshrc",
-	"/.config/fish", "/.config/nushell", "/.config/powershell", "/.xprofile", "/.xinitrc", "/.vimrc",
-	"/.config/autostart", "/.config/systemd", "/.config/environment.d",
-}
-
-// The same two kinds, for names too ordinary to match anywhere but directly in
-// the user's home folder.
-var (
-	credentialsAtHome = []string{"Library/Keychains", "AppData/Roaming/gcloud", "AppData/Roaming/GitHub CLI", "AppData/Roaming/gnupg"}
-	executedAtHome    = []string{
-		"Library/LaunchAgents", "Library/Application Support/Code/User",
-		"AppData/Roaming/Code/User", "AppData/Roaming/Zed", "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup",
-		"Documents/PowerShell", "Documents/WindowsPowerShell",
-	}
+	"github.com/mcprun/mcprun/internal/base/places"
 )
+
+// The protected names, folded and with a slash in front.
+var credentialNames, executedNames = asSuffixes(places.Credentials), asSuffixes(places.Commands)
 
 // systemFolders expose processes and devices as files.
 var systemFolders = []string{"/proc", "/sys", "/dev"}
+
+func asSuffixes(names []string) (suffixes []string) {
+	for _, name := range names {
+		suffixes = append(suffixes, "/"+fold(name))
+	}
+	return suffixes
+}
+
+// isTemporary reports whether a path ends in the name that mcprun gives a file
+// while writing it. Its contents belong to another name, which may be protected.
+func isTemporary(p string) bool {
+	return strings.HasSuffix(p, ".tmp") && strings.Contains(p[strings.LastIndexByte(p, '/')+1:], ".mcprun-")
+}
 
 // isCredential reports whether the last components of a folded path name a credential.
 func isCredential(p string) bool {

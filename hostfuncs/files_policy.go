@@ -2,11 +2,9 @@ package hostfuncs
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
+	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 )
 
 // A ruling is what the policy says of a path. Later ones forbid more.
@@ -25,43 +23,75 @@ const (
 
 func (r ruling) visible() bool { return r < credential }
 
-// An anchor is a ruling for one place on this machine and all below it.
-type anchor struct {
-	folded string
-	ruling ruling
-}
-
-// A policy rules on host paths by their names alone. It is immutable.
+// A policy rules on host paths by their names, and by what the last survey found.
 type policy struct {
-	grants  []*mount
-	named   []int // for each grant, how much of its folded path the user spelled out
-	anchors []anchor
-	deny    []denyGlob
+	grants []*mount
+	hidden []string
+	deny   []glob
+	key    string // tells its survey from those of other grants
+
+	surveyed [2]*survey
+	named    []int // for each grant, how much of its folded path the user spelled out
+	anchors  []anchor
+	denied   []denyRule
+	links    []string
 }
 
 func newPolicy(grants []*mount, hidden, deny []string) (*policy, error) {
-	p := &policy{grants: grants}
+	p := &policy{grants: grants, hidden: hidden}
 	if len(grants) == 0 {
 		// Nothing is reachable, so the only use of anchors is not to suggest a grant that would fail.
-		p.anchors = reservedAnchors(hidden, filepath.Clean)
+		p.anchors = systemAnchors()
+		for _, home := range hidden {
+			if filepath.IsAbs(home) {
+				p.anchors = append(p.anchors, anchor{fold(slashForm(home)), reserved})
+			}
+		}
 		return p, nil
 	}
-	p.anchors = slices.Concat(reservedAnchors(hidden, realPath), machineAnchors())
 	for _, m := range grants {
+		p.key += fmt.Sprintf("%q", m.spellings())
+	}
+	p.key += fmt.Sprintf("%q", deny)
+	for _, value := range deny {
+		globs, err := parseDeny(value)
+		if err != nil {
+			return nil, fmt.Errorf("--deny %q: %w", value, err)
+		}
+		p.deny = append(p.deny, globs...)
+	}
+	p.refresh()
+	return p, nil
+}
+
+// refresh takes in the links that were made or changed since the last time.
+func (p *policy) refresh() {
+	if len(p.grants) == 0 {
+		return
+	}
+	machine, granted := surveyMachine(p.hidden), surveyGrants(p.key, p.grants, p.deny)
+	if p.surveyed == [2]*survey{machine, granted} {
+		return
+	}
+	p.surveyed, p.denied, p.links = [2]*survey{machine, granted}, granted.denied, slices.Concat(machine.links, granted.links)
+	p.anchors, p.named = slices.Concat(systemAnchors(), machine.anchors, granted.anchors), nil
+	for _, m := range p.grants {
 		named := len(m.folded)
-		if hasName(m.folded, 0, isCredential) && !hasName(fold(m.typed), 0, isCredential) {
+		renamed := hasName(m.folded, 0, isCredential) || fold(path.Base(m.typed)) != path.Base(m.folded)
+		if renamed && p.inCredential(m.folded) && !p.inCredential(fold(m.typed)) {
 			named = 0 // an innocent name that links to credentials does not name them
 		}
 		p.named = append(p.named, named)
 	}
-	for _, pattern := range deny {
-		globs, err := parseDenyGlob(pattern)
-		if err != nil {
-			return nil, fmt.Errorf("--deny %q: %w", pattern, err)
-		}
-		p.deny = append(p.deny, globs...)
-	}
-	return p, nil
+	// Every path that a guest touches is compared with every anchor.
+	p.anchors = slices.DeleteFunc(p.anchors, func(a anchor) bool {
+		return a.ruling < outside && !slices.ContainsFunc(p.grants, func(m *mount) bool { return within(a.folded, m.folded) || within(m.folded, a.folded) })
+	})
+}
+
+func (p *policy) inCredential(folded string) bool {
+	return hasName(folded, 0, isCredential) ||
+		slices.ContainsFunc(p.anchors, func(a anchor) bool { return a.ruling == credential && within(folded, a.folded) })
 }
 
 // judge rules on a host path that has no links in the part that a grant spells.
@@ -69,6 +99,8 @@ func (p *policy) judge(host string) ruling {
 	folded := fold(host)
 	result, named := p.granted(host, folded)
 	switch {
+	case isTemporary(folded):
+		return reserved
 	case result == outside:
 	case hasName(folded, named, isCredential):
 		result = credential
@@ -81,7 +113,7 @@ func (p *policy) judge(host string) ruling {
 			result = a.ruling
 		}
 	}
-	if result < denied && p.denies(host) {
+	if result < denied && result != outside && slices.ContainsFunc(p.denied, func(d denyRule) bool { return d.hides(host, folded) }) {
 		return denied
 	}
 	return result
@@ -114,13 +146,19 @@ func (p *policy) granted(host, folded string) (result ruling, named int) {
 // what it leads to was written under another name, to which no rule applied.
 func (p *policy) leadsToRule(host string) bool {
 	folded := fold(host)
-	return beginsName(folded) || p.holdsGrant(folded) ||
+	return beginsName(folded) || p.holdsGrant(folded) || p.holdsLink(folded) ||
 		slices.ContainsFunc(p.anchors, func(a anchor) bool { return a.folded != folded && within(a.folded, folded) })
 }
 
 // holdsGrant reports whether a folded path is granted itself or lies above one that is.
 func (p *policy) holdsGrant(folded string) bool {
 	return slices.ContainsFunc(p.grants, func(m *mount) bool { return within(m.folded, folded) || within(fold(m.typed), folded) })
+}
+
+// holdsLink reports whether a folded path is, or lies above, a link through which
+// something is protected.
+func (p *policy) holdsLink(folded string) bool {
+	return slices.ContainsFunc(p.links, func(link string) bool { return within(link, folded) })
 }
 
 // InSystemFolder reports whether a host path leads into /proc or its like,
@@ -130,77 +168,9 @@ func InSystemFolder(name string) bool {
 	return slices.ContainsFunc(systemFolders, func(folder string) bool { return within(folded, folder) })
 }
 
-func reservedAnchors(homes []string, resolve func(string) string) []anchor {
-	var anchors []anchor
+func systemAnchors() (anchors []anchor) {
 	for _, folder := range systemFolders {
 		anchors = append(anchors, anchor{folder, reserved})
-	}
-	for _, home := range homes {
-		if home != "" {
-			anchors = appendAnchor(anchors, reserved, home, resolve(home))
-		}
-	}
-	return anchors
-}
-
-func appendAnchor(anchors []anchor, r ruling, spellings ...string) []anchor {
-	for _, native := range spellings {
-		if a := (anchor{fold(slashForm(native)), r}); filepath.IsAbs(native) && !slices.Contains(anchors, a) {
-			anchors = append(anchors, a)
-		}
-	}
-	return anchors
-}
-
-// lastMachine remembers machineAnchors, since a command plugin gets a new gate
-// for every call and finding them takes a hundred system calls.
-var lastMachine struct {
-	sync.Mutex
-	home, path string
-	anchors    []anchor
-}
-
-// machineAnchors returns the protected places that depend on this process's
-// environment: its binary, the folders on PATH and some in the user's home.
-func machineAnchors() []anchor {
-	home, _ := os.UserHomeDir()
-	searchPath := os.Getenv("PATH")
-	lastMachine.Lock()
-	defer lastMachine.Unlock()
-	if lastMachine.anchors != nil && lastMachine.home == home && lastMachine.path == searchPath {
-		return lastMachine.anchors
-	}
-	var anchors []anchor
-	if binary, err := os.Executable(); err == nil {
-		anchors = appendAnchor(anchors, ownBinary, binary, realPath(binary))
-	}
-	for _, folder := range filepath.SplitList(searchPath) {
-		if filepath.IsAbs(folder) {
-			anchors = appendAnchor(anchors, executed, folder, realPath(folder))
-		}
-	}
-	if home != "" {
-		anchors = appendHomeAnchors(anchors, realPath(home))
-	}
-	lastMachine.home, lastMachine.path, lastMachine.anchors = home, searchPath, anchors
-	return anchors
-}
-
-func appendHomeAnchors(anchors []anchor, home string) []anchor {
-	for _, name := range credentialsAtHome {
-		anchors = appendAnchor(anchors, credential, filepath.Join(home, name))
-	}
-	for _, name := range executedAtHome {
-		anchors = appendAnchor(anchors, executed, filepath.Join(home, name))
-	}
-	// Dotfile managers leave ~/.zshrc as a link to a file with a harmless name.
-	for r, names := range map[ruling][]string{credential: credentialNames, executed: executedNames} {
-		for _, name := range names {
-			link := filepath.Join(home, name)
-			if info, err := os.Lstat(link); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-				anchors = appendAnchor(anchors, r, realPath(link))
-			}
-		}
 	}
 	return anchors
 }

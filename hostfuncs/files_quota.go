@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -18,7 +19,15 @@ const (
 	// entryCost is charged for each name, about a disk block, so that empty
 	// files cannot use up the disk's inodes.
 	entryCost = 4096
+	// maxWritten and maxNames bound what one call adds to the granted folders.
+	// They admit a large export or an unpacked source tree.
+	maxWritten = 1 << 30
+	maxNames   = 100_000
 )
+
+// A usage is what changes take from the disk. Bytes that are written and growth
+// are counted apart, since a file can grow unwritten and be filled in later.
+type usage struct{ written, growth, names int64 }
 
 // A quota keeps a plugin's storage within its limit. Growth is added up and
 // nothing is given back, so the estimate errs high; the folder is measured at
@@ -31,10 +40,31 @@ type quota struct {
 	written  atomic.Bool
 }
 
-// reserve makes room for p to grow by size bytes, if p is in storage.
-func (f *Files) reserve(p *place, size int64) error {
+// reserve refuses a change to p that would pass a limit, and counts it otherwise.
+func (f *Files) reserve(p *place, u usage) error {
+	if p.mount.storage() {
+		return f.reserveStorage(p, u.growth+u.names*entryCost)
+	}
+	call, limit := f.call.Load(), ""
+	call.locked(func() {
+		switch used := &call.used; {
+		case u.written > maxWritten-used.written || u.growth > maxWritten-used.growth:
+			limit = "write at most " + humanize.IBytes(maxWritten)
+		case u.names > maxNames-used.names:
+			limit = "make at most " + humanize.Comma(maxNames) + " files, folders and links"
+		default:
+			*used = usage{used.written + u.written, used.growth + max(u.growth, 0), used.names + u.names}
+		}
+	})
+	if limit != "" {
+		return f.deny(experimental.EIO, &Denial{Action: "write", Resource: p.guest, Reason: "one call may " + limit + " in the granted folders"})
+	}
+	return nil
+}
+
+func (f *Files) reserveStorage(p *place, size int64) error {
 	q := &f.quota
-	if !p.mount.storage() || size <= 0 {
+	if size <= 0 {
 		return nil
 	}
 	if !q.measured || size > q.limit-q.estimate {
@@ -63,16 +93,24 @@ func (f *Files) writeErrno(guest string, err error) experimental.Errno {
 
 // measure returns how much is in use. What cannot be measured counts as full.
 func (f *Files) measure() (total int64) {
-	var add func(*place) error
-	add = func(p *place) error {
-		total += entryCost
-		if p.info.IsDir() {
-			return p.eachChild(add)
-		}
-		total += p.info.Size()
-		return nil
-	}
-	if f.atExisting(storagePath, toRead, func(p *place) error { return p.eachChild(add) }) != nil {
+	err := f.atExisting(storagePath, toRead, func(p *place) error {
+		return p.walkTree(func(host string, kind fs.FileMode) error {
+			name := below(host, p.host)
+			// The guest cannot remove what a killed write left.
+			if name == "" || isTemporary(name) && p.dir.Remove(name) == nil {
+				return nil
+			}
+			if total += entryCost; !kind.IsRegular() {
+				return nil
+			}
+			info, err := p.dir.Lstat(name)
+			if err == nil {
+				total += info.Size()
+			}
+			return err
+		})
+	})
+	if err != nil {
 		return f.quota.limit
 	}
 	for _, file := range f.quota.open {

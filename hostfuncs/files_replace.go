@@ -7,7 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync"
+	"time"
 )
 
 // errChanged is the error of [Files.ReplaceIf] when the file no longer holds
@@ -30,9 +30,17 @@ func (f *Files) ReplaceIf(name string, old, data []byte) error {
 	})
 }
 
-// replacing makes a comparison and its rename one step within this process.
-// lockFolder does the same among processes.
-var replacing sync.Mutex
+// errLocked is the error of [Files.ReplaceIf] when it cannot keep other writers off.
+var errLocked = errors.New("another program holds the lock on its folder, so nothing was changed; try again")
+
+const (
+	// maxLockWait is far more than a comparison and a rename take.
+	maxLockWait = 3 * time.Second
+	// lockName is the lock where a folder cannot be locked: on Windows and NFS.
+	lockName = ".mcprun-lock.tmp"
+	// maxLockAge is the age of a lock file at which its holder must have been killed.
+	maxLockAge = time.Minute
+)
 
 func (f *Files) replace(p *place, data []byte, unchanged func() error) error {
 	if p.info != nil {
@@ -46,11 +54,11 @@ func (f *Files) replace(p *place, data []byte, unchanged func() error) error {
 		}
 		_ = probe.Close()
 	}
-	growth := int64(len(data)) + entryCost
+	u := usage{written: int64(len(data)), growth: int64(len(data)), names: 1}
 	if p.info != nil {
-		growth = int64(len(data)) - p.info.Size()
+		u.growth, u.names = u.growth-p.info.Size(), 0
 	}
-	if err := f.reserve(p, growth); err != nil {
+	if err := f.reserve(p, u); err != nil {
 		return err
 	}
 	f.noteChange(p)
@@ -98,20 +106,47 @@ func (p *place) commit(temporary string, unchanged func() error) error {
 		return err
 	}
 	defer folder.Close()
-	unlock := lockFolder(folder)
-	replacing.Lock()
+	// A plain replace waits its turn too, but loses nothing of its own without it.
+	unlock, locked := p.lock(folder)
 	if unchanged != nil {
-		err = unchanged()
+		if err = errLocked; locked {
+			err = unchanged()
+		}
 	}
 	if err == nil {
 		err = p.dir.Rename(temporary, p.name)
 	}
-	replacing.Unlock()
 	unlock()
 	if err == nil {
 		_ = folder.Sync() // not every file system can, and the contents are safe already
 	}
 	return err
+}
+
+// lock makes a comparison and its rename one step among all mcprun processes.
+// folder is the one that holds p.
+func (p *place) lock(folder *os.File) (unlock func(), ok bool) {
+	for start := time.Now(); time.Since(start) < maxLockWait; time.Sleep(time.Millisecond) {
+		unlock, err := tryLock(folder)
+		if errors.Is(err, errors.ErrUnsupported) {
+			unlock, err = p.tryLockFile()
+		}
+		if err == nil {
+			return unlock, true
+		}
+	}
+	return func() {}, false
+}
+
+func (p *place) tryLockFile() (unlock func(), err error) {
+	remove := func() { _ = p.dir.Remove(lockName) }
+	file, err := p.dir.OpenFile(lockName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, newFileMode)
+	if err == nil {
+		_ = file.Close()
+	} else if info, err := p.dir.Lstat(lockName); err == nil && time.Since(info.ModTime()) > maxLockAge {
+		remove()
+	}
+	return remove, err
 }
 
 func (p *place) mustHold(want []byte) error {

@@ -7,17 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // openNonblocking keeps an open from waiting on a FIFO that has just taken a file's place.
 const openNonblocking = unix.O_NONBLOCK
-
-// maxLockWait is far more than a comparison and a rename take. A lock held for
-// longer is some other program's, and means nothing here.
-const maxLockWait = 2 * time.Second
 
 // inFolders runs do with descriptors of the folders of two places, since
 // os.Root has no operations between two roots.
@@ -73,25 +68,22 @@ func copyOwner(file *os.File, from fs.FileInfo) {
 	}
 }
 
-// lockFolder holds off other mcprun processes that replace a file in folder.
-func lockFolder(folder *os.File) (unlock func()) {
+// tryLock locks a folder without waiting.
+func tryLock(folder *os.File) (unlock func(), err error) {
 	fd := int(folder.Fd())
-	for start := time.Now(); time.Since(start) < maxLockWait; time.Sleep(time.Millisecond) {
-		if err := unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
-			break
-		}
+	if err = unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); err != nil && !errors.Is(err, unix.EWOULDBLOCK) && !errors.Is(err, unix.EINTR) {
+		err = errors.ErrUnsupported
 	}
-	return func() { _ = unix.Flock(fd, unix.LOCK_UN) }
+	return func() { _ = unix.Flock(fd, unix.LOCK_UN) }, err
 }
 
-// readDirLazily lists a folder through a copy of its descriptor, because a file
-// from an os.Root makes a system call for every entry.
-func readDirLazily(folder *os.File) ([]fs.DirEntry, error) {
+// forListing replaces a folder's descriptor by a copy, because a file from an
+// os.Root makes a system call for every entry.
+func forListing(folder *os.File) (*os.File, error) {
+	defer folder.Close()
 	fd, err := unix.FcntlInt(folder.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
-	plain := os.NewFile(uintptr(fd), folder.Name())
-	defer plain.Close()
-	return plain.ReadDir(-1)
+	return os.NewFile(uintptr(fd), folder.Name()), nil
 }

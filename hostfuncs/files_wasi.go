@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	experimental "github.com/tetratelabs/wazero/experimental/sys"
@@ -107,7 +108,7 @@ func (f *Files) openFile(p *place, flag experimental.Oflag, want intent) (experi
 }
 
 func (f *Files) createFile(p *place, flag experimental.Oflag) (experimental.File, error) {
-	if err := f.reserve(p, entryCost); err != nil {
+	if err := f.reserve(p, usage{names: 1}); err != nil {
 		return nil, err
 	}
 	f.noteChange(p)
@@ -170,7 +171,7 @@ func (w wasiFS) Mkdir(name string, _ fs.FileMode) experimental.Errno {
 		return experimental.EEXIST // "mkdir -p" tries every parent, and that is no offence
 	}
 	return w.writeErrno(cleanGuest(name), w.at(name, toWrite|noFollow, func(p *place) error {
-		if err := w.reserve(p, entryCost); err != nil {
+		if err := w.reserve(p, usage{names: 1}); err != nil {
 			return err
 		}
 		w.noteChange(p)
@@ -207,8 +208,30 @@ func (f *Files) remove(name string, folder bool) error {
 			return err
 		}
 		f.noteChange(p)
-		return p.dir.Remove(p.name)
+		err := p.dir.Remove(p.name)
+		if folder && err != nil && p.removeLeftovers() {
+			err = p.dir.Remove(p.name)
+		}
+		return err
 	})
+}
+
+// removeLeftovers empties the folder at p if it holds only the temporary files
+// of writes that were killed, which the guest cannot see.
+func (p *place) removeLeftovers() bool {
+	dir, err := p.openFolder()
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	var names []string
+	err = eachEntry(dir, func(entry fs.DirEntry) error {
+		if names = append(names, entry.Name()); !isTemporary(entry.Name()) {
+			return experimental.ENOTEMPTY
+		}
+		return nil
+	})
+	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return dir.Remove(name) != nil })
 }
 
 func (w wasiFS) Rename(from, to string) experimental.Errno { return errnoOf(w.rename(from, to, true)) }

@@ -1,6 +1,7 @@
 package hostfuncs
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"time"
@@ -49,7 +50,7 @@ func setAppend(*os.File, bool) error { return nil }
 // copyOwner has nothing to copy: a new file inherits its folder's access list.
 func copyOwner(*os.File, fs.FileInfo) {}
 
-// lockFolder does nothing, since Windows cannot lock a folder.
-func lockFolder(*os.File) (unlock func()) { return func() {} }
+// tryLock fails, since Windows cannot lock a folder.
+func tryLock(*os.File) (unlock func(), err error) { return nil, errors.ErrUnsupported }
 
-func readDirLazily(folder *os.File) ([]fs.DirEntry, error) { return folder.ReadDir(-1) }
+func forListing(folder *os.File) (*os.File, error) { return folder, nil }

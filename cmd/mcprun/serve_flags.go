@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
@@ -140,14 +141,34 @@ func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *ca
 	if err := a.checkOnly(live.Current(), plugins.Flags.Only); err != nil {
 		return nil, nil, err
 	}
-	if len(plugins.Flags.Deny) > 0 && !slices.ContainsFunc(live.Current().Plugins, func(p *lineup.Plugin) bool { return len(p.Grant.Paths) > 0 }) {
-		a.ui.Warn("--deny hides nothing, since no plugin has a folder")
-	}
+	a.checkDeny(live.Current(), plugins.Flags.Deny)
 	chain = call.New(live, guards)
 	return chain, func() {
 		chain.Close()
 		live.EndSessions()
 	}, nil
+}
+
+// checkDeny warns of each deny glob that hides nothing. One from a flag applies
+// to every plugin, and need only match in the folders of one.
+func (a *app) checkDeny(l *lineup.Lineup, flags []string) {
+	var all []manifest.PathGrant
+	for _, p := range l.Plugins {
+		all = append(all, p.Grant.Paths...)
+		for _, glob := range p.Grant.Deny {
+			if err := hostfuncs.CheckDeny(glob, p.Grant.Paths); err != nil && !slices.Contains(flags, glob) {
+				a.ui.Warn("%s: %v", p.Name, err)
+			}
+		}
+	}
+	if len(flags) > 0 && len(all) == 0 {
+		a.ui.Warn("--deny hides nothing, since no plugin has a folder")
+	}
+	for _, glob := range flags {
+		if err := hostfuncs.CheckDeny(glob, all); err != nil {
+			a.ui.Warn("%v", err)
+		}
+	}
 }
 
 // checkOnly lets a host start although one plugin that it names is gone.

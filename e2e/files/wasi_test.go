@@ -124,7 +124,7 @@ func plainWazero(t *testing.T, dir, script string) string {
 	must(t, err)
 	var out strings.Builder
 	_, err = r.InstantiateModule(t.Context(), code,
-		wazero.NewModuleConfig().WithStdin(strings.NewReader(script)).WithStdout(&out).WithFSConfig(wazero.NewFSConfig().WithDirMount(dir, "/")))
+		wazero.NewModuleConfig().WithArgs("fileops").WithStdin(strings.NewReader(script)).WithStdout(&out).WithFSConfig(wazero.NewFSConfig().WithDirMount(dir, "/")))
 	must(t, err)
 	return out.String()
 }

@@ -15,8 +15,9 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 		path = target
 	}
 	// The temporary file is a sibling because a rename cannot cross file systems.
+	// The file gate hides it by the ".mcprun-" in its name.
 	dir := filepath.Dir(path)
-	tmp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*.tmp")
+	tmp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".mcprun-*.tmp")
 	if err != nil {
 		return writeError(path, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/scan"
@@ -105,6 +106,11 @@ func Describe(p *store.Plugin) (*Summary, error) {
 		}
 	}
 	s.Can, s.NotGranted, s.Warnings = powers(p, access), notGranted(p), dangers(p, access)
+	for _, glob := range access.Deny() {
+		if err := hostfuncs.CheckDeny(glob, access.Paths()); err != nil {
+			s.Warnings = append(s.Warnings, err.Error()+".")
+		}
+	}
 	for _, f := range scan.Plugin(m, p.Catalog) {
 		s.Warnings = append(s.Warnings, f.String()+".")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/state/project"
@@ -37,6 +38,11 @@ func Needs(p *store.Plugin) []Finding {
 			f.add(Problem, fix, "its folder %s does not exist", path.Path)
 		} else if err != nil {
 			f.add(Problem, fix, "its folder cannot be opened: %v", err)
+		}
+	}
+	for _, glob := range access.Deny() {
+		if err := hostfuncs.CheckDeny(glob, access.Paths()); err != nil {
+			f.add(Warning, "correct the glob where it was given, or take it out", "%v", err)
 		}
 	}
 	for _, name := range access.MissingSettings() {

@@ -16,10 +16,6 @@ type Host struct {
 	ToolCap int
 
 	layout layout
-	// userFiles lists where the user's config may be, best first.
-	userFiles func(Machine) []string
-	// projectFiles does the same within a project, if the host has that scope.
-	projectFiles []string
 	// workspace is the variable that the host replaces with the open folder.
 	workspace string
 }
@@ -37,52 +33,34 @@ func All() []Host {
 	standard := layout{key: "mcpServers"}
 	return []Host{{
 		Name: "claude-code", Title: "Claude Code",
-		layout:       layout{key: "mcpServers", kind: "stdio"},
-		userFiles:    func(m Machine) []string { return m.files(m.dir("CLAUDE_CONFIG_DIR"), ".claude.json") },
-		projectFiles: []string{".mcp.json"},
+		layout: layout{key: "mcpServers", kind: "stdio"},
 	}, {
 		Name: "claude-desktop", Title: "Claude Desktop",
-		layout:    standard,
-		userFiles: claudeDesktopFiles,
+		layout: standard,
 	}, {
 		// Cursor's cap has been 40 and later 80; the lower one is safe in both.
 		Name: "cursor", Title: "Cursor", ToolCap: 40,
-		layout:       standard,
-		userFiles:    func(m Machine) []string { return m.files(m.Home, ".cursor/mcp.json") },
-		projectFiles: []string{".cursor/mcp.json"},
-		workspace:    "${workspaceFolder}",
+		layout:    standard,
+		workspace: "${workspaceFolder}",
 	}, {
 		Name: "vscode", Title: "VS Code", ToolCap: 128,
-		layout:       layout{key: "servers", kind: "stdio"},
-		userFiles:    func(m Machine) []string { return m.files(m.appData(), "Code/User/mcp.json") },
-		projectFiles: []string{".vscode/mcp.json"},
-		workspace:    "${workspaceFolder}",
+		layout:    layout{key: "servers", kind: "stdio"},
+		workspace: "${workspaceFolder}",
 	}, {
 		Name: "codex", Title: "Codex",
-		layout:       layout{key: "mcp_servers", toml: true},
-		userFiles:    func(m Machine) []string { return m.files(m.dir("CODEX_HOME", ".codex"), "config.toml") },
-		projectFiles: []string{".codex/config.toml"},
+		layout: layout{key: "mcp_servers", toml: true},
 	}, {
 		Name: "gemini", Title: "Gemini CLI",
-		layout:       standard,
-		userFiles:    func(m Machine) []string { return m.files(m.dir("GEMINI_CLI_HOME"), ".gemini/settings.json") },
-		projectFiles: []string{".gemini/settings.json"},
+		layout: standard,
 	}, {
 		Name: "windsurf", Title: "Windsurf", ToolCap: 100,
-		layout:    standard,
-		userFiles: func(m Machine) []string { return m.files(m.Home, ".codeium/windsurf/mcp_config.json") },
+		layout: standard,
 	}, {
 		Name: "zed", Title: "Zed",
-		layout:       layout{key: "context_servers"},
-		userFiles:    zedFiles,
-		projectFiles: []string{".zed/settings.json"},
+		layout: layout{key: "context_servers"},
 	}, {
 		Name: "opencode", Title: "OpenCode",
 		layout: layout{key: "mcp", kind: "local", joint: true},
-		userFiles: func(m Machine) []string {
-			return m.files(m.dir("XDG_CONFIG_HOME", ".config"), "opencode/opencode.json", "opencode/opencode.jsonc")
-		},
-		projectFiles: []string{"opencode.json", "opencode.jsonc"},
 	}}
 }
 
@@ -103,30 +81,4 @@ func Lookup(name string) (Host, error) {
 		}
 	}
 	return Host{}, textfile.Unknown("host", name, Names())
-}
-
-func claudeDesktopFiles(m Machine) []string {
-	const file = "Claude/claude_desktop_config.json"
-	switch m.OS {
-	case "windows":
-		// The Microsoft Store build sees a private copy of %APPDATA%, and
-		// silently ignores the documented file.
-		packaged := m.join(m.dir("LOCALAPPDATA", "AppData/Local"), "Packages/Claude_pzs8sxrjxfjjc")
-		if m.Exists(packaged) {
-			return m.files(packaged, "LocalCache/Roaming/"+file)
-		}
-	case "linux":
-		return m.files(m.appData(), file, strings.ToLower(file))
-	}
-	return m.files(m.appData(), file)
-}
-
-func zedFiles(m Machine) []string {
-	switch m.OS {
-	case "windows":
-		return m.files(m.appData(), "Zed/settings.json")
-	case "darwin":
-		return m.files(m.Home, ".config/zed/settings.json")
-	}
-	return m.files(m.appData(), "zed/settings.json")
 }

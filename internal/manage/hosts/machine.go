@@ -5,16 +5,12 @@ import (
 	"os"
 	"runtime"
 	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/places"
 )
 
-// A Machine is what decides where hosts keep their files. It is a value so
-// that the locations for every system can be worked out on any one.
-type Machine struct {
-	OS     string // as in runtime.GOOS
-	Home   string // the user's folder
-	Getenv func(name string) string
-	Exists func(path string) bool
-}
+// A Machine is what decides where hosts keep their files.
+type Machine places.Machine
 
 // ThisMachine describes the machine that the process runs on.
 func ThisMachine() (Machine, error) {
@@ -48,17 +44,18 @@ func (h Host) UserFile(m Machine) File {
 // ProjectFile returns the file that holds the servers that h starts in the
 // project at dir, or false if h has no such file.
 func (h Host) ProjectFile(m Machine, dir string) (File, bool) {
-	if h.projectFiles == nil {
+	names := h.projectFiles()
+	if names == nil {
 		return File{}, false
 	}
-	return File{Host: h, Machine: m, Path: firstExisting(m.files(dir, h.projectFiles...), m.Exists), Project: dir}, true
+	return File{Host: h, Machine: m, Path: firstExisting(m.files(dir, names...), m.Exists), Project: dir}, true
 }
 
 // Found reports whether h has left its config file or folder on m.
 func (h Host) Found(m Machine) bool {
 	for _, file := range h.userFiles(m) {
 		folder := file[:strings.LastIndex(file, m.separator())]
-		if folder == m.join(m.Home) {
+		if folder == strings.TrimRight(m.Home, "/"+m.separator()) {
 			// The user's folder is no evidence; the host's own one beside the file is.
 			folder = strings.TrimSuffix(file, ".json")
 		}
@@ -86,45 +83,16 @@ func (m Machine) ExpandHome(path string) string {
 	return path
 }
 
-// appData returns the folder in which desktop applications keep settings.
-func (m Machine) appData() string {
-	switch m.OS {
-	case "windows":
-		return m.dir("APPDATA", "AppData/Roaming")
-	case "darwin":
-		return m.join(m.Home, "Library/Application Support")
-	}
-	return m.dir("XDG_CONFIG_HOME", ".config")
-}
+func (h Host) userFiles(m Machine) []string { return places.Hosts[h.Name].User(places.Machine(m)) }
 
-// dir returns the folder that a variable names, or else one in the user's.
-func (m Machine) dir(variable string, fallback ...string) string {
-	if dir := m.Getenv(variable); dir != "" {
-		return dir
-	}
-	return m.join(m.Home, fallback...)
+func (h Host) projectFiles() []string { return places.Hosts[h.Name].Project }
+
+func (m Machine) dir(variable, fallback string) string {
+	return places.Machine(m).Dir(variable, fallback)
 }
 
 func (m Machine) files(dir string, names ...string) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = m.join(dir, name)
-	}
-	return paths
+	return places.Machine(m).Join(dir, names...)
 }
 
-// join appends slash-separated names to dir, with m's separator.
-func (m Machine) join(dir string, names ...string) string {
-	path := strings.TrimRight(dir, "/"+m.separator())
-	for _, name := range names {
-		path += strings.ReplaceAll("/"+name, "/", m.separator())
-	}
-	return path
-}
-
-func (m Machine) separator() string {
-	if m.OS == "windows" {
-		return `\`
-	}
-	return "/"
-}
+func (m Machine) separator() string { return places.Machine(m).Separator() }

@@ -85,7 +85,7 @@ func (c *Config) Settings(dir string) (*Settings, error) {
 	places := c.rulePlaces()
 	paths := slices.Concat(c.Host.userFiles(c.Machine), find(places.userDir, places.user), find(places.systemDir, places.system), places.elsewhere)
 	for _, project := range c.projects(dir) {
-		paths = append(paths, find(project, slices.Concat(c.Host.projectFiles, places.project))...)
+		paths = append(paths, find(project, slices.Concat(c.Host.projectFiles(), places.project))...)
 	}
 	peers := find(places.userDir, places.user[:min(1, len(places.user))])
 	if c.Project != "" {

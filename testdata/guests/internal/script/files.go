@@ -144,6 +144,9 @@ func onOpenFile(op, a, b string) (string, error) {
 		err = file.Sync()
 	case "flags":
 		return fmt.Sprint(setFlags(int32(file.Fd()), int32(number(a)))), nil
+	case "count":
+		names, err := file.Readdirnames(-1)
+		return strconv.Itoa(len(names)), err
 	case "names":
 		names, err := file.Readdirnames(-1)
 		slices.Sort(names)
