@@ -1,13 +1,15 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 )
 
-func init() { register(groupPlugins, configCommand) }
+func init() { register(groupPlugins, configCommand, storageCommand, enableCommand, disableCommand) }
 
 func configCommand(a *app) *cobra.Command {
 	var unset []string
@@ -57,4 +59,43 @@ func (a *app) showSettings(name string, asJSON bool) error {
 		table.Row(s.Name, s.Shown(), s.Description)
 	}
 	return table.Print(a.stdout)
+}
+
+func enableCommand(a *app) *cobra.Command {
+	return switchCommand(a, true, "enable", "Offer a disabled plugin or tool again")
+}
+
+func disableCommand(a *app) *cobra.Command {
+	return switchCommand(a, false, "disable", "Stop offering a plugin or a tool, keeping its grant")
+}
+
+func switchCommand(a *app, on bool, verb, short string) *cobra.Command {
+	return &cobra.Command{
+		Use:               verb + " PLUGIN|TOOL...",
+		Short:             short,
+		Long:              short + ". Name a tool as clients see it.",
+		Example:           fmt.Sprintf("  mcprun %s fetch\n  mcprun %[1]s fs_write_file fs_move_file", verb),
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeSwitch,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.manager().Enable(args, on) },
+	}
+}
+
+func storageCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "storage NAME",
+		Short: "Print the folder that holds a plugin's stored data",
+		Long:  "Print the folder that holds a plugin's stored data, to back it up or to bring data in.\nThe folder is created if it does not exist.",
+		Example: `  mcprun storage memory
+  cp memory.jsonl "$(mcprun storage memory)"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completePlugin,
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir, err := a.manager().Storage(args[0])
+			if err == nil {
+				_, err = fmt.Fprintln(a.stdout, dir)
+			}
+			return err
+		},
+	}
 }

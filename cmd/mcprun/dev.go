@@ -1,8 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -133,4 +138,63 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 		}
 	})
 	return serve(ctx, chain)
+}
+
+// devFlags are what the author gives the plugin for one run.
+type devFlags struct {
+	grant           manifest.Grant
+	config, secrets []string
+}
+
+func (f *devFlags) add(cmd *cobra.Command) {
+	addGrantFlags(cmd, &f.grant, "allow")
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.config, "config", nil, "give a setting, as `KEY=VALUE` (repeatable)")
+	flags.StringArrayVar(&f.secrets, "secret", nil, "give the secret `KEY` from the variable of that name or a prompt; KEY=VALUE for a dummy (repeatable)")
+}
+
+func (f *devFlags) secretValues(ctx context.Context, a *app, m *manifest.Manifest) (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range f.secrets {
+		key, value, _ := strings.Cut(pair, "=")
+		variable := cmp.Or(m.Secrets[key].Env, strings.ToUpper(strings.ReplaceAll(key, "-", "_")))
+		values[key] = cmp.Or(value, os.Getenv(key), os.Getenv(variable))
+		if err := author.CheckSecrets(m, values); err != nil {
+			return nil, err
+		}
+		if values[key] != "" {
+			continue
+		}
+		var err error
+		if values[key], err = a.ui.Hidden(ctx, "The secret "+key+":"); errors.Is(err, term.ErrNoTerminal) {
+			return nil, fmt.Errorf("--secret %s has no value: set the variable %s", key, variable)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// explainToAuthor words a denial for someone who can change the manifest. grant
+// says how this command would give what is lacking, if it can.
+func explainToAuthor(d *hostfuncs.Denial, grant string) string {
+	text := "denied: the plugin " + term.Clean(d.Error())
+	if d.Declare != "" {
+		text += "\n  declare in " + manifest.FileName + ": " + term.Clean(d.Declare)
+	}
+	if grant != "" {
+		text += "\n  to grant it: " + term.Clean(grant)
+	}
+	return text
+}
+
+func grantInDev(d *hostfuncs.Denial) string {
+	flag := d.Flag
+	if n := len(d.Command); n > 0 && (d.Command[0] == "secret" || d.Command[0] == "config") {
+		flag = []string{"--" + d.Command[0], d.Command[n-1]}
+	}
+	if len(flag) == 0 {
+		return ""
+	}
+	return "restart dev with " + term.Quote(flag...)
 }

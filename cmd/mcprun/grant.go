@@ -1,13 +1,16 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/manifest"
 )
 
-func init() { register(groupPlugins, grantCommand) }
+func init() { register(groupPlugins, grantCommand, revokeCommand) }
 
 func grantCommand(a *app) *cobra.Command {
 	var typed manifest.Grant
@@ -33,3 +36,78 @@ be granted. Running servers follow at once.`,
 	cmd.Flags().BoolVar(&declared, "declared", false, "allow all that its manifest declares, except folders")
 	return cmd
 }
+
+func revokeCommand(a *app) *cobra.Command {
+	var typed manifest.Grant
+	var always bool
+	cmd := &cobra.Command{
+		Use:   "revoke NAME",
+		Short: `Take back a plugin's permissions, or your "always" answers`,
+		Long: `Take back permissions from an installed plugin, from its next call on.
+
+With no flag, take back all of them, and every "always" answer.`,
+		Example: `  mcprun revoke fs --write ~/notes
+  mcprun revoke github --always
+  mcprun revoke fetch`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completePlugin,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if grants.Empty(typed) && !always && (cmd.Flags().Changed("storage") || cmd.Flags().Changed("always")) {
+				return usagef("a flag set to false takes nothing back; to take back everything, give no flag")
+			}
+			return a.manager().Revoke(args[0], typed, always)
+		},
+	}
+	addGrantFlags(cmd, &typed, "take back")
+	addDeclaredFlags(cmd, &typed.Accepted, "take back")
+	cmd.Flags().Lookup("deny").Usage = "stop hiding the files that match `GLOB`"
+	cmd.Flags().BoolVar(&always, "always", false, `take back the "always" answers, so that you are asked again`)
+	return cmd
+}
+
+// addGrantFlags adds the flags that fill in g's folders and rules. verb says
+// what the command does with them.
+func addGrantFlags(cmd *cobra.Command, g *manifest.Grant, verb string) {
+	flags := cmd.Flags()
+	flags.Var(pathFlag{&g.Paths, false}, "read", verb+" reading `PATH`, a folder or a file (PATH::GUEST to show it elsewhere)")
+	flags.Var(pathFlag{&g.Paths, true}, "write", verb+" reading and writing `PATH`")
+	flags.StringArrayVar(&g.Deny, "deny", nil, "a `GLOB` for files to hide inside those")
+	flags.StringArrayVar(&g.HTTP, "http", nil, verb+" requests that match `RULE`: [METHOD] https://host[/path], or *")
+	flags.StringArrayVar(&g.TCP, "tcp", nil, verb+" connections to `HOST:PORT`")
+}
+
+// addDeclaredFlags adds the flags for what only a manifest can ask for.
+func addDeclaredFlags(cmd *cobra.Command, c *manifest.Capabilities, verb string) {
+	flags := cmd.Flags()
+	flags.BoolVar(&c.Storage, "storage", false, verb+" its private folder")
+	flags.StringArrayVar(&c.Env, "env", nil, verb+" reading the environment variable `NAME`")
+	flags.StringArrayVar(&c.Client, "client", nil, verb+" the client `FEATURE` elicitation, sampling or roots")
+}
+
+// parseSettings reads KEY=VALUE arguments.
+func parseSettings(pairs []string) (map[string]string, error) {
+	settings := map[string]string{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if key = strings.TrimSpace(key); !ok || key == "" {
+			return nil, usagef("a setting is written KEY=VALUE, and one of those given has no KEY=")
+		}
+		settings[key] = value
+	}
+	return settings, nil
+}
+
+// keyFlag returns the key that --key names, or "" if it was not given.
+func keyFlag(cmd *cobra.Command) (pack.Key, error) {
+	flag := cmd.Flag("key")
+	if !flag.Changed {
+		return "", nil
+	}
+	// An unset variable in a script must not pass for no check at all.
+	if flag.Value.String() == "" {
+		return "", usagef("--key is empty: give the publisher's .pub file, or its one line")
+	}
+	return pack.LoadKey(flag.Value.String())
+}
+
+const keyUsage = "require, and trust, the publisher's key `PUB`: a .pub file, or its one line"

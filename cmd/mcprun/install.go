@@ -3,10 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/source"
 )
 
-func init() { register(groupPlugins, installCommand) }
+func init() { register(groupPlugins, installCommand, inspectCommand, removeCommand) }
 
 func installCommand(a *app) *cobra.Command {
 	r := source.Request{Options: map[string][]string{}}
@@ -79,4 +81,58 @@ func addConsentFlags(cmd *cobra.Command, r *source.Request) {
 	flags.BoolVarP(&r.Yes, "yes", "y", false, "accept the permissions shown; never a publisher, or an update that asks for more")
 	flags.BoolVar(&r.AcceptChanges, "accept-changes", false, "accept a new version that can do more or reads differently")
 	flags.BoolVar(&r.AllowDowngrade, "allow-downgrade", false, "accept a lower version than the installed one")
+}
+
+func inspectCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "inspect NAME|SOURCE",
+		Short: "Show a plugin's publisher, tools and permissions",
+		Long: `Show an installed plugin's publisher, tools and permissions, or those that
+a source would get. Descriptions are shown whole, as the model reads them;
+--json adds the schemas. Nothing is installed.`,
+		Example:           "  mcprun inspect memory\n  mcprun inspect weather-1.0.0.mcprun --json",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeNameOrSource,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			r := source.Request{Source: args[0]}
+			if r.Key, err = keyFlag(cmd); err != nil {
+				return err
+			}
+			summary, err := a.manager().Inspect(cmd.Context(), r)
+			if err != nil {
+				return err
+			} else if asJSON {
+				return a.printJSON(summary)
+			}
+			out := screen{term.New(nil, a.stdout)}
+			out.printSummary(summary, true)
+			consent.TellNeeds(out, summary.Needs)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().String("key", "", "require that a source has the publisher's key `PUB`")
+	return cmd
+}
+
+func removeCommand(a *app) *cobra.Command {
+	var purge bool
+	cmd := &cobra.Command{
+		Use:     "remove NAME",
+		Aliases: []string{"uninstall", "rm"},
+		Short:   "Remove a plugin, with its grant and secrets",
+		Long: `Remove a plugin, with its grant and secrets.
+
+Its storage stays, for the same publisher's plugin under the same name, unless
+you add --purge. That also works after the plugin is gone.`,
+		Example:           "  mcprun remove fetch\n  mcprun remove memory --purge",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completePlugin,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.manager().Remove(args[0], purge) },
+	}
+	cmd.Flags().BoolVar(&purge, "purge", false, "delete its storage too")
+	cmd.Flags().BoolP("yes", "y", false, "has no effect: remove asks nothing")
+	_ = cmd.Flags().MarkHidden("yes")
+	return cmd
 }

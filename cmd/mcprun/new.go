@@ -1,7 +1,9 @@
 package main
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,9 +11,10 @@ import (
 	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/bundled"
+	"github.com/mcprun/mcprun/manifest"
 )
 
-func init() { register(groupAuthor, newCommand) }
+func init() { register(groupAuthor, newCommand, initCommand) }
 
 func newCommand(a *app) *cobra.Command {
 	var lang string
@@ -48,4 +51,49 @@ whose last part names the plugin.`,
 	cmd.Flags().StringVar(&lang, "lang", "", "write it in `LANG`: "+choices)
 	_ = cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions(author.Languages(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+func initCommand(a *app) *cobra.Command {
+	var entry string
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Write the plugin.toml of an existing MCP server",
+		Long: `Init makes a plugin of a stdio server in TypeScript, JavaScript, Go or Rust, without
+changing its source. For a Node server it declares the hosts, variables and file
+access that the code mentions, and names what cannot work in the sandbox.`,
+		Example: `  mcprun init
+  mcprun init ./weather --entry src/stdio.ts`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := folderArg(args)
+			m, unavailable, err := author.Init(cmd.Context(), dir, entry)
+			if err != nil {
+				return err
+			}
+			for _, sentence := range unavailable {
+				a.ui.Warn("the server will throw if it uses %s", term.Clean(sentence))
+			}
+			a.ui.Printf("Wrote %s for %s %s.\n", term.Clean(filepath.Join(dir, manifest.FileName)), m.Name, m.Version)
+			printDeclared(a.ui, m)
+			a.ui.Printf("\nCheck it, then run:\n\n  %s\n", term.Command(append([]string{"build"}, args...)...))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&entry, "entry", "", "the server's main `FILE`, or Go package, if it cannot be found")
+	return cmd
+}
+
+func printDeclared(ui *term.UI, m *manifest.Manifest) {
+	for _, row := range [][2]string{
+		{"entry", m.Build.Entry},
+		{"files", string(m.Capabilities.Files)},
+		{"http", strings.Join(m.Capabilities.HTTP, ", ")},
+		{"client", strings.Join(m.Capabilities.Client, ", ")},
+		{"settings", strings.Join(slices.Sorted(maps.Keys(m.Config)), ", ")},
+		{"secrets", strings.Join(slices.Sorted(maps.Keys(m.Secrets)), ", ")},
+	} {
+		if row[1] != "" {
+			ui.Printf("  %-9s %s\n", row[0], term.Clean(row[1]))
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/runtime"
 )
 
 // An app is what every command shares.
@@ -201,4 +202,32 @@ func withDefaultCommand(args []string) []string {
 		return args
 	}
 	return append([]string{"serve"}, args...)
+}
+
+const compileCommandName = "__compile"
+
+func init() { register("", newCompileCommand) }
+
+func newCompileCommand(*app) *cobra.Command {
+	return &cobra.Command{
+		Use:    compileCommandName,
+		Short:  "Compile a module for the mcprun process that started this one",
+		Hidden: true,
+		// Not RunE: the child has no environment, and needs no home.
+		PreRunE: func(_ *cobra.Command, args []string) error { return runtime.ServeCompile(args) },
+	}
+}
+
+// compileCommand is the command line that makes this program a compiler, or nil
+// if the program cannot find itself.
+func compileCommand() []string {
+	// On Linux this name still works after an update has replaced the file, so
+	// a running server never gets code from another version of the compiler.
+	self := "/proc/self/exe"
+	if _, err := os.Stat(self); err != nil {
+		if self, err = os.Executable(); err != nil {
+			return nil
+		}
+	}
+	return []string{self, compileCommandName}
 }

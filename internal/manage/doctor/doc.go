@@ -1,6 +1,3 @@
-// Package doctor finds what stops a plugin or a host from working, and says how
-// to fix it. It changes nothing but the compilation cache.
-//
-// It may import hosts, oauth, project, store and what they import, and not the server,
-// which uses it for mcprun_status.
+// Package doctor holds the checks that find what stops a plugin or a host from
+// working, and say how to fix it. They change nothing but the compilation cache.
 package doctor

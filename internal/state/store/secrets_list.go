@@ -1,7 +1,9 @@
 package store
 
 import (
+	"crypto/sha256"
 	"maps"
+	"os"
 	"slices"
 	"time"
 )
@@ -75,4 +77,11 @@ func (s *Store) ListSecrets() (infos []SecretInfo, problems []Problem) {
 		infos = append(infos, slices.DeleteFunc(listed, func(info SecretInfo) bool { return !p.Installed && info.Source == "" })...)
 	}
 	return infos, problems
+}
+
+// Stamp returns a token that changes whenever one of the secrets is set or
+// removed. It is for comparing, not for showing.
+func (s *Secrets) Stamp() [sha256.Size]byte {
+	data, _ := os.ReadFile(s.path) // An unreadable file yields no secret either.
+	return sha256.Sum256(data)
 }

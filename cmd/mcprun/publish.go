@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
-func init() { register(groupAuthor, packCommand) }
+func init() { register(groupAuthor, packCommand, pushCommand, verifyCommand) }
 
 func packCommand(a *app) *cobra.Command {
 	var keyPath, output, url string
@@ -77,4 +79,60 @@ func (a *app) printInstallLine(from string, key pack.Key) error {
 	}
 	_, err := fmt.Fprintln(a.stdout, term.Quote(line...))
 	return err
+}
+
+func pushCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "push FILE oci://REGISTRY/NAME[:TAG]",
+		Short: "Publish a package to an OCI registry",
+		Long: `Publish a package to an OCI registry, with the credentials of 'docker login', and
+print the line that installs it. With no tag, it gets its version and "latest".`,
+		Example: "  mcprun push weather-1.0.0.mcprun oci://ghcr.io/example/weather",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !strings.HasPrefix(args[1], "oci://") {
+				return usagef("%s is not a registry reference: write oci://REGISTRY/NAME[:TAG]", args[1])
+			}
+			pkg, data, err := author.ReadPackage(args[0])
+			if err != nil {
+				return err
+			}
+			return a.manager().WithEnv(func(env *source.Env) error {
+				reference, digest, err := env.Push(cmd.Context(), pkg, data, args[1])
+				if err != nil {
+					return err
+				}
+				a.ui.Printf("Pushed %s (%s). For your README:\n", term.Clean(reference), digest)
+				return a.printInstallLine(reference, pkg.Publisher)
+			})
+		},
+	}
+}
+
+func verifyCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify FILE [--key PUB]",
+		Short: "Check that a package is whole, and signed by a key",
+		Long: `Check that every file of a package is as its publisher signed it. The publisher
+must be --key, or with no --key, one that you trust. None of its code is run.`,
+		Example: "  mcprun verify weather-1.0.0.mcprun --key publisher.pub",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			key, err := keyFlag(cmd)
+			if err != nil {
+				return err
+			}
+			pkg, _, err := author.ReadPackage(args[0])
+			if err != nil {
+				return err
+			}
+			if err := install.Verify(a.store(), pkg, key); err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			_, err = fmt.Fprintf(a.stdout, "%s %s is intact and signed by key %s\n%s\n", pkg.Manifest.Name, pkg.Manifest.Version, pkg.Publisher.ID(), pkg.Digest())
+			return err
+		},
+	}
+	cmd.Flags().String("key", "", "the publisher's key `PUB`: a .pub file, or its one line")
+	return cmd
 }
