@@ -49,6 +49,7 @@ address that the browser ends on.`,
 	flags.BoolVar(&hasSecret, "client-secret", false, "read that app's secret from a hidden prompt or standard input")
 	flags.IntVar(&options.Port, "port", 0, "have the browser come back to http://127.0.0.1:`N`/callback")
 	flags.StringArrayVar(&options.AllowHosts, "allow-host", nil, "let the login reach `HOST` though its address is private")
+	choiceFlags(flags, &options.Choices)
 	flags.BoolVarP(&yes, "yes", "y", false, "accept the tools that the server lists after a first login")
 	return cmd
 }

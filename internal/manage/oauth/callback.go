@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"errors"
@@ -24,17 +25,39 @@ const (
 
 // A callback is the loopback address that the browser is sent back to (RFC 8252).
 type callback struct {
-	address  string
-	listener net.Listener
-	server   http.Server
+	url       *url.URL
+	listeners []net.Listener
+	server    http.Server
 }
 
-func listen(port int) (*callback, error) {
-	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+// listen opens the port of u, or any port in place of 0.
+func listen(u *url.URL) (*callback, error) {
+	listener, err := net.Listen("tcp", strings.Replace(u.Host, "localhost", "127.0.0.1", 1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot wait for the browser: %w", err)
 	}
-	return &callback{address: "http://" + listener.Addr().String() + callbackPath, listener: listener}, nil
+	c, named := &callback{url: u, listeners: []net.Listener{listener}}, u.Hostname() == "localhost"
+	if u.Host = listener.Addr().String(); named {
+		if err := c.useLocalhost(); err != nil {
+			c.close()
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// useLocalhost puts the name in place of 127.0.0.1. A browser may take it for
+// ::1, where no other program must get the code (RFC 8252, 8.3).
+func (c *callback) useLocalhost() error {
+	listener, err := net.Listen("tcp", "[::1]:"+c.url.Port())
+	if err == nil {
+		c.listeners = append(c.listeners, listener)
+	} else if probe, noIPv6 := net.Listen("tcp", "[::1]:0"); noIPv6 == nil {
+		probe.Close()
+		return fmt.Errorf("cannot wait for the browser: %w", err)
+	}
+	c.url.Host = "localhost:" + c.url.Port()
+	return nil
 }
 
 // serve passes on the first answer that has state. Any program or page on this
@@ -45,7 +68,7 @@ func (c *callback) serve(state string) <-chan url.Values {
 	c.server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set("Cache-Control", "no-store")
-		if r.URL.Path != callbackPath || !hasState(r.URL.Query(), state) {
+		if r.URL.Path != cmp.Or(c.url.Path, "/") || !hasState(r.URL.Query(), state) {
 			http.Error(w, "This is not the login that mcprun is waiting for.", http.StatusBadRequest)
 			return
 		}
@@ -55,7 +78,9 @@ func (c *callback) serve(state string) <-chan url.Values {
 		default:
 		}
 	})
-	go func() { _ = c.server.Serve(c.listener) }() // it ends at close
+	for _, listener := range c.listeners {
+		go func() { _ = c.server.Serve(listener) }() // it ends at close
+	}
 	return answers
 }
 
@@ -67,7 +92,9 @@ func (c *callback) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), pageTimeout)
 	defer cancel()
 	_ = c.server.Shutdown(ctx) // only the page is at stake
-	_ = c.listener.Close()
+	for _, listener := range c.listeners {
+		_ = listener.Close()
+	}
 }
 
 // await shows the user the page at address, and returns the answer that their

@@ -91,8 +91,8 @@ func isLoopback(host string) bool {
 // repeat the request, and without any of secrets.
 func tokenError(err error, secrets ...string) error {
 	text := err.Error()
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		text = strings.TrimSpace(fmt.Sprintf("the authorization server answered %d %s %s", refusal.Response.StatusCode, refusal.ErrorCode, refusal.ErrorDescription))
+	if answer, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		text = strings.TrimSpace(fmt.Sprintf("the authorization server answered %d %s %s", answer.Response.StatusCode, answer.ErrorCode, answer.ErrorDescription))
 	}
 	for _, secret := range secrets {
 		if len(secret) >= hostfuncs.MinSecretLength {

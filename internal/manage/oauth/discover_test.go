@@ -97,7 +97,7 @@ func TestMetadataThatLiesIsRefused(t *testing.T) {
 				w.Header().Set("Content-Type", "application/json")
 				fmt.Fprint(w, strings.ReplaceAll(document, c.old, c.new))
 			}, &dialledPrivate)
-			_, err := guard{network, []string{"wiki.test", c.allowed}}.discover(t.Context(), must(url.Parse("https://wiki.test/mcp")), c.hint)
+			_, err := guard{network, []string{"wiki.test", c.allowed}}.discover(t.Context(), must(url.Parse("https://wiki.test/mcp")), c.hint, Choices{}, new(saved))
 			if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}

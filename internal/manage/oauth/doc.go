@@ -4,5 +4,6 @@
 // Every address but the server's own comes from metadata that the server
 // chose, so each is held to HTTPS and to the private-address rule.
 //
-// It may import the store, hostfuncs and manifest, and no command line.
+// Where a service breaks a rule that protects the user, the login is refused and
+// names the one flag that lifts that rule: see [Choices].
 package oauth

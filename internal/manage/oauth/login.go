@@ -3,22 +3,22 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
-	"golang.org/x/oauth2"
-
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
+
+// offlineScope asks for a refresh token.
+const offlineScope = "offline_access"
 
 // Options are the user's choices for a login.
 type Options struct {
@@ -32,6 +32,7 @@ type Options struct {
 	// AllowHosts may be private addresses, as the server's own host may.
 	AllowHosts []string
 	NoBrowser  bool
+	Choices
 	// Paste reads the address that the browser ended on. It gives "" at the end of input.
 	Paste func(context.Context) (string, error)
 }
@@ -54,6 +55,17 @@ type Flow struct {
 // Run takes the user through the authorization code grant, and stores the
 // tokens. If it fails, an earlier login stays as it was.
 func (f *Flow) Run(ctx context.Context) error {
+	err := f.run(ctx)
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return fmt.Errorf("%w.\nIf you trust the service, to go on: %s", err, f.command(refused.flags...))
+	}
+	return err
+}
+
+func (f *Flow) run(ctx context.Context) error {
+	if err := f.checkParams(); err != nil {
+		return err
+	}
 	address, err := url.Parse(f.Plugin.Manifest.URL)
 	if err != nil {
 		return err
@@ -70,7 +82,7 @@ func (f *Flow) Run(ctx context.Context) error {
 	if err := g.check(address); err != nil {
 		return err
 	}
-	p, err := g.discover(ctx, address, f.Metadata)
+	p, err := g.discover(ctx, address, f.Metadata, f.Choices, before)
 	if err != nil {
 		return err
 	}
@@ -78,22 +90,32 @@ func (f *Flow) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	back, err := listen(c.Port)
+	redirect, err := redirectURL(p.RedirectURI, c.Port)
+	if err != nil {
+		return err
+	}
+	if f.Port != 0 { // it wins over the port of a remembered address
+		redirect.Host = net.JoinHostPort(redirect.Hostname(), strconv.Itoa(f.Port))
+	}
+	back, err := listen(redirect)
 	if err != nil {
 		return err
 	}
 	defer back.close()
 	login := &saved{
 		Server: f.Plugin.Manifest.URL, Resource: p.resource, Issuer: p.Issuer, TokenURL: p.TokenEndpoint, RevokeURL: p.RevocationEndpoint,
-		PrivateHosts: g.private, Client: c, Scopes: f.scopes(p, before),
+		Authority: p.authority, Choices: p.Choices, PrivateHosts: g.private, Client: c, Scopes: f.scopes(p, before),
 	}
 	if !c.Given {
-		if login.Client, err = g.register(ctx, p, back.address, login.Scopes); err != nil {
+		if login.Client, err = g.register(ctx, p, back, login.Scopes); err != nil {
 			return err
 		}
 	}
 	if err := f.authorize(ctx, g, p, back, login); err != nil {
 		return err
+	}
+	if login.RefreshToken == "" && !login.RenewAt.IsZero() {
+		f.UI.Printf("The service gave no refresh token, so this login ends at %s.\n", login.RenewAt.Local().Format("15:04 on 2 January"))
 	}
 	return f.keep(ctx, login)
 }
@@ -116,120 +138,21 @@ func (f *Flow) privateHosts(address *url.URL, before *saved) ([]string, error) {
 	return slices.Compact(slices.Sorted(slices.Values(hosts))), nil
 }
 
-// givenClient returns the user's own client, or one with just a port.
-func (f *Flow) givenClient(p *provider, before *saved) (client, error) {
-	c := client{ID: f.ClientID, Secret: f.ClientSecret, Given: f.ClientID != ""}
-	if !c.Given && before.Client.Given {
-		// An ID that is the address of a metadata document holds at any server.
-		portable := strings.HasPrefix(before.Client.ID, "https://") && before.Client.Secret == ""
-		if before.Issuer != p.Issuer && !portable {
-			return c, fmt.Errorf("the server now logs in through %.*q, and your client belongs to %q: give --client-id again, or first run: %s",
-				maxQuoted, p.Issuer, before.Issuer, term.Command("logout", f.Plugin.Name))
-		}
-		c = before.Client
-	}
-	c.Port = cmp.Or(f.Port, c.Port)
-	c.Auth = authMethod(c.Secret, p.TokenEndpointAuthMethodsSupported...)
-	return c, nil
-}
-
-// authMethod chooses how a client with that secret proves itself. Basic is the
-// default of RFC 7591 and RFC 8414.
-func authMethod(secret string, supported ...string) string {
-	switch {
-	case secret == "":
-		return authNone
-	case slices.Contains(supported, authPost) && !slices.Contains(supported, authBasic):
-		return authPost
-	}
-	return authBasic
-}
-
 // scopes returns what to ask for: the least that the server names, and all
 // that the last login had, so that adding a permission loses none.
 func (f *Flow) scopes(p *provider, before *saved) []string {
 	scopes := strings.Fields(strings.Join(slices.Concat(f.Wanted, f.Scopes), " "))
-	if len(scopes) == 0 || len(f.Wanted) == 0 && before.Issuer != p.Issuer {
+	if len(scopes) == 0 || len(f.Wanted) == 0 && !before.isAt(p) {
 		scopes = append(scopes, p.scopes...)
 	}
-	if before.Issuer == p.Issuer {
+	if before.isAt(p) {
 		scopes = append(scopes, before.Scopes...)
 	}
 	// Alone, it would take the place of the server's default scopes.
-	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, "offline_access") {
-		scopes = append(scopes, "offline_access")
+	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, offlineScope) {
+		scopes = append(scopes, offlineScope)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(scopes)))
-}
-
-// register makes a client for this one login (RFC 7591). A kept one that the
-// server had forgotten would fail in the browser, where mcprun cannot see it.
-func (g guard) register(ctx context.Context, p *provider, redirect string, scopes []string) (client, error) {
-	const advice = "Register an app with the service, and give its ID with --client-id"
-	if p.RegistrationEndpoint == "" {
-		return client{}, errors.New("the authorization server does not register clients by itself. " + advice)
-	}
-	method, supported := authNone, p.TokenEndpointAuthMethodsSupported
-	if len(supported) > 0 && !slices.Contains(supported, authNone) {
-		method = authMethod("to be issued", supported...)
-	}
-	made, err := oauthex.RegisterClient(ctx, p.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
-		ClientName: "mcprun", ApplicationType: "native", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: method,
-		GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"}, Scope: strings.Join(scopes, " "),
-	}, g.client())
-	switch {
-	case err != nil && p.guessed:
-		return client{}, ErrNotOffered
-	case err != nil:
-		return client{}, fmt.Errorf("the authorization server did not register mcprun: %.*s\n%s", maxQuoted, err.Error(), advice)
-	}
-	if method = cmp.Or(made.TokenEndpointAuthMethod, method); method == authNone {
-		return client{ID: made.ClientID, Auth: authNone}, nil
-	}
-	return client{ID: made.ClientID, Secret: made.ClientSecret, Auth: authMethod(made.ClientSecret, method)}, nil
-}
-
-// authorize sends the user to the authorization server, and redeems the code
-// that comes back.
-func (f *Flow) authorize(ctx context.Context, g guard, p *provider, back *callback, login *saved) error {
-	config := oauth2.Config{
-		ClientID: login.Client.ID, ClientSecret: login.Client.Secret, RedirectURL: back.address, Scopes: login.Scopes,
-		Endpoint: oauth2.Endpoint{AuthURL: p.AuthorizationEndpoint, TokenURL: p.TokenEndpoint, AuthStyle: login.Client.style()},
-	}
-	state, verifier, resource := rand.Text(), oauth2.GenerateVerifier(), oauth2.SetAuthURLParam("resource", p.resource)
-	f.UI.Printf("Logging in to %s through %s.\n", f.Plugin.Name, term.Shorten(p.Issuer, maxQuoted))
-	if len(login.Scopes) > 0 {
-		f.UI.Printf("It asks for: %s\n", term.Shorten(strings.Join(login.Scopes, ", "), 4*maxQuoted))
-	}
-	answer, err := f.await(ctx, back, config.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), resource), state)
-	if err != nil {
-		return err
-	}
-	code, err := p.code(answer)
-	if err != nil {
-		return err
-	}
-	token, err := config.Exchange(g.context(ctx), code, oauth2.VerifierOption(verifier), resource)
-	if err != nil {
-		return tokenError(err, code, verifier, login.Client.Secret)
-	}
-	return login.take(token)
-}
-
-// code returns the code in an authorization response. One from another issuer
-// is a mix-up attack (RFC 9207), so not even its error is shown.
-func (p *provider) code(answer url.Values) (string, error) {
-	switch {
-	case answer.Has("iss") && answer.Get("iss") != p.Issuer:
-		return "", fmt.Errorf("the answer came from %.*q, and not from %.*q", maxQuoted, answer.Get("iss"), maxQuoted, p.Issuer)
-	case !answer.Has("iss") && p.AuthorizationResponseIssParameterSupported:
-		return "", errors.New("the answer does not name its issuer, as this authorization server promises to")
-	case answer.Has("error"):
-		return "", fmt.Errorf("the authorization server said %.*q", maxQuoted, strings.TrimSpace(answer.Get("error")+" "+answer.Get("error_description")))
-	case answer.Get("code") == "":
-		return "", errors.New("the answer holds no code")
-	}
-	return answer.Get("code"), nil
 }
 
 // keep stores a login, under the lock so that no renewal of the old one follows it.

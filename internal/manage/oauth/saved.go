@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,9 @@ type saved struct {
 	Server   string `json:"server"`
 	Resource string `json:"resource"`
 
+	// Authority is where the metadata was found, and Issuer what it says.
+	Authority    string   `json:"authority,omitempty"`
+	Choices      Choices  `json:"choices,omitzero"`
 	Issuer       string   `json:"issuer"`
 	TokenURL     string   `json:"token_url"`
 	RevokeURL    string   `json:"revoke_url,omitempty"`
@@ -56,7 +60,8 @@ type client struct {
 	Port  int  `json:"port,omitempty"`
 }
 
-// style is never left for oauth2 to find out, which would send a code twice.
+// style is never left for oauth2 to find out, which would send a code twice
+// whatever the failure.
 func (c client) style() oauth2.AuthStyle {
 	if c.Auth == authBasic {
 		return oauth2.AuthStyleInHeader
@@ -121,7 +126,9 @@ func (s *saved) write(p *store.Plugin) (fallback, err error) {
 
 // take adopts what a token endpoint issued.
 func (s *saved) take(token *oauth2.Token) error {
-	if token.Type() != "Bearer" {
+	// Slack and others put their own words here, such as "user". The registered
+	// types that are not bearer tokens need a proof, or are no access token.
+	if slices.Contains([]string{"dpop", "mac", "pop", "n_a"}, strings.ToLower(token.TokenType)) {
 		return fmt.Errorf("the authorization server issued a token of the type %.40q, and mcprun sends only bearer tokens", token.TokenType)
 	}
 	if strings.ContainsFunc(token.AccessToken, func(r rune) bool { return r <= ' ' || r > '~' }) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -97,7 +98,12 @@ func (s *Source) renew(ctx context.Context, network *hostfuncs.Network, refused 
 	// This Config sends any grant, and unlike oauth2's own refresh it can name the resource.
 	grant := clientcredentials.Config{
 		ClientID: login.Client.ID, ClientSecret: login.Client.Secret, AuthStyle: login.Client.style(), TokenURL: login.TokenURL,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {login.RefreshToken}, "resource": {login.Resource}},
+		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {login.RefreshToken}},
+	}
+	if login.Choices.NoResource {
+		grant.Scopes = login.Scopes // they then say which server the token is for
+	} else {
+		grant.EndpointParams.Set("resource", login.Resource)
 	}
 	// The answer may hold the only refresh token that works, so a cancelled call still waits for it.
 	token, err := grant.Token(guard{network, login.PrivateHosts}.context(context.WithoutCancel(ctx)))
@@ -115,10 +121,12 @@ func (s *Source) renew(ctx context.Context, network *hostfuncs.Network, refused 
 
 // isFinal reports whether a refusal is about the grant, and not the moment.
 func isFinal(err error) bool {
-	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
-	if !ok || refusal.ErrorCode == "temporarily_unavailable" || refusal.ErrorCode == "server_error" {
+	answer, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok || answer.ErrorCode == "temporarily_unavailable" || answer.ErrorCode == "server_error" {
 		return false
 	}
-	status := refusal.Response.StatusCode
-	return refusal.ErrorCode == "invalid_grant" || status == http.StatusBadRequest || status == http.StatusUnauthorized
+	// Slack and GitHub refuse with the status 200, and Atlassian with 403.
+	ended := []string{"invalid_grant", "unauthorized_client", "invalid_refresh_token", "bad_refresh_token", "token_revoked", "token_expired"}
+	status := answer.Response.StatusCode
+	return slices.Contains(ended, answer.ErrorCode) || status == http.StatusBadRequest || status == http.StatusUnauthorized
 }
