@@ -30,6 +30,8 @@ func explainConnect(address string, err error) error {
 		case "3D000":
 			next = "have the user name another: mcprun config postgres database=NAME"
 		}
+	} else if strings.Contains(cause, "channel binding") {
+		next = "tell the user: the URL has channel_binding=require, which needs TLS and a SCRAM password, and nothing in between that ends TLS."
 	} else if strings.Contains(cause, "certificate") {
 		next = "have the user name the server's authority as http.ca_file in mcprun's config.toml, or check the host's name."
 	}

@@ -2,26 +2,32 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	mcprun "github.com/mcprun/mcprun/sdk-guest/go"
 )
 
 // statementTime ends a statement on the server before mcprun's 30 seconds end the call.
 const statementTime = 20 * time.Second
 
-// begin opens the transaction that every statement runs in. It fixes how values
-// are written and how strings are read, whatever the role's own settings are.
-var begin = fmt.Sprintf(`BEGIN READ ONLY;
-SET LOCAL statement_timeout = %d; SET LOCAL standard_conforming_strings = on;
-SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`,
-	statementTime.Milliseconds())
+const (
+	begin = "BEGIN READ ONLY;"
+	// formats fixes how values are written and how strings are read, whatever the role's own settings are.
+	formats = `SET LOCAL standard_conforming_strings = on;
+SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`
+)
 
 // A session is the connection, which lasts between calls.
 type session struct {
 	conn *pgconn.PgConn
+	// opening starts each transaction.
+	opening string
 	// warned is set once the user has been told that the role is a superuser.
 	warned bool
 }
@@ -47,14 +53,53 @@ func read(ctx context.Context, work func(*session) (string, error)) (string, err
 
 // start begins a transaction, on a new connection if the old one has gone.
 func (s *session) start(ctx context.Context) (err error) {
-	if s.conn != nil && s.conn.Exec(ctx, begin).Close() == nil {
+	if s.conn != nil && s.conn.Exec(ctx, s.opening).Close() == nil {
 		return nil
 	}
 	s.drop()
-	if s.conn, err = connect(ctx); err != nil {
+	o, err := parseOptions(mcprun.Setting("sslmode"), mcprun.Setting("parameters"))
+	if err != nil {
 		return err
 	}
-	return s.conn.Exec(ctx, begin).Close()
+	if s.conn, err = connect(ctx, o); err != nil {
+		return err
+	}
+	if s.opening, err = s.openingFor(ctx, o); err == nil {
+		err = s.conn.Exec(ctx, s.opening).Close()
+	}
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok && len(o.settings) > 0 {
+		return advised{"PostgreSQL refuses one of the URL's options: " + server.Message, pasteAgain}
+	}
+	return err
+}
+
+// openingFor returns the statements that start a transaction with the URL's
+// settings. They may shorten the time limit, and change none of formats.
+func (s *session) openingFor(ctx context.Context, o options) (string, error) {
+	settings := o.settings
+	if o.driver.Has("options") {
+		// Some versions forget a role that was set at start-up when the session is reset.
+		role, err := s.lookUp(ctx, "SELECT pg_catalog.current_setting('role')")
+		if err != nil {
+			return "", err
+		}
+		settings = append([][2]string{{"role", role.column(0)[0]}}, settings...)
+	}
+	if len(settings) == 0 {
+		return begin + fmt.Sprintf("SET LOCAL statement_timeout = %d;", statementTime.Milliseconds()) + formats, nil
+	}
+	opening := begin
+	for _, setting := range settings {
+		opening += fmt.Sprintf("SELECT pg_catalog.set_config(%s, %s, true);", quoteText(setting[0]), quoteText(setting[1]))
+	}
+	return opening + fmt.Sprintf(`SELECT pg_catalog.set_config('statement_timeout', least(%d, nullif(
+		1000 * extract(epoch FROM pg_catalog.current_setting('statement_timeout')::interval), 0))::int::text, true);`,
+		statementTime.Milliseconds()) + formats, nil
+}
+
+// quoteText writes a string that reads the same whatever standard_conforming_strings is.
+func quoteText(text string) string {
+	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(text) + "'"
 }
 
 // finish leaves nothing of a query behind: no change, setting, lock or cursor.

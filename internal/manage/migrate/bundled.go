@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/bundled"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -69,38 +71,46 @@ func (l launch) memory() (Move, error) {
 	return Move{}, fmt.Errorf("it has several memory files; set MEMORY_FILE_PATH in its entry to one of %s", strings.Join(found, ", "))
 }
 
+// postgres reads the URL as `mcprun config postgres url=…` does, and takes what
+// it leaves out from libpq's variables.
 func (l launch) postgres() (Move, error) {
-	notURL := errors.New("its argument is not a postgresql:// address with a host")
 	if len(l.args) != 1 {
-		return Move{}, notURL
+		return Move{}, errors.New("it does not have one argument, a postgresql:// address")
 	}
-	// The parser's own error would quote the password.
-	u, err := url.Parse(l.args[0])
-	if err != nil || !strings.HasPrefix(u.Scheme, "postgres") || u.Hostname() == "" {
-		return Move{}, notURL
+	plugin, err := bundled.Open("postgres")
+	if err != nil {
+		return Move{}, err
 	}
-	query := u.Query()
-	user := cmp.Or(query.Get("user"), u.User.Username(), l.env["PGUSER"], l.file.Machine.Getenv("USER"))
-	m := Move{Source: "postgres", Grant: manifest.Grant{Settings: map[string]string{}}, Secrets: map[string]string{}}
-	for name, value := range map[string]string{
-		"host":     u.Hostname(),
-		"port":     cmp.Or(u.Port(), l.env["PGPORT"]),
-		"database": cmp.Or(strings.TrimPrefix(u.Path, "/"), l.env["PGDATABASE"], user),
-		"user":     user,
-		"sslmode":  cmp.Or(query.Get("sslmode"), l.env["PGSSLMODE"]),
-	} {
-		if value != "" {
-			m.Grant.Settings[name] = value
+	declared, err := manifest.Parse(plugin.Manifest)
+	if err != nil {
+		return Move{}, err
+	}
+	for _, name := range []string{"user", "port"} {
+		declared.Config[name] = manifest.Setting{} // the variables come before the plugin's defaults
+	}
+	settings, secrets, err := declared.Unfold(map[string]string{"url": l.args[0]})
+	if err != nil {
+		return Move{}, fmt.Errorf("its address cannot be used: %w", err)
+	}
+	settings["user"] = cmp.Or(settings["user"], l.env["PGUSER"], l.file.Machine.Getenv("USER"))
+	settings["port"] = cmp.Or(settings["port"], l.env["PGPORT"])
+	settings["database"] = cmp.Or(settings["database"], l.env["PGDATABASE"], settings["user"])
+	settings["sslmode"] = cmp.Or(settings["sslmode"], l.env["PGSSLMODE"])
+	for _, option := range strings.Fields("options sslrootcert sslcert sslkey sslcrl channel_binding require_auth ssl_min_protocol_version gssencmode") {
+		value := l.env["PG"+strings.ToUpper(strings.ReplaceAll(option, "_", ""))]
+		if value != "" && !strings.Contains("&"+settings["parameters"], "&"+option+"=") {
+			value = strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+			settings["parameters"] = strings.TrimPrefix(settings["parameters"]+"&"+option+"="+value, "&")
 		}
 	}
-	password, _ := u.User.Password()
-	if password = cmp.Or(query.Get("password"), password, l.env["PGPASSWORD"]); password != "" {
-		m.Secrets["password"] = password
+	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
+	if password := cmp.Or(secrets["password"], l.env["PGPASSWORD"]); password != "" {
+		secrets["password"] = password
 	}
-	for option := range query {
-		if option != "sslmode" && option != "user" && option != "password" && option != "application_name" {
-			return Move{}, fmt.Errorf("its address has the option %s, which the postgres plugin lacks", option)
-		}
+	m := Move{Source: "postgres", Grant: manifest.Grant{Settings: settings}, Secrets: secrets}
+	if slices.Contains([]string{"prefer", "require", "verify-ca"}, settings["sslmode"]) || strings.Contains("&"+settings["parameters"], "&ssl=") {
+		// node-postgres takes each of these for verify-full.
+		m.Note = "checks the server's certificate and name only with sslmode=verify-full, as psql does"
 	}
 	return m, nil
 }
@@ -115,14 +125,24 @@ func (l launch) github() (Move, error) {
 		return Move{}, errors.New("its options choose among its tools, and would be lost")
 	}
 	m := Move{Source: "github", Secrets: map[string]string{"token": token}, Note: "has fewer, broader tools"}
-	base := l.env["GITHUB_API_URL"]
-	if host := strings.Trim(strings.TrimPrefix(l.env["GITHUB_HOST"], "https://"), "/"); strings.HasSuffix(host, ".ghe.com") {
-		base = "https://api." + host
-	} else if host != "" && host != "github.com" {
-		base = "https://" + host + "/api/v3"
-	}
+	base := cmp.Or(githubAPI(l.env["GITHUB_HOST"]), l.env["GITHUB_API_URL"])
 	if base != "" {
 		m.Grant.Settings = map[string]string{"base_url": base}
 	}
 	return m, nil
+}
+
+// githubAPI returns the API's address for a GITHUB_HOST, or "" for github.com.
+func githubAPI(host string) string {
+	scheme, rest, found := strings.Cut(strings.ToLower(strings.TrimSpace(host)), "://")
+	if !found {
+		scheme, rest = "https", scheme
+	}
+	switch host, _, _ = strings.Cut(rest, "/"); {
+	case slices.Contains([]string{"", "github.com", "www.github.com", "api.github.com"}, host):
+		return ""
+	case strings.HasSuffix(host, ".ghe.com"):
+		return scheme + "://api." + strings.TrimPrefix(host, "api.")
+	}
+	return scheme + "://" + host + "/api/v3"
 }

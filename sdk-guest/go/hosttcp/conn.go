@@ -28,6 +28,8 @@ type TLS struct {
 	CA string `json:"ca,omitempty"`
 	// ALPN lists the application protocols to offer.
 	ALPN []string `json:"alpn,omitempty"`
+	// Pin, if set, is the SHA-256 in hex that the server's certificate must also have.
+	Pin string `json:"pin,omitempty"`
 }
 
 // A Conn is a net.Conn that can start TLS. Other goroutines run while it waits

@@ -5,9 +5,13 @@ package hosttcp
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"fmt"
 	"net"
+	"strings"
 )
 
 type stream struct {
@@ -28,6 +32,12 @@ func (s *stream) startTLS(ctx context.Context, options TLS) error {
 		config.RootCAs.AppendCertsFromPEM([]byte(options.CA))
 	}
 	config.InsecureSkipVerify = options.Verify == VerifyCA || options.Verify == VerifyNone
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		if options.Pin != "" && !strings.EqualFold(options.Pin, fmt.Sprintf("%x", sha256.Sum256(state.PeerCertificates[0].Raw))) {
+			return errors.New("the server's certificate is not the pinned one")
+		}
+		return nil
+	}
 	secured := tls.Client(s.Conn, config)
 	s.Conn = secured
 	if err := secured.HandshakeContext(ctx); err != nil || options.Verify != VerifyCA {
