@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -8,6 +9,9 @@ import (
 
 // diffContext is the number of unchanged lines that the reference server shows.
 const diffContext = 4
+
+// maxDiffLine keeps the change in a minified file from being lost among megabytes that are the same.
+const maxDiffLine = 64 << 10
 
 // A change is a stretch of the edited text, and how much longer it is than it was.
 type change struct{ start, end, growth int }
@@ -66,6 +70,10 @@ func (all changes) diff(name, before, after string) (string, error) {
 		}
 		unchanged := countLines(asBytes(after[done:w.start]))
 		for _, hunk := range part.Hunks {
+			unclipped := slices.Clone(hunk.Lines)
+			for i, line := range unclipped {
+				hunk.Lines[i].Content = clip(line.Content, differsAt(unclipped, i))
+			}
 			hunk.FromLine += oldLine + unchanged
 			hunk.ToLine += newLine + unchanged
 			whole.Hunks = append(whole.Hunks, hunk)
@@ -79,6 +87,25 @@ func (all changes) diff(name, before, after string) (string, error) {
 		text = "--- " + whole.From + "\n+++ " + whole.To + "\n"
 	}
 	return fenced("Index: " + name + "\n" + strings.Repeat("=", 67) + "\n" + text), nil
+}
+
+// differsAt returns where a changed line first differs from the changed line next to it.
+func differsAt(lines []udiff.Line, i int) int {
+	switch {
+	case lines[i].Kind == udiff.Delete && i+1 < len(lines) && lines[i+1].Kind == udiff.Insert:
+		return sharedPrefix(lines[i].Content, lines[i+1].Content)
+	case lines[i].Kind == udiff.Insert && i > 0 && lines[i-1].Kind == udiff.Delete:
+		return sharedPrefix(lines[i].Content, lines[i-1].Content)
+	}
+	return 0
+}
+
+// clip returns a line, or the part of a very long one around an offset.
+func clip(line string, at int) string {
+	if len(line) <= maxDiffLine {
+		return line
+	}
+	return excerpt(asBytes(strings.TrimSuffix(line, "\n")), at) + " (part of a line of " + formatSize(int64(len(line))) + ")\n"
 }
 
 func fenced(diff string) string {

@@ -5,11 +5,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 
+	textencoding "golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // sniffLength is how far into a file git, too, looks for a zero byte.
@@ -23,14 +24,18 @@ func looksBinary(data []byte) bool {
 
 // An encoding is how a file's bytes stand for text. The zero value is plain UTF-8.
 type encoding struct {
-	mark   string           // the byte order mark that the file starts with
-	utf16  byteOrder        // nil unless it is UTF-16
-	legacy *charmap.Charmap // nil unless the caller named an 8-bit encoding
+	mark  string                // the byte order mark that the file starts with
+	codec textencoding.Encoding // nil for UTF-8
+	utf16 bool
 }
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+// codecs are the values of read_text_file's encoding. Package htmlindex would
+// add a megabyte of tables to the module.
+var codecs = map[string]textencoding.Encoding{
+	"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "utf-16be": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	"windows-1250": charmap.Windows1250, "windows-1251": charmap.Windows1251, "windows-1252": charmap.Windows1252,
+	"iso-8859-1": charmap.ISO8859_1, "iso-8859-2": charmap.ISO8859_2, "iso-8859-15": charmap.ISO8859_15,
+	"koi8-r": charmap.KOI8R, "macintosh": charmap.Macintosh,
 }
 
 // detectEncoding judges a file by its first bytes. named is the caller's
@@ -42,20 +47,20 @@ func detectEncoding(head []byte, named string) (encoding, error) {
 	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
 		return encoding{mark: "\xef\xbb\xbf"}, nil
 	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		return encoding{mark: "\xff\xfe", utf16: binary.LittleEndian}, nil
+		return encoding{"\xff\xfe", codecs["utf-16le"], true}, nil
 	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return encoding{mark: "\xfe\xff", utf16: binary.BigEndian}, nil
+		return encoding{"\xfe\xff", codecs["utf-16be"], true}, nil
 	case named == "utf-16le" || named == "" && startsInUTF16(head, binary.LittleEndian):
-		return encoding{utf16: binary.LittleEndian}, nil
+		return encoding{"", codecs["utf-16le"], true}, nil
 	case named == "utf-16be" || named == "" && startsInUTF16(head, binary.BigEndian):
-		return encoding{utf16: binary.BigEndian}, nil
+		return encoding{"", codecs["utf-16be"], true}, nil
 	}
-	return encoding{legacy: legacyEncoding(named)}, nil
+	return encoding{codec: codecs[named]}, nil
 }
 
 // startsInUTF16 recognises UTF-16 without a mark when its first characters are
 // all printable Latin ones, which no other text and hardly any binary file resembles.
-func startsInUTF16(head []byte, order byteOrder) bool {
+func startsInUTF16(head []byte, order binary.ByteOrder) bool {
 	const units = 32
 	for i := 0; i+1 < min(len(head), 2*units); i += 2 {
 		if c := order.Uint16(head[i:]); c > 0xff || c < ' ' && c != '\n' && c != '\r' && c != '\t' {
@@ -63,28 +68,6 @@ func startsInUTF16(head []byte, order byteOrder) bool {
 		}
 	}
 	return len(head) >= 4
-}
-
-func legacyEncoding(name string) *charmap.Charmap {
-	switch name {
-	case "windows-1250":
-		return charmap.Windows1250
-	case "windows-1251":
-		return charmap.Windows1251
-	case "windows-1252":
-		return charmap.Windows1252
-	case "iso-8859-1":
-		return charmap.ISO8859_1
-	case "iso-8859-2":
-		return charmap.ISO8859_2
-	case "iso-8859-15":
-		return charmap.ISO8859_15
-	case "koi8-r":
-		return charmap.KOI8R
-	case "macintosh":
-		return charmap.Macintosh
-	}
-	return nil
 }
 
 // decodeFile returns the text of a whole file, which may share data's memory.
@@ -101,24 +84,24 @@ func decodeFile(data []byte, named string) (string, encoding, error) {
 // are not text. It never substitutes a character.
 func (e encoding) decode(data []byte) (string, error) {
 	switch {
-	case e.utf16 != nil:
-		return decodeUTF16(data, e.utf16)
-	case looksBinary(data):
+	case !e.utf16 && looksBinary(data):
 		return "", errBinary
-	case e.legacy != nil:
-		text := make([]byte, 0, len(data))
-		for _, c := range data {
-			r := e.legacy.DecodeByte(c)
-			if r == utf8.RuneError {
-				return "", fmt.Errorf("it is not in %s, which has no byte 0x%02X; try another encoding", e.legacy, c)
-			}
-			text = utf8.AppendRune(text, r)
-		}
-		return asString(text), nil
-	case !utf8.Valid(data):
+	case e.codec == nil && !utf8.Valid(data):
 		return "", notUTF8(data)
+	case e.codec == nil:
+		return asString(data), nil
 	}
-	return asString(data), nil
+	text, err := e.codec.NewDecoder().Bytes(data)
+	if err != nil || bytes.Contains(text, []byte("\ufffd")) && !bytes.Equal(encoding{codec: e.codec}.encode(asString(text)), data) {
+		if e.utf16 {
+			return "", errors.New("it starts as UTF-16 but is not valid UTF-16; read_media_file returns it as it is")
+		}
+		return "", fmt.Errorf("it is not in %s, which lacks one of its bytes; try another encoding", e.codec)
+	}
+	if e.utf16 && bytes.IndexByte(text, 0) >= 0 {
+		return "", errBinary
+	}
+	return asString(text), nil
 }
 
 func notUTF8(data []byte) error {
@@ -131,43 +114,12 @@ func notUTF8(data []byte) error {
 	}
 }
 
-func decodeUTF16(data []byte, order byteOrder) (string, error) {
-	damaged := errors.New("it starts as UTF-16 but is not valid UTF-16; read_media_file returns it as it is")
-	if len(data)%2 != 0 {
-		return "", damaged
-	}
-	text := make([]byte, 0, len(data)/2)
-	for i := 0; i < len(data); i += 2 {
-		r := rune(order.Uint16(data[i:]))
-		if utf16.IsSurrogate(r) {
-			if i += 2; i == len(data) {
-				return "", damaged
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data[i:]))); r == utf8.RuneError {
-				return "", damaged
-			}
-		}
-		if r == 0 {
-			return "", errBinary
-		}
-		text = utf8.AppendRune(text, r)
-	}
-	return asString(text), nil
-}
-
-// encode is the inverse of decodeFile for the Unicode encodings.
+// encode is the inverse of decodeFile.
 func (e encoding) encode(text string) []byte {
-	if e.utf16 == nil {
-		return asBytes(e.mark + text)
+	if e.codec != nil {
+		text, _ = e.codec.NewEncoder().String(text) // only UTF-16 is written back, and it has every character
 	}
-	data := append(make([]byte, 0, 2*len(text)+2), e.mark...)
-	var units [2]uint16
-	for _, r := range text {
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			data = e.utf16.AppendUint16(data, unit)
-		}
-	}
-	return data
+	return asBytes(e.mark + text)
 }
 
 // asString and asBytes share memory, since a copy of a large file costs as much

@@ -28,6 +28,9 @@ func readLines(name string, lines lineRange, named string) (string, error) {
 		return "", err
 	}
 	if end-start > maxRead {
+		if next, _, err := skipLines(source, start, 1); err == nil && next-start > maxRead {
+			return "", fmt.Errorf("one line alone has %s, and the limit is %s; search_content shows the text around a match in it", formatSize(next-start), formatSize(maxRead))
+		}
 		return "", fmt.Errorf("those lines have %s, and the limit is %s; ask for fewer", formatSize(end-start), formatSize(maxRead))
 	}
 	data := make([]byte, end-start)
@@ -58,13 +61,15 @@ func openText(name, named string) (source *io.SectionReader, e encoding, done fu
 	if err == nil {
 		e, err = detectEncoding(head[:n], named)
 	}
-	if err == nil && e.utf16 == nil {
+	if err == nil && !e.utf16 {
 		mark := int64(len(e.mark))
 		return io.NewSectionReader(file, mark, info.Size()-mark), e, done, nil
 	}
 	done()
 	var text string
-	if err == nil {
+	if err == nil && info.Size() > maxRead {
+		err = fmt.Errorf("it is in UTF-16, which is read whole, and %w; save it as UTF-8", tooLarge{int(info.Size()), maxRead})
+	} else if err == nil {
 		text, err = loadText(name, named)
 	}
 	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), encoding{}, func() {}, err

@@ -20,6 +20,8 @@ type matcher struct {
 	word      *word // the whole pattern, if it is that simple
 	re        *regexp.Regexp
 	ascii     bool // the pattern spells out no other character
+	tree      *syntax.Regexp
+	cuts      *[256]bool // made by lastCut
 }
 
 // A lineHit is a line that matches, as offsets into the text.
@@ -37,7 +39,7 @@ func newMatcher(pattern string) (*matcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w. The syntax is RE2, with no look-around or back-references; a backslash makes punctuation literal", err)
 	}
-	m := &matcher{ascii: !strings.ContainsFunc(pattern, func(r rune) bool { return r >= utf8.RuneSelf })}
+	m := &matcher{tree: tree, ascii: !strings.ContainsFunc(pattern, func(r rune) bool { return r >= utf8.RuneSelf })}
 	parts := sequence(tree)
 	var longest *literal
 	for _, part := range parts {

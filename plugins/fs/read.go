@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	mcprun "github.com/mcprun/mcprun/sdk-guest/go"
@@ -130,47 +129,4 @@ func readMultipleFiles(_ context.Context, args readMultipleArgs) (mcprun.Result,
 
 type pathArgs struct {
 	Path string `json:"path" description:"Absolute, or relative to the first granted folder."`
-}
-
-func readMediaFile(_ context.Context, args pathArgs) (mcprun.Content, error) {
-	name, err := resolve(args.Path)
-	if err != nil {
-		return mcprun.Content{}, err
-	}
-	data, err := load(name, maxRead)
-	if err != nil {
-		return mcprun.Content{}, cannot("read", name, err)
-	}
-	switch kind := mimeType(name, "application/octet-stream"); {
-	case strings.HasPrefix(kind, "image/"):
-		return mcprun.Image(data, kind), nil
-	case strings.HasPrefix(kind, "audio/"):
-		return mcprun.Audio(data, kind), nil
-	default:
-		return mcprun.BlobResource(fileURI(name), kind, data), nil
-	}
-}
-
-// mimeType goes by the extension. Package mime would look for the system's
-// tables, outside the grant.
-func mimeType(name, otherwise string) string {
-	switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")); extension {
-	case "png", "jpeg", "gif", "webp", "bmp":
-		return "image/" + extension
-	case "jpg":
-		return "image/jpeg"
-	case "svg":
-		return "image/svg+xml"
-	case "wav", "ogg", "flac":
-		return "audio/" + extension
-	case "mp3":
-		return "audio/mpeg"
-	case "pdf", "json", "zip":
-		return "application/" + extension
-	case "html", "css", "csv":
-		return "text/" + extension
-	case "md":
-		return "text/markdown"
-	}
-	return otherwise
 }

@@ -45,9 +45,13 @@ func readResource(_ context.Context, uri string, variables map[string]string) (m
 		return mcprun.Content{}, cannot("read", name, err)
 	}
 	if text, _, err := decodeFile(data, ""); err == nil {
-		return mcprun.TextResource(uri, mimeType(name, "text/plain"), text), nil
+		kind := mimeType(name, "text/plain")
+		if isMedia(kind) && kind != "image/svg+xml" {
+			kind = "text/plain"
+		}
+		return mcprun.TextResource(uri, kind, text), nil
 	}
-	return mcprun.BlobResource(uri, mimeType(name, "application/octet-stream"), data), nil
+	return mcprun.BlobResource(uri, blobType(name, data), data), nil
 }
 
 // pathOfURI takes what follows "file://", where a client may have put the host

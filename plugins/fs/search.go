@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strconv"
@@ -42,6 +41,8 @@ type search struct {
 	files                        []fileCount // those that match
 	excerpts                     strings.Builder
 	binary, notUTF8, failed      omissions
+	longLines                    omissions
+	reason                       error // why the first file failed
 }
 
 type fileCount struct {
@@ -72,8 +73,12 @@ func searchContent(_ context.Context, args searchArgs) (string, error) {
 	}
 	s := &search{searchArgs: args, matcher: m}
 	w := walk{exclude: exclude, includeIgnored: args.IncludeIgnored, visit: func(f found) bool {
-		if f.Type.IsRegular() && include(f.relative) && s.file(f.path) != nil {
+		if !f.Type.IsRegular() || !include(f.relative) {
+			return true
+		}
+		if err := s.file(f.path); err != nil {
 			s.failed.add(f.relative)
+			s.reason = cmp.Or(s.reason, cannot("search", shown(f.relative), err))
 		}
 		return true
 	}}
@@ -94,6 +99,8 @@ type fileSearch struct {
 	matched  bool
 	isBinary bool
 	warned   bool // that it is not UTF-8
+	// lineMatched says that the text in hand starts inside a line that has been counted.
+	lineMatched bool
 }
 
 func (s *search) file(name string) error {
@@ -105,7 +112,7 @@ func (s *search) file(name string) error {
 		}
 	} else if e, undecodable := detectEncoding(data, ""); undecodable != nil {
 		err = undecodable
-	} else if data = data[len(e.mark):]; e.utf16 == nil {
+	} else if data = data[len(e.mark):]; !e.utf16 {
 		f.scan(data, false)
 	} else if text, err := e.decode(data); err == nil {
 		f.scan(asBytes(text), false)
@@ -118,45 +125,13 @@ func (s *search) file(name string) error {
 	return err
 }
 
-// stream searches a large file in pieces that end with a line.
-func (f *fileSearch) stream() error {
-	source, _, done, err := openText(f.name, "")
-	if err != nil {
-		return err
-	}
-	defer done()
-	buf := make([]byte, searchChunk)
-	if n, _ := source.ReadAt(buf[:sniffLength], 0); looksBinary(buf[:n]) {
-		return nil // no need to read through a video or a disk image
-	}
-	for held := 0; !f.isBinary; {
-		n, err := io.ReadFull(source, buf[held:])
-		if held += n; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			f.scan(buf[:held], false)
-			break
-		} else if err != nil {
-			return err
-		}
-		switch end := lineStart(buf); {
-		case end > 0:
-			f.scan(buf[:end], true)
-			held = copy(buf, buf[end:])
-		case len(buf) >= maxRead/2:
-			return errors.New("one of its lines is longer than " + formatSize(maxRead/2))
-		default:
-			buf = append(buf, make([]byte, len(buf))...)
-		}
-	}
-	return nil
-}
-
-// scan searches whole lines. continues says that more of the file follows.
+// scan searches whole lines, or a piece of one. continues says that more of the file follows.
 func (f *fileSearch) scan(text []byte, continues bool) {
 	if !f.matcher.ascii && !f.warned && !utf8.Valid(text) && !looksBinary(text) {
 		f.warned = true
 		f.notUTF8.add(path.Base(f.name))
 	}
-	counted := 0
+	counted, resumed := 0, f.lineMatched
 	f.matcher.eachLine(text, func(hit lineHit) bool {
 		// Most files have no match, so only now is it worth asking whether this is text.
 		if !f.matched {
@@ -167,16 +142,20 @@ func (f *fileSearch) scan(text []byte, continues bool) {
 			f.matched = true
 			f.files = append(f.files, fileCount{name: f.name})
 		}
-		if f.wantsExcerpts() {
+		newLine := !resumed || hit.start > 0
+		if newLine && f.wantsExcerpts() {
 			f.line += countLines(text[counted:hit.start])
 			counted = hit.start
 			f.excerpts.WriteString(shown(f.name) + ":" + strconv.Itoa(f.line+1) + ":" + excerpt(text[hit.start:hit.end], hit.first-hit.start) + "\n")
 		}
-		f.lines++
+		if f.lineMatched = true; newLine {
+			f.lines++
+		}
 		f.occurrences += hit.occurrences
 		f.files[len(f.files)-1].occurrences += hit.occurrences
 		return true
 	})
+	f.lineMatched = f.lineMatched && continues && text[len(text)-1] != '\n'
 	if continues && f.wantsExcerpts() {
 		f.line += countLines(text[counted:])
 	}
@@ -235,8 +214,14 @@ func (s *search) report() string {
 	for _, file := range files {
 		out.WriteString(shown(file.name) + ": " + strconv.Itoa(file.occurrences) + "\n")
 	}
+	failed := s.failed.note("Skipped %s that could not be read as text (%s).", "file")
+	if s.reason != nil {
+		failed += "The first: " + s.reason.Error() + "\n"
+	}
 	return out.String() + more +
 		s.binary.note("Skipped %s that would match (%s).", "binary file") +
 		s.notUTF8.note("Only ASCII can match in %s with text that is not UTF-8 (%s).", "file") +
-		s.failed.note("Skipped %s that could not be read as text (%s).", "file")
+		s.longLines.note("Not searched to the end: %s longer than "+formatSize(maxLine)+
+			" (%s). Such a line is searched in pieces, which needs a pattern without ^, $ or a dot, and some character in the line that the pattern cannot match.", "line") +
+		failed
 }
