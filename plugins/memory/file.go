@@ -56,7 +56,7 @@ func (f *file) save() (changed bool, err error) {
 	switch {
 	case !g.edited && len(g.appended) == 0:
 		return false, nil
-	case g.edited || !f.appendable:
+	case g.edited || g.irregular || !f.appendable:
 		err = f.rewrite()
 	default:
 		err = f.append()
@@ -68,7 +68,7 @@ func (f *file) save() (changed bool, err error) {
 		f.graph = nil
 		return false, fmt.Errorf("cannot save the memory: %w", err)
 	}
-	g.appended, g.edited, f.appendable, f.unended = nil, false, true, false
+	g.appended, g.edited, g.irregular, f.appendable, f.unended = nil, false, false, true, false
 	return true, nil
 }
 

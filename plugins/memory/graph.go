@@ -57,6 +57,7 @@ type graph struct {
 	relations []relationRecord
 	kept      []string // lines that are damaged or of an unknown type
 	damaged   []int    // the line numbers of the damaged ones
+	irregular bool     // whether the file has other than one record on each line
 
 	appended []string // unsaved lines that only add to the file
 	edited   bool     // whether an unsaved change alters existing lines

@@ -69,7 +69,9 @@ func parseGraph(text string) (*graph, error) {
 	lines, relations := splitLines(text)
 	g := &graph{entities: make([]entityRecord, 0, len(lines)-relations+headroom), relations: make([]relationRecord, 0, relations+headroom)}
 	var plain plainScanner
-	for i, line := range lines {
+	rescuer := rescuer{lines: lines}
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
 		if line == "" {
 			continue
 		}
@@ -77,8 +79,17 @@ func parseGraph(text string) (*graph, error) {
 			g.entities = append(g.entities, entityRecord{Entity: e, line: line})
 		} else if r, ok := plain.relation(line); ok {
 			g.relations = append(g.relations, relationRecord{r, line})
-		} else if err := g.parseLine(line, i+1); err != nil {
-			return nil, err
+		} else {
+			number, pieces := i+1, []string{line}
+			if !strings.HasPrefix(line, recordStart) || !json.Valid([]byte(line)) {
+				pieces, i = rescuer.rescue(i)
+				g.irregular = g.irregular || len(pieces) != 1 || pieces[0] != line
+			}
+			for _, piece := range pieces {
+				if err := g.parseLine(piece, number); err != nil {
+					return nil, err
+				}
+			}
 		}
 	}
 	return g, nil

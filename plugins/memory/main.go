@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	mcprun "github.com/mcprun/mcprun/sdk-guest/go"
 )
@@ -138,7 +141,7 @@ func addTool[In, Out any](tool mcprun.Tool, run func(*graph, In) (Out, error)) {
 			result.Structured = nil // the host reads it from the text
 		}
 		if len(g.damaged) > 0 {
-			result.Content = append(result.Content, mcprun.Text(damageNotice(g.damaged)))
+			result.Content = append(result.Content, mcprun.Text(damageNotice(g.damaged, g.kept)))
 		}
 		return result, nil
 	})
@@ -161,12 +164,16 @@ func asText(out any) string {
 	return encode(out, "  ")
 }
 
-func damageNotice(lines []int) string {
+func damageNotice(lines []int, kept []string) string {
 	where := fmt.Sprintf("line %d of %s is", lines[0], fileName)
 	if len(lines) > 1 {
 		where = fmt.Sprintf("line %d of %s and %d more are", lines[0], fileName, len(lines)-1)
 	}
-	return "Warning: " + where + " damaged: skipped here, and kept in the file for the user to repair. `mcprun storage memory` prints its folder."
+	cause := ""
+	if slices.ContainsFunc(kept, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }) {
+		cause = " or not in UTF-8"
+	}
+	return "Warning: " + where + " damaged" + cause + ": skipped here, and kept in the file for the user to repair. `mcprun storage memory` prints its folder."
 }
 
 var current file
