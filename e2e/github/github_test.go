@@ -27,6 +27,8 @@ func TestGitHub(t *testing.T) {
 		"a commit keeps modes":       testCommit,
 		"an error says what to do":   testErrors,
 		"rate limits are honoured":   testRateLimits,
+		"a search is for one kind":   testSearchKinds,
+		"what is left out is said":   testSilentOmissions,
 		"the docs work":              testDocs,
 	} {
 		t.Run(name, func(t *testing.T) {

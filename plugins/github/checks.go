@@ -29,6 +29,9 @@ func (p place) readChecks(ctx context.Context, sha string, page int) (string, er
 		return "", err
 	}
 	moreStatuses, err := paged(commit+"/status", page).into(ctx, &found)
+	if statusOf(err) == 403 { // statuses are a permission of their own
+		note, err = note+"\n\nThe token may not read commit statuses, so any of those are missing.", nil
+	}
 	l := newList("check", "result", "detail")
 	for _, r := range append(found.Checks, found.Workflows...) {
 		l.add(r.Name, cmp.Or(r.Conclusion, r.Status), r.Output.Title)

@@ -48,6 +48,8 @@ func commitFiles(ctx context.Context, args commitArgs) (string, error) {
 	if len(args.Files) == 0 {
 		return "", advised{what: "There are no files.", next: "give at least one."}
 	}
+	// GitHub would take this for part of the name, and make refs/heads/refs/heads/….
+	args.Branch, args.Base = strings.TrimPrefix(args.Branch, "refs/heads/"), strings.TrimPrefix(args.Base, "refs/heads/")
 	d := &draft{place: p, trees: map[string]tree{}, summary: newList("change", "path")}
 	if err := d.start(ctx, args.Branch, args.Base); err != nil {
 		return "", err
@@ -141,6 +143,9 @@ func (d *draft) modeOf(ctx context.Context, path string) (mode string, err error
 			if item.Path == name {
 				id, mode = item.SHA, item.Mode
 			}
+		}
+		if mode == "" && t.Truncated {
+			return "", advised{what: path + " is in a folder too large for GitHub to list.", next: "have the user commit it with git."}
 		}
 		if mode == "" {
 			break

@@ -81,8 +81,8 @@ func (p place) read(ctx context.Context, ref, path string, recursive bool) (stri
 		return p.listTree(ctx, e.SHA, recursive)
 	case e.Type == "symlink":
 		return fmt.Sprintf("%s is a link to %s.", path, e.Target), nil
-	case e.Submodule != "":
-		return fmt.Sprintf("%s is the submodule %s, at %s.", path, e.Submodule, e.SHA), nil
+	case e.Submodule != "", e.Type == "submodule":
+		return fmt.Sprintf("%s is the submodule %s, at %s.", path, cmp.Or(e.Submodule, "of an unknown repository"), e.SHA), nil
 	}
 	data, err := e.bytes(ctx, r)
 	if err != nil {

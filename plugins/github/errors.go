@@ -63,6 +63,8 @@ func (r request) failure(response *lite.Response) error {
 		next = strings.TrimSpace("have the user give the token permission for this. " + response.Get("X-Accepted-GitHub-Permissions"))
 	case status == 404:
 		next = "check the repository, number, path and branch. GitHub says the same of a private repository that the token cannot see."
+	case status == 410:
+		next = "tell the user: it was deleted, or the repository has issues switched off."
 	case status == 405, status == 409:
 		next = "read its present state, which does not allow this, and tell the user."
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -93,6 +94,7 @@ func readComments(ctx context.Context, path string, page int) (texts []string, m
 		User              user
 		Body, State, Path string
 		Line              int
+		OriginalLine      int    `json:"original_line"`
 		CreatedAt         string `json:"created_at"`
 		SubmittedAt       string `json:"submitted_at"`
 	}
@@ -100,10 +102,14 @@ func readComments(ctx context.Context, path string, page int) (texts []string, m
 	for _, c := range comments {
 		heading := fmt.Sprintf("%s on %s", c.User, day(c.CreatedAt+c.SubmittedAt))
 		switch {
+		case c.State == "PENDING":
+			heading = c.User.String() + ", review: pending, so not yet sent"
 		case c.State != "":
 			heading += ", review: " + strings.ToLower(c.State)
 		case c.Line > 0:
 			heading += fmt.Sprintf(", at %s:%d", c.Path, c.Line)
+		case c.OriginalLine > 0:
+			heading += fmt.Sprintf(", at %s:%d of an earlier commit", c.Path, c.OriginalLine)
 		case c.Path != "":
 			heading += ", at " + c.Path
 		}
@@ -134,7 +140,14 @@ func createIssue(ctx context.Context, args createIssueArgs) (string, error) {
 	}
 	var made issue
 	err = write(ctx, "POST", p.api()+"/issues", body, &made)
-	return fmt.Sprintf("Opened issue #%d: %s", made.Number, made.URL), err
+	text := fmt.Sprintf("Opened issue #%d: %s", made.Number, made.URL)
+	dropped := slices.DeleteFunc(args.Labels, func(name string) bool {
+		return slices.ContainsFunc(made.Labels, func(l label) bool { return strings.EqualFold(l.Name, name) })
+	})
+	if len(dropped) > 0 {
+		text += fmt.Sprintf("\nGitHub left off the labels %q, as it does for someone who cannot push to the repository.", dropped)
+	}
+	return text, err
 }
 
 type commentArgs struct {

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// maxPullFiles is as many as GitHub lists.
+const maxPullFiles = 3000
+
 type pull struct {
 	issue
 	Draft                bool
@@ -30,6 +33,9 @@ func (p pull) status() string {
 }
 
 func (p pull) changes() string {
+	if p.MergeableState == "unknown" && p.MergedAt == "" && p.State != "closed" {
+		p.MergeableState += " (GitHub is working it out: ask again in a moment)"
+	}
 	return fmt.Sprintf("%s into %s, at %s\n%d commits, %d files, +%d -%d; mergeable: %s",
 		p.Head.Label, p.Base.Ref, p.Head.SHA, p.Commits, p.ChangedFiles, p.Additions, p.Deletions, p.MergeableState)
 }
@@ -96,6 +102,9 @@ func readDiff(ctx context.Context, path string, page int) (string, error) {
 		parts = append(parts, fmt.Sprintf("%s (%s, +%d -%d)\n%s", f.Filename, strings.TrimSpace(f.Status+" "+f.Previous), f.Additions, f.Deletions,
 			cmp.Or(f.Patch, "GitHub gives no patch: the file is binary, too large, or only renamed.")))
 	}
+	if !more && page*perPage >= maxPullFiles {
+		parts = append(parts, fmt.Sprintf("GitHub lists only the first %d files of a pull request.", maxPullFiles))
+	}
 	return cmp.Or(strings.Join(parts, "\n\n"), "None.") + nextPage(more, page), err
 }
 
@@ -161,7 +170,12 @@ func mergePull(ctx context.Context, args mergeArgs) (string, error) {
 	if args.Commit != "" {
 		body["sha"] = args.Commit
 	}
-	var merged struct{ SHA string }
-	err = write(ctx, "PUT", path+"/merge", body, &merged)
+	var merged struct {
+		SHA, Message string
+		Merged       bool
+	}
+	if err = write(ctx, "PUT", path+"/merge", body, &merged); err == nil && !merged.Merged {
+		err = advised{what: "GitHub did not merge it: " + merged.Message, next: "read its present state, and tell the user."}
+	}
 	return fmt.Sprintf("Merged %s#%s as %s.", p.repo, number, merged.SHA), err
 }
