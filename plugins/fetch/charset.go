@@ -81,12 +81,3 @@ func declaredIn(token html.Token) string {
 	}
 	return attribute(token.Attr, "charset")
 }
-
-func attribute(attributes []html.Attribute, name string) string {
-	for _, a := range attributes {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
-}

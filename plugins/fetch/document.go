@@ -31,16 +31,26 @@ type document struct {
 	url       string
 	mediaType string
 	text      string
-	converted bool // whether text is Markdown made from a page
+	converted bool   // whether text is Markdown made from a page
+	note      string // what was left out of that
 	image     []byte
 }
 
-func load(ctx context.Context, address string, raw bool) (document, error) {
+// A form is how much of a page is wanted.
+type form int
+
+const (
+	content form = iota
+	whole
+	source
+)
+
+func load(ctx context.Context, address string, as form) (document, error) {
 	if strings.TrimSpace(address) == "" {
 		return document{}, errors.New("url is empty: give an address such as https://example.com/page")
 	}
 	header := map[string][]string{"User-Agent": {userAgent}}
-	if !raw {
+	if as != source {
 		header["Accept"] = []string{accept}
 	}
 	resp, err := lite.Do(ctx, lite.Request{URL: withScheme(address), Header: header})
@@ -49,7 +59,7 @@ func load(ctx context.Context, address string, raw bool) (document, error) {
 	} else if err != nil {
 		return document{}, fmt.Errorf("cannot fetch %.200s: %w", address, err)
 	}
-	doc, err := interpret(resp, raw)
+	doc, err := interpret(resp, as)
 	if resp.Status/100 != 2 {
 		reason := strings.TrimSpace(doc.text[:offset(doc.text, errorExcerpt)])
 		return document{}, fmt.Errorf("%s answered %d %s\n%s", resp.URL, resp.Status, http.StatusText(resp.Status), reason)
@@ -58,11 +68,11 @@ func load(ctx context.Context, address string, raw bool) (document, error) {
 }
 
 // interpret goes by what a body is, and by its label only where that says more.
-func interpret(resp *lite.Response, raw bool) (document, error) {
+func interpret(resp *lite.Response, as form) (document, error) {
 	contentType, body := resp.Get("Content-Type"), resp.Body
 	doc := document{url: resp.URL, mediaType: mediaType(contentType)}
 	sniffed := mediaType(http.DetectContentType(body))
-	if doc.mediaType == "" || doc.mediaType == "application/octet-stream" {
+	if doc.mediaType == "" || doc.mediaType == "application/octet-stream" || isMedia(doc.mediaType) && !isText(doc.mediaType) && (sniffed == "text/html" || sniffed == "text/xml") {
 		doc.mediaType = sniffed
 	}
 	labelledText := isText(doc.mediaType)
@@ -74,19 +84,19 @@ func interpret(resp *lite.Response, raw bool) (document, error) {
 		doc.mediaType, doc.image = sniffed, body
 		return doc, nil
 	case binary, sniffed == "application/pdf", !labelledText && isMedia(doc.mediaType):
-		if labelledText {
+		if labelledText || isMedia(sniffed) {
 			doc.mediaType = sniffed
 		}
 		return document{}, fmt.Errorf("%s is binary data (%.80s, %d bytes), which fetch cannot show: it reads pages, text, JSON and PNG, JPEG, GIF or WebP images", doc.url, doc.mediaType, len(body))
 	}
 	page := doc.mediaType == "text/html" || doc.mediaType == "application/xhtml+xml"
 	doc.text = decode(body, contentType, page || strings.HasSuffix(doc.mediaType, "xml"))
-	if !page || raw || isJSON(doc.text) {
+	if !page || as == source || isJSON(doc.text) {
 		return doc, nil
 	}
 	address, err := url.Parse(doc.url)
 	if err == nil {
-		doc.text, err = markdown(doc.text, address)
+		doc.text, doc.note, err = markdown(doc.text, address, as == whole)
 	}
 	doc.converted = true
 	return doc, err

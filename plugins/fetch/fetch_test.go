@@ -14,7 +14,7 @@ import (
 )
 
 func interpreted(contentType, body string, raw bool) (document, error) {
-	return interpret(&lite.Response{URL: "https://site.example/a/b", Header: map[string][]string{"Content-Type": {contentType}}, Body: []byte(body)}, raw)
+	return interpret(&lite.Response{URL: "https://site.example/a/b", Header: map[string][]string{"Content-Type": {contentType}}, Body: []byte(body)}, arguments{Raw: raw}.form())
 }
 
 func TestCharsetComesFromBOMThenHeaderThenMarkup(t *testing.T) {
@@ -87,6 +87,10 @@ func TestABodyIsTakenForWhatItIs(t *testing.T) {
 		{"image/png", png + strings.Repeat("\x00", maxImage), "refused"},
 		{"application/pdf", "%PDF-1.7 text", "refused"},
 		{"image/tiff", "II*", "refused"},
+		{"image/jpeg", "GIF89a\x01\x00\x01\x00", "image image/gif"},
+		{"image/png", "BM\x1e\x00\x00\x00", "refused"},
+		{"image/png", "<!doctype html><p>Log in first", "Log in first"},
+		{"image/png", "<?xml version='1.0'?><svg/>", "<?xml version='1.0'?><svg/>"},
 		{"text/html", "PK\x03\x04\x00\x00", "refused"},
 	} {
 		doc, err := interpreted(c.contentType, c.body, false)

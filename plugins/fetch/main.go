@@ -18,6 +18,17 @@ type arguments struct {
 	MaxLength  int    `json:"max_length" default:"5000" minimum:"1" maximum:"999999" description:"The most characters to return."`
 	StartIndex int    `json:"start_index" default:"0" minimum:"0" description:"The character to start at, to go on where an earlier result was cut."`
 	Raw        bool   `json:"raw" default:"false" description:"Return a page's HTML source instead of Markdown."`
+	Full       bool   `json:"full" default:"false" description:"Also convert a page's navigation, sidebars, footers and hidden parts."`
+}
+
+func (args arguments) form() form {
+	switch {
+	case args.Raw:
+		return source
+	case args.Full:
+		return whole
+	}
+	return content
 }
 
 func init() {
@@ -34,17 +45,17 @@ func init() {
 // from here, so that they fit together even if the page changes meanwhile.
 var last struct {
 	document
-	url string
-	raw bool
-	at  time.Time
+	url  string
+	form form
+	at   time.Time
 }
 
 func fetch(ctx context.Context, args arguments) ([]mcprun.Content, error) {
 	doc := last.document
-	if args.StartIndex == 0 || last.url != args.URL || last.raw != args.Raw || time.Since(last.at) > keepFor {
+	if args.StartIndex == 0 || last.url != args.URL || last.form != args.form() || time.Since(last.at) > keepFor {
 		last.document, last.at = document{}, time.Time{}
 		var err error
-		if doc, err = load(ctx, args.URL, args.Raw); err != nil {
+		if doc, err = load(ctx, args.URL, args.form()); err != nil {
 			return nil, err
 		}
 	}
@@ -53,10 +64,13 @@ func fetch(ctx context.Context, args arguments) ([]mcprun.Content, error) {
 	}
 	part, more := excerpt(doc.text, args.StartIndex, args.MaxLength)
 	if more && last.at.IsZero() {
-		last.document, last.url, last.raw, last.at = doc, args.URL, args.Raw, time.Now()
+		last.document, last.url, last.form, last.at = doc, args.URL, args.form(), time.Now()
 	}
 	if doc.converted {
 		part = "Contents of " + doc.url + ":\n" + part
+	}
+	if doc.note != "" {
+		part += "\n\n" + doc.note
 	}
 	return []mcprun.Content{mcprun.Text(part)}, nil
 }
