@@ -30,6 +30,7 @@ func testSearchKinds(t *testing.T, a *api, s *testkit.Session) {
 	s.MustCall("github_search_issues", object{"query": "label:a OR label:b", "repo": "acme/app"})
 	requests, _ := a.seen()
 	testkit.Contains(t, requests, "advanced_search=true&page=1&per_page=15&q=%28label%3Aa+OR+label%3Ab%29+is%3Aissue+repo%3Aacme%2Fapp")
+	a.on(nil)
 	s.MustCall("github_search_code", object{"query": "a", "page": 34})
 	s.MustFail("github_search_code", object{"query": "a", "page": 35}, "first 1000")
 }
