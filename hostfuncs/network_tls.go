@@ -73,6 +73,9 @@ type TLSOptions struct {
 	ALPN []string `json:"alpn"`
 	// Pin, if set, is the SHA-256 in hex that the server's certificate must also have.
 	Pin string `json:"pin"`
+	// Certificate and Key, both PEM, identify the client to a server that asks.
+	Certificate string `json:"certificate"`
+	Key         string `json:"key"`
 }
 
 func (n *Network) tlsConfig(options TLSOptions) (*tls.Config, error) {
@@ -87,6 +90,9 @@ func (n *Network) tlsConfig(options TLSOptions) (*tls.Config, error) {
 		}
 	}
 	config := &tls.Config{ServerName: options.ServerName, RootCAs: roots, NextProtos: options.ALPN, VerifyPeerCertificate: pinned(options.Pin)}
+	if config.Certificates, err = options.identity(); err != nil {
+		return nil, err
+	}
 	switch options.Verify {
 	case "", "full":
 	case "none":

@@ -111,7 +111,7 @@ type jsOperation struct {
 	Params []byte
 }
 
-// jsParams holds the parameters of every operation but "http".
+// jsParams holds the parameters of every operation but those of the network.
 type jsParams struct {
 	Name, Path, To string
 	Key            []byte
@@ -125,8 +125,8 @@ type jsParams struct {
 // operate returns nil, a string, a jsText or bytes. data is a view of the
 // guest's memory, and so may the result be.
 func (s *script) operate(op jsOperation, data []byte) (any, error) {
-	if op.Name == "http" {
-		return s.beginRequest(op.Params, data)
+	if result, found, err := s.operateNetwork(op, data); found {
+		return result, err
 	}
 	var p jsParams
 	if len(op.Params) > 0 {
@@ -164,11 +164,6 @@ func (s *script) operate(op jsOperation, data []byte) (any, error) {
 		return transcode(op.Name == "charset", p.Name, data)
 	case "statusTexts":
 		return statusTexts(), nil
-	case "httpRead":
-		return nil, s.readResponse(p.ID)
-	case "httpClose":
-		s.http.end(p.ID, s.Descriptors)
-		return nil, nil
 	}
 	return s.files.operate(op.Name, p, data)
 }

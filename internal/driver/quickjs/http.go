@@ -8,51 +8,26 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
-// maxPiece is how much of a response a script gets at a time.
-const maxPiece = 256 << 10
-
-// jsRequests holds a script's HTTP requests, which run beside it. Each takes
-// one step at a time, and only when the script asks, so what the host holds for
-// it is bounded. None outlives its call.
-type jsRequests struct {
-	open   map[int]*jsRequest
-	lastID int
-	// held counts the bytes of request bodies.
-	held int
-	// steps carries finished steps; pending counts those not yet delivered.
-	steps   chan jsStep
-	pending int
-	running sync.WaitGroup
-}
+// maxWebSockets bounds the messages that the gate gathers for one script.
+const maxWebSockets = 8
 
 type jsRequest struct {
 	cancel context.CancelFunc
 	size   int
 	// busy is set from the start of a step until its delivery, during which
 	// only the step's goroutine may use the fields below.
-	busy   bool
-	body   io.ReadCloser
-	buffer []byte
-}
-
-// A jsStep is the outcome of a step: a head as JSON, a piece of the body, or an error.
-type jsStep struct {
-	id      int
-	request *jsRequest
-	payload any
-	err     error
+	busy     bool
+	body     io.ReadCloser
+	buffer   []byte
+	upgraded *hostfuncs.WebSocket
 }
 
 // A jsHead is the head of a request or of a response.
@@ -65,38 +40,51 @@ type jsHead struct {
 	Headers    [][2]string `json:"headers"`
 }
 
-func (s *script) beginRequest(params, body []byte) (any, error) {
-	r := &s.http
+// beginRequest starts a request. If upgrade is set and the server agrees, the
+// request's number goes on as a socket's.
+func (s *script) beginRequest(params, body []byte, upgrade bool) (any, error) {
+	n := &s.network
 	var asked jsHead
 	if err := json.Unmarshal(params, &asked); err != nil {
 		return nil, err
 	}
-	if r.held+len(body) > hostfuncs.MaxResponse {
+	if n.held+len(body) > hostfuncs.MaxResponse {
 		return nil, fmt.Errorf("the bodies of its open requests are over the limit of %d MiB", hostfuncs.MaxResponse>>20)
 	}
-	if r.pending >= sandbox.MaxDescriptors || !s.Descriptors.Take() {
-		return nil, &jsError{"EMFILE", "it has too many files and requests open: read or cancel each response"}
+	if n.makeRoom() != nil || !s.Descriptors.Take() {
+		return nil, errTooMany()
 	}
 	header := http.Header{}
 	for _, pair := range asked.Headers {
 		header.Add(pair[0], pair[1])
 	}
-	if r.open == nil {
-		r.open, r.steps = map[int]*jsRequest{}, make(chan jsStep, 2*sandbox.MaxDescriptors)
-	}
 	ctx, cancel := context.WithCancel(s.Ctx)
 	request, sent := &jsRequest{cancel: cancel, size: len(body)}, bytes.Clone(body)
-	r.lastID++
-	r.open[r.lastID], r.held = request, r.held+len(body)
-	r.step(r.lastID, func() (any, error) {
-		resp, err := s.Sandbox.Send(ctx, asked.Method, asked.URL, header, sent, asked.Follow) //nolint:bodyclose // closed when the request ends
+	n.lastID++
+	n.requests[n.lastID], n.held = request, n.held+len(body)
+	s.stepRequest(n.lastID, func() (_ any, err error) {
+		var resp *http.Response
+		if upgrade {
+			resp, request.upgraded, err = s.upgrade(ctx, asked, header) //nolint:bodyclose // closed when the request ends
+		} else {
+			resp, err = s.Sandbox.Send(ctx, asked.Method, asked.URL, header, sent, asked.Follow) //nolint:bodyclose // likewise
+		}
 		if err != nil {
 			return nil, err
 		}
 		request.body = resp.Body
 		return asText(responseHead(resp)), nil
 	})
-	return strconv.Itoa(r.lastID), nil
+	return strconv.Itoa(n.lastID), nil
+}
+
+func (s *script) upgrade(ctx context.Context, asked jsHead, header http.Header) (*http.Response, *hostfuncs.WebSocket, error) {
+	req, err := http.NewRequestWithContext(ctx, asked.Method, asked.URL, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	req.Header = header
+	return s.Sandbox.HTTP.Upgrade(req)
 }
 
 func responseHead(resp *http.Response) jsHead {
@@ -114,11 +102,14 @@ func responseHead(resp *http.Response) jsHead {
 
 // readResponse starts reading the next piece of a body. An empty one ends it.
 func (s *script) readResponse(id int) error {
-	request := s.http.open[id]
+	request := s.network.requests[id]
 	if request == nil || request.busy {
 		return &jsError{"ECONNRESET", "the response was closed: a request does not outlive the call that made it"}
 	}
-	s.http.step(id, func() (any, error) {
+	if err := s.network.makeRoom(); err != nil {
+		return err
+	}
+	s.stepRequest(id, func() (any, error) {
 		if request.buffer == nil {
 			request.buffer = make([]byte, maxPiece)
 		}
@@ -131,71 +122,61 @@ func (s *script) readResponse(id int) error {
 	return nil
 }
 
-func (r *jsRequests) step(id int, do func() (any, error)) {
-	request := r.open[id]
+func (s *script) stepRequest(id int, do func() (any, error)) {
+	request := s.network.requests[id]
 	request.busy = true
-	r.pending++
-	r.running.Go(func() {
-		payload, err := do()
-		r.steps <- jsStep{id, request, payload, err}
+	s.network.step(id, do, func(step *jsStep) {
+		request.busy = false
+		piece, isPiece := step.payload.([]byte)
+		switch {
+		case s.network.requests[id] == nil:
+			request.close()
+		case request.upgraded != nil:
+			step.err = s.keepWebSocket(id, request)
+		case step.err != nil || isPiece && len(piece) == 0:
+			s.endRequest(id)
+		}
 	})
 }
 
-// deliver hands a finished step to the script.
-func (s *script) deliver(step jsStep) {
-	s.http.pending--
-	step.request.busy = false
-	piece, isPiece := step.payload.([]byte)
-	if s.http.open[step.id] == nil {
-		step.request.closeBody()
-	} else if step.err != nil || isPiece && len(piece) == 0 {
-		s.http.end(step.id, s.Descriptors)
+// keepWebSocket turns a request into a socket, which takes over its descriptor.
+func (s *script) keepWebSocket(id int, request *jsRequest) error {
+	n, open := &s.network, 0
+	for _, socket := range n.sockets {
+		if socket.web != nil {
+			open++
+		}
 	}
-	if step.err != nil {
-		s.dispatch("answer", step.id, 1, s.failure(networkError(step.err)))
-	} else {
-		s.dispatch("answer", step.id, 0, step.payload)
+	if open >= maxWebSockets {
+		s.endRequest(id)
+		return &jsError{"EMFILE", fmt.Sprintf("it has %d WebSockets open, which is the limit: close one first", open)}
 	}
+	delete(n.requests, id)
+	request.cancel()
+	n.sockets[id], n.held = &jsSocket{web: request.upgraded}, n.held-request.size
+	return nil
 }
 
-func networkError(err error) error {
-	code := "ECONNRESET"
-	switch {
-	case errors.As(err, new(*hostfuncs.Denial)):
-		code = "EACCES"
-	case errors.As(err, new(*net.DNSError)):
-		code = "ENOTFOUND"
-	case errors.Is(err, syscall.ECONNREFUSED):
-		code = "ECONNREFUSED"
-	}
-	return &jsError{code, err.Error()}
-}
-
-func (q *jsRequest) closeBody() {
+func (q *jsRequest) close() {
 	if q.body != nil {
 		_ = q.body.Close()
 	}
+	if q.upgraded != nil {
+		_ = q.upgraded.Close()
+	}
 }
 
-// end cancels a request, if it is open.
-func (r *jsRequests) end(id int, descriptors *hostfuncs.Descriptors) {
-	request := r.open[id]
+// endRequest cancels a request, if it is open.
+func (s *script) endRequest(id int) {
+	request := s.network.requests[id]
 	if request == nil {
 		return
 	}
-	delete(r.open, id)
-	r.held -= request.size
-	descriptors.Release()
+	delete(s.network.requests, id)
+	s.network.held -= request.size
+	s.Descriptors.Release()
 	if !request.busy {
-		request.closeBody()
+		request.close()
 	}
 	request.cancel()
-}
-
-// abandon ends every request. The script hears of unfinished steps in its next call.
-func (r *jsRequests) abandon(descriptors *hostfuncs.Descriptors) {
-	for id := range r.open {
-		r.end(id, descriptors)
-	}
-	r.running.Wait()
 }

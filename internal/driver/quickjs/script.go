@@ -69,13 +69,13 @@ func extractEngine(source compile.Source) (compile.Source, error) {
 // platform (sdk-guest/js/src/main.ts) one event at a time.
 type script struct {
 	jsEngine
-	bundle *bundle
-	module *jspack.Module
-	lines  *jspack.Lines // read when a stack trace first needs it
-	conn   *stream.Conn
-	launch jsLaunch
-	files  jsFiles
-	http   jsRequests
+	bundle  *bundle
+	module  *jspack.Module
+	lines   *jspack.Lines // read when a stack trace first needs it
+	conn    *stream.Conn
+	launch  jsLaunch
+	files   jsFiles
+	network jsNetwork
 	// journal is all that the instance has seen of the world, until it has started.
 	journal *jsJournal
 
@@ -193,6 +193,7 @@ func (s *script) Run(ctx context.Context, done func() bool) error {
 		if !s.started {
 			s.start()
 		}
+		s.catchUp(ctx)
 		for ended == nil && !done() {
 			ended = s.turn(ctx)
 		}
@@ -215,7 +216,7 @@ func (s *script) turn(ctx context.Context) error {
 		timer := time.NewTimer(time.Duration(min(s.due-s.now(), math.MaxInt32) * float64(time.Millisecond)))
 		defer timer.Stop()
 		alarm = timer.C
-	} else if s.http.pending == 0 {
+	} else if !s.network.awaited() {
 		return stream.ErrSilent
 	}
 	select {
@@ -223,7 +224,7 @@ func (s *script) turn(ctx context.Context) error {
 		return stream.ErrInterrupted
 	case <-alarm:
 		s.dispatch("fire")
-	case step := <-s.http.steps:
+	case step := <-s.network.steps:
 		s.deliver(step)
 	}
 	return nil
@@ -231,14 +232,14 @@ func (s *script) turn(ctx context.Context) error {
 
 // linger lets requests that are under way finish, for a moment.
 func (s *script) linger(ctx context.Context) {
-	if s.http.pending == 0 || !s.conn.Ready() {
+	if s.network.pending == 0 || !s.conn.Ready() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, lingerTime)
 	defer cancel()
-	for s.http.pending > 0 && ctx.Err() == nil {
+	for s.network.pending > 0 && ctx.Err() == nil {
 		select {
-		case step := <-s.http.steps:
+		case step := <-s.network.steps:
 			s.deliver(step)
 		case <-ctx.Done():
 		}
@@ -312,12 +313,12 @@ func (s *script) toSourceLines(text []byte) []byte {
 
 // Leave ends the requests that the script made during its call.
 func (s *script) Leave() {
-	s.http.abandon(s.Descriptors)
+	s.abandonSteps()
 	s.Instance.Leave()
 }
 
 func (s *script) Close() {
-	s.http.abandon(s.Descriptors)
+	s.closeNetwork()
 	s.files.close()
 	if s.conn.ListingOnly && !s.conn.Ready() {
 		s.forget(stageCompiled) // a server that never started will not be installed
