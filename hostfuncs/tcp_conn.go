@@ -21,7 +21,7 @@ func (o TLSOptions) identity() ([]tls.Certificate, error) {
 		return nil, nil
 	}
 	// Checking and using a key cannot be interrupted, and its cost is cubic.
-	const maxKey = 8 << 10 // RSA with 8192 bits, as PEM
+	const maxKey = 4 << 10 // RSA with 4096 bits, as PEM
 	if len(o.Key) > maxKey {
 		return nil, fmt.Errorf("the TLS option key is over the limit of %d KiB", maxKey>>10)
 	}

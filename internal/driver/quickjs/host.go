@@ -111,7 +111,7 @@ type jsOperation struct {
 	Params []byte
 }
 
-// jsParams holds the parameters of every operation but those of the network.
+// jsParams holds the parameters of every operation but those of the network and of crypto.
 type jsParams struct {
 	Name, Path, To string
 	Key            []byte
@@ -127,6 +127,9 @@ type jsParams struct {
 func (s *script) operate(op jsOperation, data []byte) (any, error) {
 	if result, found, err := s.operateNetwork(op, data); found {
 		return result, err
+	}
+	if op.Name == "crypto" || op.Name == "cryptoRandom" {
+		return s.compute(op, data)
 	}
 	var p jsParams
 	if len(op.Params) > 0 {
