@@ -17,9 +17,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/schema"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
-	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -171,7 +171,7 @@ func (r *Replay) call(ctx context.Context, tool *manifest.Tool, args map[string]
 	}
 	arguments, err := json.Marshal(args)
 	if err == nil {
-		err = call.CheckValue(tool.InputSchema, arguments)
+		err = schema.Compile(tool.InputSchema).CheckJSON(arguments)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("invalid arguments: %w", err)
@@ -184,7 +184,7 @@ func (r *Replay) call(ctx context.Context, tool *manifest.Tool, args map[string]
 	if !ok {
 		return nil, errors.New("the tool has an output schema, but returned no structured content")
 	}
-	if err := call.CheckValue(tool.OutputSchema, structured); err != nil {
+	if err := schema.Compile(tool.OutputSchema).CheckJSON(structured); err != nil {
 		return nil, fmt.Errorf("the result breaks the tool's output schema: %w", err)
 	}
 	return result, nil

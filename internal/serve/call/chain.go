@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/schema"
 	"github.com/mcprun/mcprun/internal/serve/approval"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 )
@@ -22,7 +23,7 @@ type Chain struct {
 	options Options
 	live    *lineup.Live
 	handle  next
-	schemas schemaCache
+	schemas schema.Cache
 
 	desk    approval.Desk
 	answers answers

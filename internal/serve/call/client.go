@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/base/schema"
 )
 
 // A Caller is whoever made a request.
@@ -72,11 +74,11 @@ func (e *MissingCapabilityError) Required() map[string]any {
 // Elicit shows the user a form in mcprun's own name. It fails with a
 // *MissingCapabilityError if Client.Can(CanElicit) is false. An accepted answer
 // has been checked against the form's schema.
-func (from Caller) Elicit(ctx context.Context, message string, schema json.RawMessage) (*mcp.ElicitResult, error) {
+func (from Caller) Elicit(ctx context.Context, message string, form json.RawMessage) (*mcp.ElicitResult, error) {
 	if !from.Client.Can(CanElicit) {
 		return nil, &MissingCapabilityError{CanElicit}
 	}
-	params, err := json.Marshal(&mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: schema})
+	params, err := json.Marshal(&mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: form})
 	if err != nil {
 		return nil, err
 	}
@@ -85,22 +87,22 @@ func (from Caller) Elicit(ctx context.Context, message string, schema json.RawMe
 	if err != nil {
 		return nil, err
 	}
-	return checkAnswer(answers[key], schema)
+	return checkAnswer(answers[key], form)
 }
 
-// checkAnswer decodes an elicitation's result. schema is nil for a URL.
-func checkAnswer(answer, schema json.RawMessage) (*mcp.ElicitResult, error) {
+// checkAnswer decodes an elicitation's result. form is nil for a URL.
+func checkAnswer(answer, form json.RawMessage) (*mcp.ElicitResult, error) {
 	result := new(mcp.ElicitResult)
 	if err := json.Unmarshal(answer, result); err != nil {
 		return nil, err
 	}
-	if result.Action != "accept" || schema == nil {
+	if result.Action != "accept" || form == nil {
 		return result, nil
 	}
 	if result.Content == nil {
 		result.Content = map[string]any{}
 	}
-	if err := compileSchema(schema).check(result.Content); err != nil {
+	if err := schema.Compile(form).Check(result.Content); err != nil {
 		return nil, errors.New("the client's answer does not fit the form: " + err.Error())
 	}
 	return result, nil

@@ -17,9 +17,9 @@ func (c *Chain) checkResult(ctx context.Context, r *Request, next next) (*mcp.Ca
 	if err != nil || r.Tool.OutputSchema == nil {
 		return result, err
 	}
-	output := c.schemas.get(r.Tool.OutputSchema)
+	output := c.schemas.Get(r.Tool.OutputSchema)
 	if result.IsError {
-		if result.StructuredContent != nil && output.check(result.StructuredContent) != nil {
+		if result.StructuredContent != nil && output.Check(result.StructuredContent) != nil {
 			result.StructuredContent = nil
 		}
 		return result, nil
@@ -29,7 +29,7 @@ func (c *Chain) checkResult(ctx context.Context, r *Request, next next) (*mcp.Ca
 			return breach(r, result, errors.New("it has no structured content")), nil
 		}
 	}
-	if err := output.check(result.StructuredContent); err != nil {
+	if err := output.Check(result.StructuredContent); err != nil {
 		return breach(r, result, err), nil
 	}
 	return result, nil

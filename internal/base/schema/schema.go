@@ -1,11 +1,13 @@
-package call
+package schema
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,39 +18,39 @@ import (
 // maxComplaint keeps a validation error short: it quotes the wrong value.
 const maxComplaint = 500
 
-// A schema is a plugin's JSON Schema, ready to check values.
-type schema struct {
+// A Schema is a plugin's JSON Schema, ready to check values.
+type Schema struct {
 	root     *jsonschema.Schema
 	resolved *jsonschema.Resolved
 	targets  map[*jsonschema.Schema]*jsonschema.Schema // of each $ref
 	err      error                                     // why it cannot be used
 }
 
-// schemaCache compiles each tool's schema at its first call, not at start-up.
-type schemaCache struct {
+// A Cache compiles each tool's schema at its first call, not at start-up.
+type Cache struct {
 	mu       sync.Mutex
-	compiled map[string]func() *schema
+	compiled map[string]func() *Schema
 }
 
-func (c *schemaCache) get(raw json.RawMessage) *schema {
+func (c *Cache) Get(raw json.RawMessage) *Schema {
 	c.mu.Lock()
 	compile := c.compiled[string(raw)]
 	if compile == nil {
 		if c.compiled == nil {
-			c.compiled = map[string]func() *schema{}
+			c.compiled = map[string]func() *Schema{}
 		}
-		compile = sync.OnceValue(func() *schema { return compileSchema(raw) })
+		compile = sync.OnceValue(func() *Schema { return Compile(raw) })
 		c.compiled[string(raw)] = compile
 	}
 	c.mu.Unlock()
 	return compile()
 }
 
-// compileSchema leaves out what the validator cannot check, such as a pattern
+// Compile leaves out what the validator cannot check, such as a pattern
 // with a lookahead or a reference to another document. The rest still holds,
 // and the tool still works.
-func compileSchema(raw json.RawMessage) *schema {
-	s := &schema{root: new(jsonschema.Schema)}
+func Compile(raw json.RawMessage) *Schema {
+	s := &Schema{root: new(jsonschema.Schema)}
 	if s.err = json.Unmarshal(raw, s.root); s.err != nil {
 		return s
 	}
@@ -95,8 +97,8 @@ func dropUncheckable(node *jsonschema.Schema) {
 	}
 }
 
-// check reports how a decoded JSON value breaks the schema.
-func (s *schema) check(value any) error {
+// Check reports how a decoded JSON value breaks the schema.
+func (s *Schema) Check(value any) error {
 	if s.err != nil {
 		return fmt.Errorf("the plugin's schema is not valid: %w", s.err)
 	}
@@ -128,4 +130,33 @@ func complaint(message string) string {
 		message = strings.ToValidUTF8(message[:maxComplaint/2]+"…"+message[len(message)-maxComplaint/2:], "")
 	}
 	return message
+}
+
+// Usage names the arguments, the required ones first.
+func (s *Schema) Usage() string {
+	var required, optional []string
+	for _, name := range slices.Sorted(maps.Keys(s.root.Properties)) {
+		kind := "any type"
+		if property := s.root.Properties[name]; property != nil && property.Type != "" {
+			kind = property.Type
+		}
+		if slices.Contains(s.root.Required, name) {
+			required = append(required, name+" ("+kind+", required)")
+		} else {
+			optional = append(optional, name+" ("+kind+")")
+		}
+	}
+	if len(s.root.Properties) == 0 {
+		return "Its schema names no arguments."
+	}
+	return "It takes " + strings.Join(append(required, optional...), ", ") + "."
+}
+
+// CheckJSON is Check for a value that is not decoded yet.
+func (s *Schema) CheckJSON(value json.RawMessage) error {
+	var decoded any
+	if err := json.Unmarshal(value, &decoded); err != nil {
+		return err
+	}
+	return s.Check(decoded)
 }

@@ -1,4 +1,4 @@
-package call
+package schema
 
 import (
 	"strconv"
@@ -20,7 +20,7 @@ const (
 )
 
 // affordable reports whether validating value stays within those limits.
-func (s *schema) affordable(value any) bool {
+func (s *Schema) affordable(value any) bool {
 	counter := stepCounter{targets: s.targets, left: maxSchemaSteps}
 	counter.count(s.root, value, 0)
 	return counter.left >= 0

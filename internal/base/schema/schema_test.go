@@ -1,4 +1,4 @@
-package call
+package schema
 
 import (
 	"encoding/json"
@@ -38,7 +38,7 @@ func TestSchemaChecksWhatItCanAndSurvivesTheRest(t *testing.T) {
 		{`{"$ref": "#/$defs/d0", "$defs": {` + doubling.String() + `"d60": {}}}`, `{}`, endless},
 		{`{"required": 7}`, `{}`, "schema is not valid"},
 	} {
-		err := compileSchema(json.RawMessage(c.schema)).check(decodeJSON(c.value))
+		err := Compile(json.RawMessage(c.schema)).Check(decode(c.value))
 		if (err == nil) != (c.complaint == "") || err != nil && !strings.Contains(err.Error(), c.complaint) {
 			t.Errorf("%.100s on %s: got %v, want %q", c.schema, c.value, err, c.complaint)
 		}
@@ -49,8 +49,13 @@ func FuzzSchema(f *testing.F) {
 	f.Add(`{"properties": {"a": {"$ref": "#"}, "b": null}, "allOf": [{"if": {"$ref": "#/properties/a"}}]}`, `{"a": {"b": [1]}}`)
 	f.Add(`{"patternProperties": {"(": true}, "items": [{"multipleOf": 0}], "uniqueItems": true}`, `[1e999, {}]`)
 	f.Fuzz(func(t *testing.T, schema, value string) {
-		if err := compileSchema(json.RawMessage(schema)).check(decodeJSON(value)); err != nil && err.Error() == "" {
+		if err := Compile(json.RawMessage(schema)).Check(decode(value)); err != nil && err.Error() == "" {
 			t.Error("refused without a reason")
 		}
 	})
+}
+
+func decode(text string) (value any) {
+	_ = json.Unmarshal([]byte(text), &value) // what is not JSON is checked as null
+	return value
 }
