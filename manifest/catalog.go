@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/mcprun/mcprun/internal/base/schema"
 )
 
 const catalogFormat = 1
@@ -172,6 +174,9 @@ func (t Tool) checkSchemas() error {
 }
 
 func parseSchema(raw json.RawMessage) (*jsonschema.Schema, error) {
+	if err := schema.CheckSize(raw); err != nil {
+		return nil, err
+	}
 	schema := new(jsonschema.Schema)
 	if err := json.Unmarshal(raw, schema); err != nil {
 		return nil, fmt.Errorf("the schema is not a JSON Schema: %w", err)

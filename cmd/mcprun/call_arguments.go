@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/mcprun/mcprun/internal/base/schema"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/serve/stdio"
 )
@@ -63,6 +65,9 @@ func (a *app) argumentObject(text string) (map[string]any, error) {
 	}
 	if err != nil || members == nil {
 		return nil, usagef(`--args must be a JSON object, like '{"path": "a.md"}'`)
+	}
+	if _, _, err := schema.Compile(nil).Repair([]byte(text)); err != nil { // The map has dropped a repeated key.
+		return nil, fmt.Errorf("--args: %w", err)
 	}
 	arguments := map[string]any{}
 	for key, value := range members {

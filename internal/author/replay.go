@@ -169,9 +169,13 @@ func (r *Replay) call(ctx context.Context, tool *manifest.Tool, args map[string]
 	if args == nil {
 		args = map[string]any{}
 	}
+	input := schema.Compile(tool.InputSchema)
 	arguments, err := json.Marshal(args)
 	if err == nil {
-		err = schema.Compile(tool.InputSchema).CheckJSON(arguments)
+		arguments, _, err = input.Repair(arguments)
+	}
+	if err == nil {
+		err = input.CheckJSON(ctx, arguments)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("invalid arguments: %w", err)
@@ -184,7 +188,7 @@ func (r *Replay) call(ctx context.Context, tool *manifest.Tool, args map[string]
 	if !ok {
 		return nil, errors.New("the tool has an output schema, but returned no structured content")
 	}
-	if err := schema.Compile(tool.OutputSchema).CheckJSON(structured); err != nil {
+	if err := schema.Compile(tool.OutputSchema).CheckJSON(ctx, structured); err != nil {
 		return nil, fmt.Errorf("the result breaks the tool's output schema: %w", err)
 	}
 	return result, nil

@@ -1,12 +1,12 @@
 package schema
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +23,9 @@ type Schema struct {
 	root     *jsonschema.Schema
 	resolved *jsonschema.Resolved
 	targets  map[*jsonschema.Schema]*jsonschema.Schema // of each $ref
-	err      error                                     // why it cannot be used
+	patterns map[string]*pattern
+	program  int   // the size of all patterns together
+	err      error // why it cannot be used
 }
 
 // A Cache compiles each tool's schema at its first call, not at start-up.
@@ -50,7 +52,10 @@ func (c *Cache) Get(raw json.RawMessage) *Schema {
 // with a lookahead or a reference to another document. The rest still holds,
 // and the tool still works.
 func Compile(raw json.RawMessage) *Schema {
-	s := &Schema{root: new(jsonschema.Schema)}
+	s := &Schema{root: new(jsonschema.Schema), patterns: map[string]*pattern{}}
+	if s.err = CheckSize(raw); s.err != nil {
+		return s
+	}
 	if s.err = json.Unmarshal(raw, s.root); s.err != nil {
 		return s
 	}
@@ -64,10 +69,10 @@ func Compile(raw json.RawMessage) *Schema {
 		if node.Ref != "" {
 			referring = append(referring, node)
 		}
-		dropUncheckable(node)
+		s.dropUncheckable(node)
 	})
 	// Each reference gets an anchor of our own, so that the validator is sure to
-	// follow it to where affordable did.
+	// follow it to where the count of steps did.
 	s.targets = map[*jsonschema.Schema]*jsonschema.Schema{}
 	for i, node := range referring {
 		fragment, _ := url.PathUnescape(node.Ref)
@@ -83,27 +88,28 @@ func Compile(raw json.RawMessage) *Schema {
 	return s
 }
 
-func dropUncheckable(node *jsonschema.Schema) {
+func (s *Schema) dropUncheckable(node *jsonschema.Schema) {
 	node.Schema, node.ID, node.Vocabulary = "", "", nil
 	node.Anchor, node.DynamicAnchor, node.DynamicRef = "", "", ""
-	if _, err := regexp.Compile(node.Pattern); err != nil {
+	if node.Pattern != "" && !s.addPattern(node.Pattern) {
 		node.Pattern = ""
 	}
 	for pattern := range node.PatternProperties {
-		if _, err := regexp.Compile(pattern); err != nil {
+		if !s.addPattern(pattern) {
 			delete(node.PatternProperties, pattern)
 			node.AdditionalProperties, node.UnevaluatedProperties = nil, nil
 		}
 	}
 }
 
-// Check reports how a decoded JSON value breaks the schema.
-func (s *Schema) Check(value any) error {
+// Check reports how a decoded JSON value breaks the schema. It gives up on
+// patterns that would take it past ctx's deadline.
+func (s *Schema) Check(ctx context.Context, value any) error {
 	if s.err != nil {
 		return fmt.Errorf("the plugin's schema is not valid: %w", s.err)
 	}
-	if !s.affordable(value) {
-		return errors.New("the plugin's schema refers to itself too often to be checked")
+	if err := s.afford(ctx, value); err != nil {
+		return err
 	}
 	if err := s.resolved.Validate(value); err != nil {
 		return errors.New(complaint(err.Error()))
@@ -153,10 +159,10 @@ func (s *Schema) Usage() string {
 }
 
 // CheckJSON is Check for a value that is not decoded yet.
-func (s *Schema) CheckJSON(value json.RawMessage) error {
+func (s *Schema) CheckJSON(ctx context.Context, value json.RawMessage) error {
 	var decoded any
 	if err := json.Unmarshal(value, &decoded); err != nil {
 		return err
 	}
-	return s.Check(decoded)
+	return s.Check(ctx, decoded)
 }

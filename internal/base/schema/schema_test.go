@@ -38,7 +38,7 @@ func TestSchemaChecksWhatItCanAndSurvivesTheRest(t *testing.T) {
 		{`{"$ref": "#/$defs/d0", "$defs": {` + doubling.String() + `"d60": {}}}`, `{}`, endless},
 		{`{"required": 7}`, `{}`, "schema is not valid"},
 	} {
-		err := Compile(json.RawMessage(c.schema)).Check(decode(c.value))
+		err := Compile(json.RawMessage(c.schema)).Check(t.Context(), decode(c.value))
 		if (err == nil) != (c.complaint == "") || err != nil && !strings.Contains(err.Error(), c.complaint) {
 			t.Errorf("%.100s on %s: got %v, want %q", c.schema, c.value, err, c.complaint)
 		}
@@ -49,7 +49,7 @@ func FuzzSchema(f *testing.F) {
 	f.Add(`{"properties": {"a": {"$ref": "#"}, "b": null}, "allOf": [{"if": {"$ref": "#/properties/a"}}]}`, `{"a": {"b": [1]}}`)
 	f.Add(`{"patternProperties": {"(": true}, "items": [{"multipleOf": 0}], "uniqueItems": true}`, `[1e999, {}]`)
 	f.Fuzz(func(t *testing.T, schema, value string) {
-		if err := Compile(json.RawMessage(schema)).Check(decode(value)); err != nil && err.Error() == "" {
+		if err := Compile(json.RawMessage(schema)).Check(t.Context(), decode(value)); err != nil && err.Error() == "" {
 			t.Error("refused without a reason")
 		}
 	})

@@ -40,6 +40,7 @@ func New(live *lineup.Live, options Options) *Chain {
 	// A request passes down this list to run, and its result back up.
 	c.handle = link(c.run,
 		c.audit,
+		c.repair,
 		c.page,
 		c.validate,
 		c.limitRate,

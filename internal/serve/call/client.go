@@ -87,11 +87,11 @@ func (from Caller) Elicit(ctx context.Context, message string, form json.RawMess
 	if err != nil {
 		return nil, err
 	}
-	return checkAnswer(answers[key], form)
+	return checkAnswer(ctx, answers[key], form)
 }
 
 // checkAnswer decodes an elicitation's result. form is nil for a URL.
-func checkAnswer(answer, form json.RawMessage) (*mcp.ElicitResult, error) {
+func checkAnswer(ctx context.Context, answer, form json.RawMessage) (*mcp.ElicitResult, error) {
 	result := new(mcp.ElicitResult)
 	if err := json.Unmarshal(answer, result); err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func checkAnswer(answer, form json.RawMessage) (*mcp.ElicitResult, error) {
 	if result.Content == nil {
 		result.Content = map[string]any{}
 	}
-	if err := schema.Compile(form).Check(result.Content); err != nil {
+	if err := schema.Compile(form).Check(ctx, result.Content); err != nil {
 		return nil, errors.New("the client's answer does not fit the form: " + err.Error())
 	}
 	return result, nil

@@ -19,8 +19,6 @@ func (c *Chain) confirm(ctx context.Context, r *Request, next next) (*mcp.CallTo
 	if tool.Risk < manifest.RiskWrite || tool.Risk == manifest.RiskWrite && !tool.Plugin.Guards.ConfirmWrites.Value {
 		return next(ctx, r)
 	}
-	// What runs must be what the user saw, even if the client repeated a key.
-	r.Args = canonicalJSON(r.Args)
 	reason := "It can delete or overwrite things, which may not be undone."
 	if tool.Risk == manifest.RiskWrite {
 		reason = "It can change things."

@@ -96,7 +96,7 @@ func (g *guestClient) ask(ctx context.Context, questions map[string]Question) (m
 		return nil, err
 	}
 	for key, form := range forms {
-		if _, err := checkAnswer(answers[key], form); err != nil {
+		if _, err := checkAnswer(ctx, answers[key], form); err != nil {
 			return nil, err
 		}
 	}

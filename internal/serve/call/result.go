@@ -19,7 +19,7 @@ func (c *Chain) checkResult(ctx context.Context, r *Request, next next) (*mcp.Ca
 	}
 	output := c.schemas.Get(r.Tool.OutputSchema)
 	if result.IsError {
-		if result.StructuredContent != nil && output.Check(result.StructuredContent) != nil {
+		if result.StructuredContent != nil && check(ctx, r, output, result.StructuredContent) != nil {
 			result.StructuredContent = nil
 		}
 		return result, nil
@@ -29,7 +29,7 @@ func (c *Chain) checkResult(ctx context.Context, r *Request, next next) (*mcp.Ca
 			return breach(r, result, errors.New("it has no structured content")), nil
 		}
 	}
-	if err := output.Check(result.StructuredContent); err != nil {
+	if err := check(ctx, r, output, result.StructuredContent); err != nil {
 		return breach(r, result, err), nil
 	}
 	return result, nil

@@ -48,9 +48,8 @@ func (c *Chain) dispatch(ctx context.Context, from Caller, l *lineup.Lineup, nam
 	}
 	if b := c.builtin(l, name); b != nil {
 		r.Tool = b.asTool()
-		result, err := c.validate(ctx, r, func(ctx context.Context, r *Request) (*mcp.CallToolResult, error) {
-			return b.run(c, ctx, r)
-		})
+		run := func(ctx context.Context, r *Request) (*mcp.CallToolResult, error) { return b.run(c, ctx, r) }
+		result, err := link(run, c.repair, c.validate)(ctx, r)
 		return settle(ctx, result, err)
 	}
 	if reason := l.Withheld(name); reason != "" {

@@ -3,8 +3,12 @@ package call
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/base/schema"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 // validate refuses arguments that break the tool's schema, before any guard
@@ -15,11 +19,25 @@ func (c *Chain) validate(ctx context.Context, r *Request, next next) (*mcp.CallT
 	}
 	input := c.schemas.Get(r.Tool.InputSchema)
 	var args map[string]any
-	if err := json.Unmarshal(r.Args, &args); err != nil {
+	err := json.Unmarshal(r.Args, &args)
+	if args == nil {
 		return Failure("The arguments of %s must be a JSON object.\n%s", r.Tool.ClientName, input.Usage()), nil
 	}
-	if err := input.Check(args); err != nil {
+	if err == nil {
+		err = check(ctx, r, input, args)
+	}
+	if err != nil {
 		return Failure("Invalid arguments for %s: %v\n%s", r.Tool.ClientName, err, input.Usage()), nil
 	}
 	return next(ctx, r)
+}
+
+// check keeps a schema's patterns within the plugin's time limit.
+func check(ctx context.Context, r *Request, s *schema.Schema, value any) error {
+	if p := r.Tool.Plugin; p != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(p.Limits.Or(p.Manifest.Limits).Or(manifest.DefaultLimits()).Timeout))
+		defer cancel()
+	}
+	return s.Check(ctx, value)
 }
