@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
 // A ledger makes the calls that write, and checks after each round that the
@@ -25,7 +25,7 @@ type ledger struct {
 	mu     sync.Mutex
 	writes []*write
 
-	audit *store.AuditReader
+	audit *audit.Reader
 	// reachedPlugin counts the answered calls that the audit log must have.
 	reachedPlugin atomic.Int64
 	logged        int64
@@ -42,7 +42,7 @@ type write struct {
 const endMark = "END"
 
 func newLedger(f *fixture, t *tally) *ledger {
-	return &ledger{fixture: f, tally: t, audit: store.Open(f.home.Dir).Audit().Reader()}
+	return &ledger{fixture: f, tally: t, audit: audit.Open(f.home.Dir).Reader()}
 }
 
 func (l *ledger) shared() string { return filepath.Join(l.dir, "shared.txt") }
@@ -127,8 +127,8 @@ func (w *write) check() error {
 }
 
 func (l *ledger) checkAudit() error {
-	err := l.audit.Read(func(e *store.AuditEntry) error {
-		if e.Outcome != store.OutcomeCancelled {
+	err := l.audit.Read(func(e *audit.Entry) error {
+		if e.Outcome != audit.OutcomeCancelled {
 			l.logged++
 		}
 		return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
 const (
@@ -67,8 +67,8 @@ touched, and what it was refused. The newest call comes last.`,
 }
 
 func (a *app) showLog(ctx context.Context, o logOptions) error {
-	reader := a.store().Audit().Reader()
-	entries, total, err := o.read(reader)
+	reader := audit.Open(a.store().Home()).Reader()
+	entries, total, err := a.readLog(reader, o)
 	if err != nil {
 		return err
 	}
@@ -76,11 +76,11 @@ func (a *app) showLog(ctx context.Context, o logOptions) error {
 		a.ui.Warn("skipped %s of the log", term.Count(reader.Damaged, "damaged line"))
 	}
 	if reader.Newer > 0 {
-		a.ui.Warn("skipped %s in a format newer than %d: update mcprun", term.Count(reader.Newer, "line"), store.Format)
+		a.ui.Warn("skipped %s in a format newer than %d: update mcprun", term.Count(reader.Newer, "line"), audit.Format)
 	}
 	switch {
 	case total == 0 && !o.json && !o.follow:
-		a.ui.Printf("No matching calls in %s.\n", a.store().Audit().Path())
+		a.ui.Printf("No matching calls in %s.\n", audit.Open(a.store().Home()).Path())
 		return nil
 	case o.summary:
 		return a.printLogSummary(entries, o.json)
@@ -94,20 +94,23 @@ func (a *app) showLog(ctx context.Context, o logOptions) error {
 			return nil
 		case <-time.After(followInterval):
 		}
-		if entries, _, err = o.read(reader); err == nil {
+		if entries, _, err = a.readLog(reader, o); err == nil {
 			err = a.printLog(entries, o.json, false)
 		}
 	}
 	return err
 }
 
-// read returns the last unseen entries that match, and how many matched in all.
-func (o logOptions) read(reader *store.AuditReader) (entries []*store.AuditEntry, total int, err error) {
-	err = reader.Read(func(e *store.AuditEntry) error {
+// readLog returns the last unseen entries that match, and how many matched in
+// all. A whole log can be large, so as JSON it is printed at once instead.
+func (a *app) readLog(reader *audit.Reader, o logOptions) (entries []*audit.Entry, total int, err error) {
+	err = reader.Read(func(e *audit.Entry) error {
 		if o.denied && !e.Denied() || o.plugin != "" && e.Plugin != o.plugin {
 			return nil
 		}
-		total++
+		if total++; o.json && o.limit == 0 && !o.summary {
+			return printJSONLines(a, []*audit.Entry{e})
+		}
 		if entries = append(entries, e); o.limit > 0 && len(entries) > o.limit {
 			entries = entries[1:]
 		}
@@ -116,7 +119,7 @@ func (o logOptions) read(reader *store.AuditReader) (entries []*store.AuditEntry
 	return entries, total, err
 }
 
-func (a *app) printLog(entries []*store.AuditEntry, asJSON, header bool) error {
+func (a *app) printLog(entries []*audit.Entry, asJSON, header bool) error {
 	if asJSON {
 		return printJSONLines(a, entries)
 	}
@@ -148,7 +151,7 @@ func printJSONLines[T any](a *app, values []T) error {
 
 // logDetails returns a line for each denial and one for what was touched: at
 // least one line, which may be empty.
-func logDetails(e *store.AuditEntry) []string {
+func logDetails(e *audit.Entry) []string {
 	const shown = 3
 	var details []string
 	for _, d := range e.Denials {

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
 // A toolCost is what one tool's calls add up to.
@@ -24,7 +24,7 @@ type toolCost struct {
 }
 
 // toolCosts sums entries by tool, the one that returned the most text first.
-func toolCosts(entries []*store.AuditEntry) []toolCost {
+func toolCosts(entries []*audit.Entry) []toolCost {
 	costs := map[[2]string]toolCost{}
 	for _, e := range entries {
 		key := [2]string{e.Plugin, e.Tool}
@@ -33,7 +33,7 @@ func toolCosts(entries []*store.AuditEntry) []toolCost {
 		cost.Calls++
 		cost.ResultBytes += e.ResultBytes
 		cost.DurationMS += e.DurationMS
-		if e.Outcome != store.OutcomeOK {
+		if e.Outcome != audit.OutcomeOK {
 			cost.Failed++
 		}
 		if e.Denied() {
@@ -46,7 +46,7 @@ func toolCosts(entries []*store.AuditEntry) []toolCost {
 	})
 }
 
-func (a *app) printLogSummary(entries []*store.AuditEntry, asJSON bool) error {
+func (a *app) printLogSummary(entries []*audit.Entry, asJSON bool) error {
 	costs := toolCosts(entries)
 	if asJSON {
 		return printJSONLines(a, costs)

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/state/audit"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
-func logged(t *testing.T, h *testkit.Home, flags ...string) (entries []store.AuditEntry) {
+func logged(t *testing.T, h *testkit.Home, flags ...string) (entries []audit.Entry) {
 	t.Helper()
 	for line := range strings.Lines(h.MustRun(append([]string{"log", "--json"}, flags...)...).Stdout) {
-		var entry store.AuditEntry
+		var entry audit.Entry
 		if err := json.Unmarshal([]byte(line), &entry); err != nil {
 			t.Fatalf("%v: %s", err, line)
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
-// maxLoggedArguments keeps one large write from rotating the history away.
+// maxLoggedArguments keeps one large write from taking over the log.
 const maxLoggedArguments = 16 << 10
 
 var auditFailure sync.Once
@@ -27,7 +27,7 @@ func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallTool
 	result, err := next(ctx, r)
 
 	p := r.Tool.Plugin
-	entry := store.AuditEntry{
+	entry := audit.Entry{
 		Time: start.UTC().Truncate(time.Millisecond), DurationMS: float64(time.Since(start).Microseconds()) / 1000,
 		Project: p.Store.ProjectDir(), Plugin: p.Name, Digest: cmp.Or(p.Digest, p.ModuleDigest),
 		Tool: r.Method, Risk: r.Tool.Risk.String(),
@@ -43,19 +43,20 @@ func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallTool
 	recordAccess(&entry, r)
 	switch {
 	case err == nil && !result.IsError:
-		entry.Outcome = store.OutcomeOK
+		entry.Outcome = audit.OutcomeOK
 	case ctx.Err() != nil:
-		entry.Outcome = store.OutcomeCancelled
+		entry.Outcome = audit.OutcomeCancelled
 	case len(entry.Denials) > 0:
-		entry.Outcome = store.OutcomeDenied
+		entry.Outcome = audit.OutcomeDenied
 	default:
-		entry.Outcome = store.OutcomeError
+		entry.Outcome = audit.OutcomeError
 	}
+	c.logged.Fit(&entry)
 	if r.Lineup.Guards.LogArguments.Value {
 		entry.Arguments = loggedArguments(r)
 	}
 	// The call has run, so a full disk or a read-only home must not lose its result.
-	if failure := p.Store.Audit().Append(entry); failure != nil {
+	if failure := audit.Open(p.Store.Home()).Append(entry); failure != nil {
 		auditFailure.Do(func() {
 			fmt.Fprintf(os.Stderr, "mcprun: calls are not being logged: %s\n", term.Clean(failure.Error()))
 		})
@@ -65,7 +66,7 @@ func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallTool
 
 // recordAccess adds what the gates saw. The guest chose those names, and could
 // have put a secret in one.
-func recordAccess(entry *store.AuditEntry, r *Request) {
+func recordAccess(entry *audit.Entry, r *Request) {
 	scrub := r.Tool.Plugin.Runner.Scrub
 	entry.Files, entry.Hosts, entry.Omitted = r.Gates.Files(), r.Gates.Hosts(), r.Gates.Omitted()
 	for _, names := range [][]string{entry.Files, entry.Hosts} {
@@ -74,7 +75,7 @@ func recordAccess(entry *store.AuditEntry, r *Request) {
 		}
 	}
 	for _, d := range r.Gates.Denials() {
-		entry.Denials = append(entry.Denials, store.AuditDenial{Action: d.Action, Resource: scrub(d.Resource), Reason: scrub(d.Reason)})
+		entry.Denials = append(entry.Denials, audit.Denial{Action: d.Action, Resource: scrub(d.Resource), Reason: scrub(d.Reason)})
 	}
 }
 

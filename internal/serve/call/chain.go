@@ -7,6 +7,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/schema"
 	"github.com/mcprun/mcprun/internal/serve/approval"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
 // Options are what a command adds to the guards in each request's Lineup.
@@ -25,6 +26,7 @@ type Chain struct {
 	handle  next
 	schemas schema.Cache
 
+	logged  audit.Budget
 	desk    approval.Desk
 	answers answers
 	flow    flowState

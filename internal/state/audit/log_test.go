@@ -1,4 +1,4 @@
-package store
+package audit
 
 import (
 	"fmt"
@@ -9,17 +9,17 @@ import (
 	"testing"
 )
 
-func appendTools(t *testing.T, a *Audit, tools ...string) {
+func appendTools(t *testing.T, a *Log, tools ...string) {
 	for _, tool := range tools {
-		if err := a.Append(AuditEntry{Tool: tool}); err != nil {
+		if err := a.Append(Entry{Tool: tool}); err != nil {
 			t.Error(err)
 		}
 	}
 }
 
-func readTools(t *testing.T, r *AuditReader) (tools []string) {
+func readTools(t *testing.T, r *Reader) (tools []string) {
 	t.Helper()
-	err := r.Read(func(e *AuditEntry) error {
+	err := r.Read(func(e *Entry) error {
 		tools = append(tools, e.Tool)
 		return nil
 	})
@@ -43,10 +43,10 @@ func TestWritersAtOnceLoseNoEntryAcrossRotations(t *testing.T) {
 	for writer := range 8 {
 		tools := numbered(fmt.Sprint(writer, "-"), 100)
 		want = append(want, tools...)
-		group.Go(func() { appendTools(t, &Audit{home, 32 << 10}, tools...) })
+		group.Go(func() { appendTools(t, &Log{home, 32 << 10, 0}, tools...) })
 	}
 	group.Wait()
-	audit := Open(home).Audit()
+	audit := Open(home)
 	got := readTools(t, audit.Reader())
 	if slices.Sort(got); !slices.Equal(got, want) {
 		t.Errorf("read %d entries of %d", len(got), len(want))
@@ -57,7 +57,7 @@ func TestWritersAtOnceLoseNoEntryAcrossRotations(t *testing.T) {
 }
 
 func TestTheLogIsBoundedAndAReaderFollowsItAcrossRotations(t *testing.T) {
-	audit, all := &Audit{t.TempDir(), 1 << 10}, numbered("t", 200)
+	audit, all := &Log{t.TempDir(), 1 << 10, 0}, numbered("t", 200)
 	follower := audit.Reader()
 	var followed []string
 	for batch := range slices.Chunk(all, 17) {
@@ -73,7 +73,7 @@ func TestTheLogIsBoundedAndAReaderFollowsItAcrossRotations(t *testing.T) {
 }
 
 func TestTornAndNewerLinesCostOnlyThemselves(t *testing.T) {
-	audit := Open(t.TempDir()).Audit()
+	audit := Open(t.TempDir())
 	if err := os.WriteFile(audit.Path(), []byte("{\"format\":2,\"tool\":[]}\n{\"format\":1,\"tool\":\"to"), fileMode); err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +89,7 @@ func FuzzAnEntryIsReadWhateverPrecedesIt(f *testing.F) {
 	f.Add("\x00\x00{\"format\":")
 	f.Fuzz(func(t *testing.T, torn string) {
 		line := strings.ReplaceAll(torn, "\n", "") + `{"format":1,"tool":"t"}` + "\n"
-		if entry := new(AuditReader).parse([]byte(line)); entry == nil || entry.Tool != "t" {
+		if entry := new(Reader).parse([]byte(line)); entry == nil || entry.Tool != "t" {
 			t.Fatalf("got %+v", entry)
 		}
 	})

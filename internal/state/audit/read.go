@@ -1,4 +1,4 @@
-package store
+package audit
 
 import (
 	"bufio"
@@ -11,28 +11,28 @@ import (
 	"slices"
 )
 
-// An AuditReader reads the log from its oldest entry, and goes on from where
+// A Reader reads the log from its oldest entry, and goes on from where
 // it stopped each time that it is asked, across rotations.
-type AuditReader struct {
+type Reader struct {
 	// Damaged and Newer count the lines skipped so far: those that are not
 	// entries, and those that a newer mcprun wrote.
 	Damaged, Newer int
 
-	audit  *Audit
+	audit  *Log
 	file   fs.FileInfo // the last one read
 	offset int64       // how far
 }
 
 // Reader returns a reader at the start of the log.
-func (a *Audit) Reader() *AuditReader { return &AuditReader{audit: a} }
+func (a *Log) Reader() *Reader { return &Reader{audit: a} }
 
-type auditFile struct {
+type openFile struct {
 	*os.File
 	info fs.FileInfo
 }
 
 // Read passes each entry that it has not yet seen to visit, oldest first.
-func (r *AuditReader) Read(visit func(*AuditEntry) error) error {
+func (r *Reader) Read(visit func(*Entry) error) error {
 	files, err := r.openUnread()
 	defer func() {
 		for _, f := range files {
@@ -56,8 +56,8 @@ func (r *AuditReader) Read(visit func(*AuditEntry) error) error {
 
 // openUnread opens files from the newest back to the last one read. In that
 // order a rotation under way can show a file twice, but cannot hide one.
-func (r *AuditReader) openUnread() (files []auditFile, err error) {
-	for age := range auditFiles {
+func (r *Reader) openUnread() (files []openFile, err error) {
+	for age := range maxFiles {
 		f, err := os.Open(r.audit.path(age))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -69,11 +69,11 @@ func (r *AuditReader) openUnread() (files []auditFile, err error) {
 			f.Close()
 			return files, err
 		}
-		if slices.ContainsFunc(files, func(seen auditFile) bool { return os.SameFile(seen.info, info) }) {
+		if slices.ContainsFunc(files, func(seen openFile) bool { return os.SameFile(seen.info, info) }) {
 			f.Close()
 			continue
 		}
-		files = append(files, auditFile{f, info})
+		files = append(files, openFile{f, info})
 		if r.file != nil && os.SameFile(r.file, info) {
 			break
 		}
@@ -81,7 +81,7 @@ func (r *AuditReader) openUnread() (files []auditFile, err error) {
 	return files, nil
 }
 
-func (r *AuditReader) readFile(f *os.File, visit func(*AuditEntry) error) error {
+func (r *Reader) readFile(f *os.File, visit func(*Entry) error) error {
 	if _, err := f.Seek(r.offset, io.SeekStart); err != nil {
 		return err
 	}
@@ -102,11 +102,11 @@ func (r *AuditReader) readFile(f *os.File, visit func(*AuditEntry) error) error 
 	}
 }
 
-func (r *AuditReader) parse(line []byte) *AuditEntry {
+func (r *Reader) parse(line []byte) *Entry {
 	if len(bytes.TrimSpace(line)) == 0 {
 		return nil
 	}
-	var entry AuditEntry
+	var entry Entry
 	err := json.Unmarshal(line, &entry)
 	switch {
 	case entry.Format > Format:

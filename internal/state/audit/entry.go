@@ -1,0 +1,58 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+)
+
+// Format is the version of an entry.
+const Format = 1
+
+// The outcomes of a call.
+const (
+	OutcomeOK        = "ok"
+	OutcomeError     = "error"
+	OutcomeDenied    = "denied"
+	OutcomeCancelled = "cancelled"
+)
+
+// An Entry is one call. Format comes first, which lets a reader find the
+// start of an entry that follows a torn one.
+type Entry struct {
+	Format      int       `json:"format"`
+	Time        time.Time `json:"time"`
+	Project     string    `json:"project,omitempty"`
+	Plugin      string    `json:"plugin"`
+	Digest      string    `json:"digest"`
+	Tool        string    `json:"tool"`
+	Risk        string    `json:"risk"`
+	Outcome     string    `json:"outcome"`
+	DurationMS  float64   `json:"duration_ms"`
+	ResultBytes int       `json:"result_bytes"`
+	Files       []string  `json:"files,omitempty"`
+	Hosts       []string  `json:"hosts,omitempty"`
+	Denials     []Denial  `json:"denials,omitempty"`
+	// Omitted counts the files, hosts and denials that did not fit in their lists.
+	Omitted   int             `json:"omitted,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// A Denial is one thing that a call was refused.
+type Denial struct {
+	Action   string `json:"action"`
+	Resource string `json:"resource"`
+	Reason   string `json:"reason"`
+}
+
+// Denied reports whether the call was refused anything, even if it then succeeded.
+func (e *Entry) Denied() bool { return e.Outcome == OutcomeDenied || len(e.Denials) > 0 }
+
+// line is the entry as it is stored.
+func (e *Entry) line() ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(e)
+	return b.Bytes(), err
+}
