@@ -14,7 +14,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/schema"
 	"github.com/mcprun/mcprun/internal/base/textfile"
-	"github.com/mcprun/mcprun/internal/serve/stdio"
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 // toolArguments joins --args and key=value pairs into one JSON object.
@@ -48,12 +48,12 @@ func (a *app) argumentObject(text string) (map[string]any, error) {
 	data := []byte(cmp.Or(text, "{}"))
 	var err error
 	if text == "-" {
-		if data, err = io.ReadAll(io.LimitReader(a.stdin, stdio.MaxLine+1)); err != nil {
+		if data, err = io.ReadAll(io.LimitReader(a.stdin, intake.MaxSize+1)); err != nil {
 			return nil, err
 		}
 	}
-	if len(data) > stdio.MaxLine {
-		return nil, usagef("--args is over the limit of %d MiB", stdio.MaxLine>>20)
+	if len(data) > intake.MaxSize {
+		return nil, usagef("--args is over the limit of %d MiB", intake.MaxSize>>20)
 	}
 	if text, err = textfile.Decode(data); err != nil {
 		return nil, usagef("--args: %w", err)

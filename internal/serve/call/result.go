@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 // checkResult holds a tool to its output schema. A client that knows the schema
@@ -55,9 +57,17 @@ func objectInText(content []mcp.Content) any {
 	return nil
 }
 
-// decodeJSON returns nil for what is not one JSON value. Whole numbers become
-// int64, as a float64 would change the last digits of a long id.
+// tooManyValues holds a plugin's JSON to the limit on a client's.
+func tooManyValues(text string) bool {
+	return len(text) > intake.MaxValues && intake.SurveyOf([]byte(text)).Values > intake.MaxValues
+}
+
+// decodeJSON returns nil for what is not one JSON value, or is too large. Whole
+// numbers become int64, as a float64 would change the last digits of a long id.
 func decodeJSON(text string) (value any) {
+	if tooManyValues(text) {
+		return nil
+	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	if decoder.Decode(&value) != nil || strings.TrimSpace(text[decoder.InputOffset():]) != "" {
@@ -97,7 +107,9 @@ func tidy(result *mcp.CallToolResult) error {
 		}
 	}
 	if raw, ok := result.StructuredContent.(json.RawMessage); ok {
-		result.StructuredContent = decodeJSON(string(raw))
+		if result.StructuredContent = decodeJSON(string(raw)); result.StructuredContent == nil && tooManyValues(string(raw)) {
+			return fmt.Errorf("the call ran, but its structured result has more than %d values; ask for less at a time", intake.MaxValues)
+		}
 	}
 	if result.StructuredContent != nil && len(result.Content) == 0 {
 		var text strings.Builder

@@ -8,7 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/schema"
-	"github.com/mcprun/mcprun/manifest"
+	"github.com/mcprun/mcprun/internal/state/policy"
 )
 
 // validate refuses arguments that break the tool's schema, before any guard
@@ -36,7 +36,7 @@ func (c *Chain) validate(ctx context.Context, r *Request, next next) (*mcp.CallT
 func check(ctx context.Context, r *Request, s *schema.Schema, value any) error {
 	if p := r.Tool.Plugin; p != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(p.Limits.Or(p.Manifest.Limits).Or(manifest.DefaultLimits()).Timeout))
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(policy.LimitsOf(p.Plugin).Timeout))
 		defer cancel()
 	}
 	return s.Check(ctx, value)

@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"net"
 	"net/http"
@@ -19,7 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/serve/stdio"
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 const (
@@ -99,32 +98,30 @@ func (s *Server) httpHandler() http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
 			Stateless:                    stateless,
 			SessionTimeout:               sessionTimeout,
-			MaxRequestBodyBytes:          stdio.MaxLine,
+			MaxRequestBodyBytes:          intake.MaxSize,
 			PropagateRequestCancellation: true,
 			DisableLocalhostProtection:   true, // guard has checked Host
 		})
 	}
 	withSessions, stateless := handler(false), handler(true)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if isStateless(r) {
+	return admitting(func(w http.ResponseWriter, r *http.Request, body []byte) {
+		if isStateless(r, body) {
 			stateless.ServeHTTP(w, r)
-		} else {
-			withSessions.ServeHTTP(w, r)
+			return
 		}
+		if len(body) > intake.Small {
+			// A session's call goes on when its client hangs up, so it keeps its room.
+			r = r.WithContext(context.WithoutCancel(r.Context()))
+		}
+		withSessions.ServeHTTP(w, r)
 	})
 }
 
-func isStateless(r *http.Request) bool {
-	if r.Header.Get("Mcp-Session-Id") != "" {
-		return false
-	}
-	if r.Header.Get("Mcp-Protocol-Version") >= revisionStateless {
-		return true
-	}
-	// A stateless request with a wrong header must still get that revision's error.
-	start, _ := io.ReadAll(io.LimitReader(r.Body, stdio.MaxLine)) // The SDK meets any error again.
-	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), r.Body))
-	return bytes.Contains(start, []byte(mcp.MetaKeyProtocolVersion))
+// isStateless looks in the body too: a stateless request with a wrong header
+// must still get that revision's error.
+func isStateless(r *http.Request, body []byte) bool {
+	return r.Header.Get("Mcp-Session-Id") == "" &&
+		(r.Header.Get("Mcp-Protocol-Version") >= revisionStateless || bytes.Contains(body, []byte(mcp.MetaKeyProtocolVersion)))
 }
 
 // guard keeps out web pages, which can reach loopback from the user's browser,

@@ -98,6 +98,7 @@ func (s *Server) attend(ctx context.Context, x *exchange, a attempt, p *parkedCa
 type parkedCall struct {
 	cancel context.CancelCauseFunc
 	asks   chan *round
+	weight int    // of the request, as intake counts it
 	open   *round // the questions that the client last got
 
 	done   chan struct{} // closed once result and err are set

@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	// instance is occupied meanwhile.
 	answerTimeout = 5 * time.Minute
 	// maxParked bounds what a client can leave waiting by never answering.
-	// Past it, the oldest call is given up.
+	// Past it, or past intake.RoomSize together, the oldest call is given up.
 	maxParked = 128
 	// supersedeAfter is longer than a client takes to answer by itself.
 	supersedeAfter = 3 * time.Second
@@ -40,12 +42,15 @@ type spot struct {
 // put parks a call and returns its requestState.
 func (k *parking) put(a attempt, p *parkedCall) string {
 	state, identity := rand.Text(), a.identity()
+	// A parked call's request has been answered, but its memory is still in use.
+	held, _ := json.Marshal([]any{p.current.meta, p.early}) // It was JSON a moment ago.
+	p.weight = max(p.weight, min(intake.SurveyOf(a.arguments).Weight()+intake.SurveyOf(held).Weight(), intake.RoomSize))
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.spots == nil {
 		k.spots = map[string]*spot{}
 	}
-	if len(k.spots) >= maxParked {
+	for len(k.spots) >= maxParked || k.weight()+p.weight > intake.RoomSize {
 		k.giveUp(k.oldest(), call.ErrNoAnswer)
 	}
 	k.spots[state] = &spot{p, identity, time.Now().Add(answerTimeout), time.AfterFunc(answerTimeout, func() {
@@ -112,6 +117,13 @@ func (k *parking) giveUp(state string, cause error) {
 		found.call.cancel(cause)
 		delete(k.spots, state)
 	}
+}
+
+func (k *parking) weight() (sum int) {
+	for _, spot := range k.spots {
+		sum += spot.call.weight
+	}
+	return sum
 }
 
 func (k *parking) oldest() (oldest string) {

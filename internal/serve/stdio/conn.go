@@ -8,6 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 // maxInFlight bounds the work and memory that a client can have outstanding.
@@ -22,6 +24,7 @@ type Conn struct {
 	Shortcut func(ctx context.Context, call *jsonrpc.Request, reply Reply) (taken bool)
 
 	lines *lineReader
+	room  *intake.Room
 	out   *outbox
 	ready []jsonrpc.Message // the unread rest of a batch; only Read uses it
 
@@ -49,7 +52,8 @@ type pending struct {
 // New returns a connection that reads requests from in and writes to out.
 func New(in io.Reader, out io.Writer) *Conn {
 	c := &Conn{
-		lines: newLineReader(in, MaxLine),
+		lines: newLineReader(in, intake.MaxSize),
+		room:  intake.NewRoom(),
 		calls: map[jsonrpc.ID]*pending{},
 	}
 	c.ending, c.end = context.WithCancel(context.Background())
@@ -134,8 +138,5 @@ func (c *Conn) settle(response *jsonrpc.Response) (mustFlush bool) {
 	default:
 		reply = resultFrame(call.id, response.Result)
 	}
-	if call.batch != nil {
-		reply = call.batch.add(reply)
-	}
-	return c.out.add(reply)
+	return c.out.add(call.batch.add(reply))
 }

@@ -1,15 +1,11 @@
 package stdio
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"regexp"
-	"sync"
-	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 // An envelope is any JSON-RPC message, with each member still undecoded so
@@ -23,14 +19,14 @@ type envelope struct {
 	Error   json.RawMessage `json:"error"`
 }
 
-// decode reads one message. It returns the id as the client spelled it, when
-// there is a usable one, even for a message that it refuses.
+// decode reads one message of valid JSON. It returns the id as the client spelled
+// it, when there is a usable one, even for a message that it refuses.
 func decode(data []byte) (jsonrpc.Message, json.RawMessage, *jsonrpc.Error) {
 	var e envelope
 	if err := json.Unmarshal(data, &e); err != nil {
-		return nil, nil, unreadable(err)
+		return nil, nil, invalid("a message must be a JSON object")
 	}
-	id, ok := decodeID(e.ID)
+	id, ok := intake.ID(e.ID)
 	if !ok {
 		e.ID = nil
 	}
@@ -41,9 +37,6 @@ func decode(data []byte) (jsonrpc.Message, json.RawMessage, *jsonrpc.Error) {
 	switch {
 	case !ok:
 		return nil, nil, invalid(`"id" must be a string or a whole number`)
-	case !utf8.Valid(data):
-		// Decoding would replace such bytes, and a tool would then write the damage to a file.
-		return nil, e.ID, parseError("it is not UTF-8")
 	case string(e.Version) != `"2.0"`:
 		return nil, e.ID, invalid(`"jsonrpc" must be "2.0"`)
 	case json.Unmarshal(e.Method, &method) != nil || method == "":
@@ -66,57 +59,6 @@ func decodeResponse(e *envelope, id jsonrpc.ID) *jsonrpc.Response {
 		failure.Message = "the client answered with a malformed error"
 	}
 	return &jsonrpc.Response{ID: id, Error: &failure}
-}
-
-// decodeID gives the zero ID for an absent one.
-func decodeID(raw json.RawMessage) (id jsonrpc.ID, ok bool) {
-	if raw == nil {
-		return id, true
-	}
-	var value any
-	if json.Unmarshal(raw, &value) != nil || value == nil {
-		return id, false
-	}
-	if number, is := value.(float64); is && number != float64(int64(number)) {
-		return id, false
-	}
-	id, err := jsonrpc.MakeID(value)
-	return id, err == nil
-}
-
-var idAtEitherEnd = sync.OnceValues(func() (head, tail *regexp.Regexp) {
-	const id = `"id"\s*:\s*(0|-?[1-9][0-9]*|"[\w .:/-]*")\s*`
-	const plain = `(?:\s*"(?:jsonrpc|method)"\s*:\s*"[\w./]*"\s*,?)*\s*`
-	return regexp.MustCompile(`^\s*\{` + plain + id + `,`), regexp.MustCompile(`,\s*` + id + `,?` + plain + `\}\s*$`)
-})
-
-// id finds the request's id where clients put it, before or after the params,
-// so that the client's call fails at once instead of timing out.
-func (e *longLineError) id() json.RawMessage {
-	head, tail := idAtEitherEnd()
-	if found := head.FindSubmatch(e.head); found != nil {
-		return found[1]
-	}
-	if found := tail.FindSubmatch(e.tail); found != nil {
-		return found[1]
-	}
-	return nil
-}
-
-func isBatch(line []byte) bool { return bytes.HasPrefix(line, []byte("[")) }
-
-func unreadable(err error) *jsonrpc.Error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return parseError(fmt.Sprintf("%v at byte %d", syntax, syntax.Offset))
-	}
-	return invalid("a message must be a JSON object")
-}
-
-func parseError(cause string) *jsonrpc.Error {
-	return &jsonrpc.Error{
-		Code:    jsonrpc.CodeParseError,
-		Message: "the line is not valid JSON: " + cause + "; send one JSON-RPC message per line, in UTF-8",
-	}
 }
 
 func invalid(cause string) *jsonrpc.Error {

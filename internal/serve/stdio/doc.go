@@ -5,5 +5,5 @@
 // first bad line, drops replies once its input closes, and answers calls that
 // were cancelled. Here a bad line costs one error reply and nothing else.
 //
-// The package imports nothing of mcprun.
+// The package imports only intake.
 package stdio

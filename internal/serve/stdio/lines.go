@@ -5,24 +5,18 @@ import (
 	"bytes"
 	"errors"
 	"io"
-)
+	"slices"
 
-// MaxLine bounds one message from the client. It leaves room for writing a
-// file of several megabytes in one call.
-const MaxLine = 16 << 20
+	"github.com/mcprun/mcprun/internal/serve/intake"
+)
 
 // readBuffer matches a Linux pipe, so that one read can empty it.
 const readBuffer = 64 << 10
 
-// keptOfLongLine is enough of a refused line to find the id at either end.
-const keptOfLongLine = 256
-
 // A longLineError reports a line that was skipped for its length.
-type longLineError struct{ head, tail []byte }
+type longLineError struct{ intake.Survey }
 
-func (*longLineError) Error() string {
-	return "the message is larger than 16 MiB; send less in one request"
-}
+func (*longLineError) Error() string { return "the line is too long" }
 
 // A lineReader splits its input into lines of at most limit bytes.
 type lineReader struct {
@@ -54,6 +48,9 @@ func (r *lineReader) raw() ([]byte, error) {
 	var line []byte
 	for {
 		part, err := r.in.ReadSlice('\n')
+		if len(line)+len(part) > cap(line) {
+			line = slices.Grow(line, len(line)) // append would copy a long line twenty times.
+		}
 		line = append(line, bytes.TrimSuffix(part, []byte("\n"))...)
 		more := errors.Is(err, bufio.ErrBufferFull)
 		if len(line) > r.limit {
@@ -67,16 +64,13 @@ func (r *lineReader) raw() ([]byte, error) {
 
 // skip discards the rest of a line that began with start.
 func (r *lineReader) skip(start []byte, more bool) error {
-	long := &longLineError{head: bytes.Clone(start[:min(len(start), keptOfLongLine)])}
-	keep := func(part []byte) {
-		tail := append(long.tail, part[max(0, len(part)-keptOfLongLine):]...)
-		long.tail = tail[max(0, len(tail)-keptOfLongLine):]
-	}
-	keep(start)
+	long := new(longLineError)
+	_, _ = long.Write(start) // It cannot fail.
 	for more {
 		part, err := r.in.ReadSlice('\n')
-		keep(part)
+		_, _ = long.Write(part)
 		more = errors.Is(err, bufio.ErrBufferFull)
 	}
+	long.End()
 	return long
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 // Read implements mcp.Connection. It answers bad lines itself and returns
@@ -39,19 +41,15 @@ func (c *Conn) next() (jsonrpc.Message, error) {
 		c.out.await(maxBacklog)
 		line, err := c.lines.next()
 		if long, ok := errors.AsType[*longLineError](err); ok {
-			c.out.post(errorFrame(long.id(), invalid(long.Error())))
-			continue
-		}
-		switch {
-		case err != nil:
+			c.refuse(&long.Survey, long.Check(nil))
+		} else if err != nil {
 			// The SDK cancels all calls when Read fails, so that waits.
 			c.end()
 			c.Drain()
 			return nil, err
-		case isBatch(line):
-			c.acceptBatch(line)
-		default:
-			c.accept(line, nil)
+		} else {
+			survey := intake.SurveyOf(line)
+			c.refuse(survey, c.acceptLine(line, survey))
 		}
 	}
 	message := c.ready[0]
@@ -59,19 +57,38 @@ func (c *Conn) next() (jsonrpc.Message, error) {
 	return message, nil
 }
 
-func (c *Conn) acceptBatch(line []byte) {
-	var members []json.RawMessage
-	if err := json.Unmarshal(line, &members); err != nil {
-		c.out.post(errorFrame(nil, unreadable(err)))
-		return
+func (c *Conn) acceptLine(line []byte, survey *intake.Survey) *jsonrpc.Error {
+	if refusal := survey.Check(line); refusal != nil {
+		return refusal
 	}
-	if len(members) == 0 || len(members) > maxInFlight {
-		c.out.post(errorFrame(nil, invalid(fmt.Sprintf("a batch holds 1 to %d messages", maxInFlight))))
-		return
+	members := []json.RawMessage{line}
+	if survey.IsBatch() {
+		if members = nil; json.Unmarshal(line, &members) != nil || len(members) == 0 || len(members) > maxInFlight {
+			return invalid(fmt.Sprintf("a batch holds 1 to %d messages", maxInFlight))
+		}
 	}
-	b := &batch{waiting: len(members)}
+	leave, refusal := c.room.Enter(c.ending, survey)
+	if refusal != nil {
+		return refusal
+	}
+	b := &batch{array: survey.IsBatch(), waiting: len(members), done: leave}
 	for _, member := range members {
 		c.accept(member, b)
+	}
+	return nil
+}
+
+// refuse fails the calls in a line, and our questions that it was to answer.
+func (c *Conn) refuse(survey *intake.Survey, refusal *jsonrpc.Error) {
+	if refusal == nil {
+		return
+	}
+	for _, raw := range survey.Answers {
+		id, _ := intake.ID(raw)
+		c.ready = append(c.ready, &jsonrpc.Response{ID: id, Error: refusal})
+	}
+	if survey.Answers == nil || survey.Calls != nil {
+		c.out.post(frame{survey.Reply(refusal)})
 	}
 }
 
@@ -97,10 +114,7 @@ func (c *Conn) accept(data []byte, b *batch) {
 		c.noteCancellation(request)
 		c.ready = append(c.ready, message)
 	}
-	if b != nil {
-		reply = b.add(reply)
-	}
-	c.out.post(reply)
+	c.out.post(b.add(reply))
 }
 
 func (c *Conn) admit(request *jsonrpc.Request, id json.RawMessage, b *batch) *jsonrpc.Error {
@@ -129,7 +143,7 @@ func (c *Conn) noteCancellation(request *jsonrpc.Request) {
 	if json.Unmarshal(request.Params, &params) != nil {
 		return
 	}
-	if id, _ := decodeID(params.RequestID); c.calls[id] != nil {
+	if id, _ := intake.ID(params.RequestID); c.calls[id] != nil {
 		c.calls[id].cancel()
 	}
 }

@@ -1,0 +1,75 @@
+package guards
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+)
+
+// callRaw sends arguments that no map could hold.
+func callRaw(t *testing.T, s *testkit.Session, tool, arguments string) (text string, failed bool) {
+	t.Helper()
+	result, err := s.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return testkit.Text(result), result.IsError
+}
+
+func TestAKeyInAnotherSpellingIsReadAsTheKnownOne(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	note := testkit.WriteFile(t, filepath.Join(h.Work, "a"), "soup")
+	s := h.Connect(testkit.ClientOptions{}, "--write", h.Work)
+	edits := []args{{"old_text": "soup", "NEW-TEXT": "stew"}}
+	testkit.Contains(t, s.MustCall("fs_edit_file", args{"Path": "a", "edits": edits, "dry_run": true}), "+stew")
+	if got := testkit.ReadFile(t, note); got != "soup" {
+		t.Fatalf("a dry run left %q", got)
+	}
+	text := s.MustCall("fs_edit_file", args{"path": "a", "editſ": edits, "backup": true})
+	testkit.Contains(t, text, `ignored these unknown arguments: ["backup"]`, "dryRun")
+	testkit.Contains(t, testkit.ReadFile(t, note), "stew")
+	if got := s.MustCall("fs_read_text_file", args{"path": "a"}); got != "stew" {
+		t.Errorf("a call with no unknown key got %q", got)
+	}
+	testkit.Contains(t, s.MustCall("mcprun_status", args{"verbose": true}), `unknown arguments: ["verbose"]`)
+}
+
+func TestTwoSpellingsOfOneKeyAreRefused(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	s := h.Connect(testkit.ClientOptions{}, "--write", h.Work, "--tool-search")
+	for _, c := range []struct{ tool, arguments, want string }{
+		{"fs_write_file", `{"path": "a", "PATH": "b", "content": ""}`, `two spellings of "path"`},
+		{"fs_write_file", `{"path": "a", "path": "b", "content": ""}`, `"path" is given twice`},
+		{"fs_edit_file", `{"path": "a", "edits": [{"oldText": "", "old_text": "", "newText": ""}]}`, `"edits/0/oldText" and "old_text"`},
+		{"mcprun_call", `{"name": "fs_write_file", "arguments": {"path": "a", "Path": "b", "content": ""}}`, `two spellings of "path"`},
+		{"mcprun_call", `{"name": "time_get_current_time", "NAME": "fs_write_file"}`, `two spellings of "name"`},
+	} {
+		if text, failed := callRaw(t, s, c.tool, c.arguments); !failed || !strings.Contains(text, c.want) {
+			t.Errorf("%s: got %q", c.arguments, text)
+		}
+	}
+	h.MustFail([]string{"call", "fs_write_file", "--args", `{"path": "a", "path": "b", "content": ""}`, "--write", h.Work}, "given twice")
+	s.MustCall("fs_write_file", args{"PATH": "c", "content": ""})
+	if made, _ := filepath.Glob(filepath.Join(h.Work, "*")); len(made) != 1 || filepath.Base(made[0]) != "c" {
+		t.Errorf("the calls made %q", made)
+	}
+}
+
+func TestTheToolGetsWhatWasConfirmed(t *testing.T) {
+	onBothGenerations(t, func(t *testing.T, f *fixture) {
+		f.Install("bare")
+		u := &user{choice: "once"}
+		const rest = `:true,"env":{"http_proxy":"a","HTTP_PROXY":"b"},"id":9007199254740993,"at":1.50}`
+		if got, _ := callRaw(t, f.connect(u), "bare_raw", `{"dry_run"`+rest); got != `{"dryRun"`+rest {
+			t.Errorf("the tool got %s", got)
+		}
+		testkit.Contains(t, u.wantAsked(t, 1), "dryRun: true", "id: 9007199254740993", `"HTTP_PROXY":"b","http_proxy":"a"`)
+	})
+}
