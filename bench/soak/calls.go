@@ -103,7 +103,21 @@ func deck(kinds []kind) (cards []kind) {
 }
 
 func tool(name string, arguments object, j judge) call {
+	if strings.HasPrefix(name, "everything_") || strings.HasPrefix(name, "visitor_") {
+		j = unlessRevoked(j)
+	}
 	return call{request: request{method: callTool, params: object{"name": name, "arguments": arguments}}, judge: j}
+}
+
+// unlessRevoked allows for a call that was waiting its turn when a fault took
+// its plugin's grant away.
+func unlessRevoked(j judge) judge {
+	return func(a answer) error {
+		if a.failed && strings.Contains(a.text, "while the call waited") {
+			return nil
+		}
+		return j(a)
+	}
 }
 
 func want(what string, right func(answer) bool) judge {

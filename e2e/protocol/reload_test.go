@@ -79,7 +79,7 @@ func TestRunningServerFollowsTheStore(t *testing.T) {
 	})
 }
 
-func TestRevokedGrantHoldsFromTheNextCallAndOneInFlightFinishes(t *testing.T) {
+func TestRevokedGrantHoldsFromTheNextCallAndStopsOneThatWaits(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	note := object{"path": testkit.WriteFile(t, filepath.Join(dir, "note"), "a note")}
@@ -92,7 +92,7 @@ func TestRevokedGrantHoldsFromTheNextCallAndOneInFlightFinishes(t *testing.T) {
 	testkit.Contains(t, w.request("tools/call", tool("read", note)).line, `"isError":true`, "everything may not read", "grant everything --read")
 	h.MustRun("remove", "everything")
 	reply := w.request("tools/call", answering(tool("ask", object{"message": "?"}), state, key, object{"word": "still"}))
-	testkit.Contains(t, reply.line, "accept:still")
+	testkit.Contains(t, reply.line, `"isError":true`, "removed or disabled while the call waited")
 }
 
 func TestRunningServerFollowsAProjectsFirstInstall(t *testing.T) {

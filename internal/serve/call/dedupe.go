@@ -51,6 +51,9 @@ func (c *Chain) dedupe(ctx context.Context, r *Request, next next) (result *mcp.
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
+		if denial := c.revoked(r); denial != nil {
+			return Failure("%s\nNothing was run.", explain(r.Tool.Plugin, denial)), nil
+		}
 		if call.result != nil {
 			note := fmt.Sprintf("An identical call was made %s ago, so this one did not run again: this is the first one's result.", time.Since(call.ended).Round(time.Second))
 			repeat := *call.result

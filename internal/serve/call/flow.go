@@ -40,7 +40,9 @@ func (c *Chain) guardFlow(ctx context.Context, r *Request, next next) (*mcp.Call
 			return *err
 		}
 		if denial := c.permit(ctx, r, flowPermission(r, *reader, host)); denial != nil {
-			denial.Reason = *reader + " has read private data, which the request could carry away; " + denial.Reason
+			if denial.Action == "reach" {
+				denial.Reason = *reader + " has read private data, which the request could carry away; " + denial.Reason
+			}
 			err := r.Gates.Deny(denial)
 			refused.Store(&err)
 			return err

@@ -92,6 +92,9 @@ func (g *guestClient) ask(ctx context.Context, questions map[string]Question) (m
 		questions[key] = q
 	}
 	answers, err := g.request.Client.Ask(ctx, questions)
+	if denial := g.chain.revoked(g.request); denial != nil {
+		return nil, denial
+	}
 	if err != nil {
 		return nil, err
 	}

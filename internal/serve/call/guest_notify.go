@@ -8,11 +8,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/time/rate"
-
-	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/serve/lineup"
-	"github.com/mcprun/mcprun/manifest"
-	"github.com/mcprun/mcprun/runtime"
 )
 
 // A plugin's notifications are dropped past these limits, which no person could
@@ -86,37 +81,4 @@ func AtLeast(level, least mcp.LoggingLevel) bool {
 	levels := []mcp.LoggingLevel{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
 	from := slices.Index(levels, least)
 	return from >= 0 && slices.Contains(levels[from:], level)
-}
-
-// followLists asks a plugin for a list that it said has changed. That waits for
-// the end of the call, which occupies its instance. A plugin that hides
-// something is asked after every call, since a new instance starts over without
-// saying so.
-func (c *Chain) followLists(ctx context.Context, p *lineup.Plugin, g *guestClient) {
-	quiet := func() *runtime.Call {
-		hooks := g.request.Gates
-		return &runtime.Call{Gates: &hostfuncs.Call{Risk: manifest.RiskRead, OnPrivate: hooks.OnPrivate, BeforeWildcard: hooks.BeforeWildcard}}
-	}
-	hidesTools, hidesPrompts := p.Hides()
-	if g.toolsChanged.Load() || hidesTools {
-		if tools, err := p.Runner.ListTools(ctx, quiet()); err == nil {
-			var names []string
-			for _, t := range tools {
-				names = append(names, t.Name)
-			}
-			c.live.ShowTools(p, names)
-		}
-	}
-	if g.promptsChanged.Load() || hidesPrompts {
-		if prompts, err := p.Runner.ListPrompts(ctx, quiet()); err == nil {
-			var names []string
-			for _, prompt := range prompts {
-				names = append(names, prompt.Name)
-			}
-			c.live.ShowPrompts(p, names)
-		}
-	}
-	if g.resourcesChanged.Load() {
-		c.live.ResourcesChanged(p)
-	}
 }

@@ -25,7 +25,7 @@ func warnUnknownOutcome(ctx context.Context, r *Request, next next) (*mcp.CallTo
 	if err == nil || r.Tool.Risk.ReadOnly() {
 		return result, err
 	}
-	if limit, ok := errors.AsType[*runtime.LimitError](err); ok && !limit.Queued || ctx.Err() != nil {
+	if limit, ok := errors.AsType[*runtime.LimitError](err); ok && !limit.Queued || ctx.Err() != nil || errors.Is(err, errStopped) {
 		err = unknownOutcome{err}
 	}
 	return nil, err

@@ -48,6 +48,9 @@ func (c *Chain) permit(ctx context.Context, r *Request, p permission) *hostfuncs
 		q.Always += ", until mcprun restarts"
 	}
 	choice, err := c.ask(ctx, r, q)
+	if denial := c.revoked(r); denial != nil {
+		return denial
+	}
 	denial := &hostfuncs.Denial{Action: p.action, Resource: p.resource, Reason: "the user did not allow it"}
 	switch {
 	case ctx.Err() != nil:

@@ -38,6 +38,10 @@ type Request struct {
 	Filters []func(string) string
 
 	invoke func(context.Context, *runtime.Call) (*mcp.CallToolResult, error)
+	// guest is set if the call got as far as the plugin.
+	guest *guestClient
+	// stop interrupts the plugin, once it has begun to run.
+	stop context.CancelCauseFunc
 }
 
 // A step is one guard. It may answer by itself, or call next and look at the

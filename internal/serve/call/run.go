@@ -14,9 +14,20 @@ import (
 
 // run ends the chain: it calls the plugin, and explains what the gates refused.
 func (c *Chain) run(ctx context.Context, r *Request) (*mcp.CallToolResult, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	guest := &guestClient{chain: c, request: r}
-	result, err := r.invoke(ctx, &runtime.Call{Gates: r.Gates, Client: guest, Meta: r.Meta})
-	c.followLists(ctx, r.Tool.Plugin, guest)
+	r.guest = guest
+	result, err := r.invoke(ctx, &runtime.Call{Gates: r.Gates, Client: guest, Meta: r.Meta, BeforeRun: func() error {
+		if c.revoked(r) != nil {
+			return errNotRun
+		}
+		r.stop = stop
+		return nil
+	}})
+	if errors.Is(context.Cause(ctx), errStopped) {
+		err = errStopped
+	}
 	if err == nil {
 		err = tidy(result)
 	}

@@ -79,6 +79,7 @@ func (c *Chain) refuse(ctx context.Context, r *Request, tool *lineup.Tool, reaso
 func (c *Chain) pass(ctx context.Context, r *Request) (*mcp.CallToolResult, error) {
 	r.Gates = &hostfuncs.Call{Risk: r.Tool.Risk}
 	result, err := c.handle(ctx, r)
+	c.followLists(ctx, r)
 	return settle(ctx, result, err)
 }
 
