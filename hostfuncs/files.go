@@ -3,11 +3,13 @@ package hostfuncs
 import (
 	"errors"
 	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental/sysfs"
 
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -25,46 +27,52 @@ type FilesConfig struct {
 	Storage string
 	// Descriptors counts the instance's open files along with its sockets.
 	Descriptors *Descriptors
+	// BeforeChange, if set, is told of every change before it is made, in storage
+	// too. An error refuses the change, and becomes the reason of a Denial. It
+	// runs on the guest's goroutine, and must not use the gate.
+	BeforeChange func(Change) error
 }
 
-// Files is the file gate of one instance: a single WASI file system, mounted
-// at "/", in which the granted paths appear below otherwise empty parents.
+// Files is the file gate of one instance: a single file system, in which the
+// granted paths appear below otherwise empty parents.
 //
-// Every operation passes [Files.locate], which follows links one component at
-// a time and judges each path on the way. The operation then acts on the folder
-// that was judged, through its descriptor, so swapping a link meanwhile gains
-// nothing.
+// Its operations take guest paths and Go's own file types; files_wasi.go adapts
+// them to WASI. Each passes locate, which follows links one name at a time and
+// judges each path on the way. The operation then acts on the folder that was
+// judged, through its descriptor, so swapping a link meanwhile gains nothing.
 //
 // The gate judges names. It cannot tell that a granted file is a hard link to,
 // a mount of, or a copy of a hidden one that somebody else made.
 //
 // Like the instance that it serves, a Files runs one operation at a time.
 type Files struct {
-	access      *manifest.Access
-	grants      []*mount // the user's, in the order given
-	own         []*mount // the plugin's assets and storage
-	policy      *policy
-	quota       quota
-	descriptors *Descriptors
-	call        atomic.Pointer[Call]
-	refreshed   *Call // the last call for which the policy was refreshed
-	listed      int   // what the open folders have handed out, in bytes
-	rootOpened  bool
-	remembering *mount // the one whose recent folder is open
+	access       *manifest.Access
+	grants       []*mount // the user's, in the order given
+	own          []*mount // the plugin's assets and storage
+	policy       *policy
+	quota        quota
+	descriptors  *Descriptors
+	beforeChange func(Change) error
+	call         atomic.Pointer[Call]
+	refreshed    *Call // the last call for which the policy was refreshed
+	listed       int   // what the open folders have handed out, in bytes
+	rootOpened   bool
+	remembering  *mount // the one whose recent folder is open
 
-	mu   sync.Mutex // guards open, so that Close may come from any goroutine
-	open map[io.Closer]struct{}
+	mu   sync.Mutex           // guards kept, so that Close may come from any goroutine
+	kept map[io.Closer]*place // with its place for a file that the guest has open
 }
 
 // NewFiles returns the gate for one instance. A granted path that is missing
 // is not an error here: it is reported to the call that asks for it.
 func NewFiles(config FilesConfig) (*Files, error) {
 	f := &Files{
-		access:      config.Access,
-		own:         ownMounts(config.Assets, config.Storage),
-		quota:       quota{limit: maxStorage},
-		descriptors: config.Descriptors,
-		open:        map[io.Closer]struct{}{},
+		access:       config.Access,
+		own:          ownMounts(config.Assets, config.Storage),
+		quota:        quota{limit: maxStorage},
+		descriptors:  config.Descriptors,
+		beforeChange: config.BeforeChange,
+		kept:         map[io.Closer]*place{},
 	}
 	for _, grant := range config.Access.Paths() {
 		f.grants = append(f.grants, grantMount(grant))
@@ -72,11 +80,6 @@ func NewFiles(config FilesConfig) (*Files, error) {
 	var err error
 	f.policy, err = newPolicy(f.grants, config.Hidden, config.Access.Deny())
 	return f, err
-}
-
-// FSConfig mounts the gate as a module's only file system.
-func (f *Files) FSConfig() wazero.FSConfig {
-	return wazero.NewFSConfig().(sysfs.FSConfig).WithSysFSMount(wasiFS{f}, "/")
 }
 
 // Enter makes call the one whose risk level applies and which learns of
@@ -108,36 +111,88 @@ func (f *Files) WorkDir() string {
 	return "/"
 }
 
-// Close releases whatever the guest left open.
-func (f *Files) Close() error {
-	f.mu.Lock()
-	open := f.open
-	f.open = nil
-	f.mu.Unlock()
-	var errs []error
-	for c := range open {
-		errs = append(errs, c.Close())
+// A Folder is a granted path as its guest sees it.
+type Folder struct {
+	Path  string `json:"path"`
+	Write bool   `json:"write,omitempty"`
+	File  bool   `json:"file,omitempty"` // the grant is one file
+}
+
+// Folders returns the granted paths, in the order in which they were given.
+func (f *Files) Folders() []Folder {
+	folders := []Folder{}
+	for _, m := range f.grants {
+		folder := Folder{Path: m.guests[0], Write: m.write, File: m.file}
+		if i := slices.IndexFunc(folders, func(seen Folder) bool { return seen.Path == folder.Path }); i >= 0 {
+			folders[i].Write = folders[i].Write || m.write
+		} else {
+			folders = append(folders, folder)
+		}
 	}
-	return errors.Join(errs...)
+	return folders
+}
+
+// GuestPath turns a path as a person writes it into a guest path: "~" is the
+// user's home, a relative path starts at [Files.WorkDir], and on Windows drive
+// letters and backslashes are understood. It does not look at the disk.
+func (f *Files) GuestPath(typed string) string {
+	host, isHost := "", false
+	slashed := filepath.ToSlash(typed)
+	if home, err := os.UserHomeDir(); err == nil && len(f.grants) > 0 && (slashed == "~" || strings.HasPrefix(slashed, "~/")) {
+		host, isHost = path.Join(slashForm(home), slashed[1:]), true
+	} else if onWindows {
+		host, isHost = windowsToGuest(typed)
+	}
+	switch {
+	case isHost:
+		real := f.unalias(host)
+		if m := closestMount(f.grants, real); m != nil {
+			return rebase(real, m.real, m.guests[0])
+		}
+		return host
+	case path.IsAbs(slashed):
+		return path.Clean(slashed)
+	}
+	return path.Join(f.WorkDir(), slashed)
+}
+
+// Close releases whatever the guest left open.
+func (f *Files) Close() (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for c := range f.kept {
+		err = errors.Join(err, c.Close())
+	}
+	f.kept = nil
+	return err
 }
 
 // keep registers c for Close. After Close it closes c at once.
-func (f *Files) keep(c io.Closer) {
+func (f *Files) keep(c io.Closer, at *place) {
 	f.mu.Lock()
-	closed := f.open == nil
-	if !closed {
-		f.open[c] = struct{}{}
-	}
-	f.mu.Unlock()
-	if closed {
+	defer f.mu.Unlock()
+	if f.kept == nil {
 		_ = c.Close()
+	} else {
+		f.kept[c] = at
 	}
 }
 
 // discard closes something that keep registered.
 func (f *Files) discard(c io.Closer) error {
 	f.mu.Lock()
-	delete(f.open, c)
+	delete(f.kept, c)
 	f.mu.Unlock()
 	return c.Close()
+}
+
+// eachOpenFile calls do for each file that the guest has open.
+func (f *Files) eachOpenFile(do func(*os.File, *place)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for c, at := range f.kept {
+		if at != nil {
+			do(c.(*os.File), at)
+		}
+	}
 }

@@ -3,7 +3,6 @@ package hostfuncs
 import (
 	"os"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
 	"github.com/tetratelabs/wazero/sys"
 	"golang.org/x/sys/unix"
 )
@@ -18,10 +17,10 @@ func setTimes(file *os.File, accessed, modified int64) error {
 		return err
 	}
 	now := sys.NewStat_t(info)
-	if accessed == experimental.UTIME_OMIT {
+	if accessed == keepTime {
 		accessed = now.Atim
 	}
-	if modified == experimental.UTIME_OMIT {
+	if modified == keepTime {
 		modified = now.Mtim
 	}
 	return unix.Futimes(int(file.Fd()), []unix.Timeval{unix.NsecToTimeval(accessed), unix.NsecToTimeval(modified)})

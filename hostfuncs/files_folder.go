@@ -2,15 +2,16 @@ package hostfuncs
 
 import (
 	"errors"
-	"hash/fnv"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/dustin/go-humanize"
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 	"github.com/tetratelabs/wazero/sys"
 )
 
@@ -32,105 +33,6 @@ type Entry struct {
 	ino  sys.Inode
 }
 
-// A folderHandle is a folder that a guest has open. It holds only the path, as
-// wazero does for the files opened through it, so each use is judged afresh.
-type folderHandle struct {
-	experimental.DirFile
-	files   *Files
-	guest   string
-	counted bool // against the instance's descriptors
-
-	listing *listing // nil before the first read
-}
-
-func (h *folderHandle) Stat() (sys.Stat_t, experimental.Errno) {
-	stat, errno := h.files.stat(h.guest, toRead)
-	if errno != 0 {
-		return bareStat(h.guest), 0 // moved or removed since, but still a folder to the guest
-	}
-	return stat, 0
-}
-
-func (h *folderHandle) Dev() (uint64, experimental.Errno) {
-	stat, errno := h.Stat()
-	return stat.Dev, errno
-}
-
-func (h *folderHandle) Ino() (sys.Inode, experimental.Errno) {
-	stat, errno := h.Stat()
-	return stat.Ino, errno
-}
-
-func (h *folderHandle) Seek(offset seekOffset, whence int) (int64, experimental.Errno) {
-	if offset != 0 || whence != io.SeekStart {
-		return 0, experimental.EINVAL
-	}
-	h.rewind()
-	return 0, 0
-}
-
-func (h *folderHandle) rewind() {
-	if h.listing != nil {
-		h.listing.close()
-		h.listing = nil
-	}
-}
-
-func (h *folderHandle) Readdir(n int) (dirents []experimental.Dirent, errno experimental.Errno) {
-	var err error
-	if h.listing == nil {
-		err = h.files.atExisting(h.guest, toRead, func(p *place) (err error) {
-			h.listing, err = h.files.list(p, true)
-			return err
-		})
-	}
-	if err != nil {
-		return nil, errnoOf(err)
-	}
-	entries, err := h.listing.read(n)
-	for _, entry := range entries {
-		dirents = append(dirents, experimental.Dirent{Name: entry.Name, Type: entry.Type, Ino: entry.ino})
-	}
-	return dirents, errnoOf(err)
-}
-
-func (h *folderHandle) Sync() experimental.Errno {
-	return errnoOf(h.files.atExisting(h.guest, toRead, func(p *place) error {
-		if p.bare() || onWindows || !p.info.IsDir() {
-			return nil
-		}
-		folder, _, err := p.open(os.O_RDONLY)
-		if err != nil {
-			return err
-		}
-		defer folder.Close()
-		return folder.Sync()
-	}))
-}
-
-func (h *folderHandle) Datasync() experimental.Errno { return h.Sync() }
-
-func (h *folderHandle) Utimens(accessed, modified int64) experimental.Errno {
-	return wasiFS{h.files}.Utimens(h.guest, accessed, modified)
-}
-
-func (h *folderHandle) Close() experimental.Errno {
-	h.rewind()
-	if h.counted {
-		h.counted = false
-		h.files.descriptors.Release()
-	}
-	return 0
-}
-
-// bareStat describes a folder that exists only for the guest. Its inode is
-// distinct, since programs such as find use inodes to detect cycles.
-func bareStat(guest string) sys.Stat_t {
-	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, guest)
-	return sys.Stat_t{Mode: fs.ModeDir | 0o555, Nlink: 1, Ino: hash.Sum64()}
-}
-
 // A listing reads what the guest may see in a folder, a little at a time and in no order.
 type listing struct {
 	files   *Files
@@ -142,22 +44,25 @@ type listing struct {
 }
 
 func (f *Files) list(p *place, inodes bool) (l *listing, err error) {
-	l = &listing{files: f, at: place{guest: p.guest, host: p.host, mount: p.mount}, inodes: inodes, mounted: mountsBelow(f.grants, p.guest)}
+	l = &listing{files: f, at: p.paths(), inodes: inodes, mounted: mountsBelow(f.grants, p.guest)}
 	switch {
 	case p.bare() && within(p.guest, ownPath):
 		l.mounted = mountsBelow(f.own, p.guest)
 	case p.bare():
 	case !p.info.IsDir():
-		return nil, experimental.ENOTDIR
+		return nil, errno.ENOTDIR
 	default:
-		l.mounted = slices.DeleteFunc(l.mounted, func(m Entry) bool { return !f.reveals(child(p.guest, m.Name)) })
-		if l.folder, _, err = p.open(os.O_RDONLY); err == nil && !inodes {
+		l.mounted = slices.DeleteFunc(l.mounted, func(m Entry) bool {
+			_, host := f.hostPathOf(child(p.guest, m.Name))
+			return !f.policy.judge(host).visible()
+		})
+		if l.folder, err = p.open(os.O_RDONLY); err == nil && !inodes {
 			l.folder, err = forListing(l.folder)
 		}
 		if err != nil {
 			return nil, err
 		}
-		f.keep(l.folder)
+		f.keep(l.folder, nil)
 	}
 	return l, nil
 }
@@ -169,15 +74,13 @@ func (l *listing) read(n int) (entries []Entry, err error) {
 		n = math.MaxInt
 	}
 	if l.folder != nil {
-		if f.call.Load() == nil && !l.at.mount.assets() {
-			return nil, experimental.EACCES
+		if err := f.noteRead(&l.at); err != nil {
+			return nil, err
 		}
-		f.touch(&l.at)
-		f.noteRead(l.at.mount)
 	}
 	for l.folder != nil && len(entries) < n {
 		if f.listed > maxListed {
-			return nil, f.deny(experimental.EIO, &Denial{
+			return nil, f.deny(errno.EIO, &Denial{
 				Action: "list", Resource: l.at.guest,
 				Reason: "the names in the folders that it has open pass the limit of " + humanize.IBytes(maxListed),
 			})
@@ -220,12 +123,6 @@ func (l *listing) close() {
 	}
 }
 
-// reveals reports whether a name that leads to a mount may be listed.
-func (f *Files) reveals(guest string) bool {
-	_, host := f.hostPathOf(guest)
-	return f.policy.judge(host).visible()
-}
-
 // eachEntry calls do for everything in dir, hidden or not.
 func eachEntry(dir *os.Root, do func(fs.DirEntry) error) error {
 	folder, err := dir.Open(".")
@@ -247,4 +144,54 @@ func eachEntry(dir *os.Root, do func(fs.DirEntry) error) error {
 			return err
 		}
 	}
+}
+
+// errTooDeep is the error for a tree that holds a path which the gate cannot judge.
+var errTooDeep = fmt.Errorf("it holds a path of more than %d bytes", 2*maxPathLength)
+
+// walkTree calls visit for p and all below it, hidden or not, and follows no
+// link. visit may return fs.SkipDir. It has few descriptors open, however deep the tree.
+func (p *place) walkTree(visit func(host string, kind fs.FileMode) error) error {
+	var pending []string
+	step := func(host string, kind fs.FileMode) error {
+		err := visit(host, kind)
+		if err == nil && kind.IsDir() {
+			pending = append(pending, host)
+		} else if errors.Is(err, fs.SkipDir) {
+			return nil
+		}
+		return err
+	}
+	err := step(p.host, p.info.Mode().Type())
+	if err != nil || len(pending) == 0 {
+		return err
+	}
+	top, err := p.openFolder()
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	last, lastPath := top, p.host
+	for err == nil && len(pending) > 0 {
+		host := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; len(host) > 2*maxPathLength {
+			err = errTooDeep
+			break
+		}
+		from, fromPath := top, p.host
+		if within(host, lastPath) {
+			from, fromPath = last, lastPath
+		}
+		var dir *os.Root
+		if dir, err = from.OpenRoot(path.Join(".", below(host, fromPath)) + "/."); err != nil {
+			break
+		}
+		if last != top {
+			_ = last.Close()
+		}
+		last, lastPath = dir, host
+		err = eachEntry(dir, func(entry fs.DirEntry) error { return step(child(host, entry.Name()), entry.Type()) })
+	}
+	_ = last.Close()
+	return err
 }

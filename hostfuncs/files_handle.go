@@ -1,221 +1,247 @@
 package hostfuncs
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
-	"github.com/tetratelabs/wazero/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 )
 
-// A fileHandle is a regular file that a guest has open. It may outlive the call
-// that opened it, so each use answers to the call that is current.
-type fileHandle struct {
-	files *Files
-	file  *os.File
-	at    place // only its paths and mount
-	flag  experimental.Oflag
+// WASI carries no modes, so new files and folders get the usual ones, less the umask.
+const newFileMode, newFolderMode = 0o666, 0o777
 
-	readBy *Call // the last call that was told of a read
+// A handle is a file or folder that a guest has open. It may outlive the call
+// that opened it, so each use answers to the call that is current.
+type handle struct {
+	files *Files
+	at    place    // its dir is not kept
+	file  *os.File // nil for a folder, which is found by its path at each use
+	flag  int
+
+	listing *listing // of a folder, once it is being read
+	readBy  *Call    // the last call that was told of a read
+	closed  bool
 }
 
-func (f *Files) newFileHandle(p *place, file *os.File, flag experimental.Oflag) (experimental.File, error) {
-	h := &fileHandle{files: f, file: file, at: place{guest: p.guest, host: p.host, mount: p.mount}, flag: flag}
-	if h.IsAppend() {
-		if err := setAppend(file, true); err != nil {
-			_ = file.Close()
+// open opens a guest path with the flags of [os.OpenFile]. want may hold noFollow and folderOnly.
+func (f *Files) open(name string, flag int, want intent) (*handle, error) {
+	if flag&(os.O_RDWR|os.O_WRONLY|os.O_CREATE|os.O_TRUNC) != 0 && want&folderOnly == 0 {
+		want |= toWrite
+	}
+	if flag&os.O_CREATE != 0 && flag&os.O_EXCL != 0 {
+		want |= noFollow
+	}
+	var h *handle
+	err := f.at(name, want, func(p *place) (err error) {
+		if p.info == nil && flag&os.O_CREATE != 0 && p.slash {
+			return errno.EISDIR
+		}
+		if !f.descriptors.Take() {
+			return f.forbid("open", p.guest, "it has too many files and sockets open")
+		}
+		h = &handle{files: f, at: p.paths(), flag: flag}
+		if h.file, err = f.openPlace(p, flag, want); err == nil && h.file != nil {
+			f.keep(h.file, &h.at)
+			err = h.setAppend(flag&os.O_APPEND != 0)
+		}
+		if err != nil {
+			_ = h.close()
+		}
+		return err
+	})
+	return h, f.diskFull(cleanGuest(name), err)
+}
+
+// openPlace returns no file for a folder.
+func (f *Files) openPlace(p *place, flag int, want intent) (*os.File, error) {
+	create, access := flag&os.O_CREATE != 0, flag&(os.O_RDWR|os.O_WRONLY|os.O_SYNC)
+	if flag&os.O_TRUNC != 0 && flag&os.O_WRONLY == 0 {
+		access |= os.O_RDWR
+	}
+	switch {
+	case p.bare():
+	case p.info == nil && create:
+		if err := f.change(p, Change{Kind: ChangeCreate}); err != nil {
 			return nil, err
 		}
+		// O_EXCL keeps the open from following a link that has just appeared.
+		file, err := p.dir.OpenFile(p.name, access|os.O_CREATE|os.O_EXCL, newFileMode)
+		if errors.Is(err, fs.ErrExist) {
+			err = errSwapped
+		}
+		return file, err
+	case p.info == nil:
+		return nil, errno.ENOENT
+	case create && flag&os.O_EXCL != 0:
+		return nil, errno.EEXIST
+	case p.info.Mode()&fs.ModeSymlink != 0:
+		return nil, errno.ELOOP
+	case !p.info.IsDir() && want&folderOnly != 0:
+		return nil, errno.ENOTDIR
+	case !p.info.IsDir():
+		file, err := f.openRegular(p, access, want)
+		if err != nil {
+			return nil, err
+		}
+		if f.touch(p); flag&os.O_TRUNC != 0 {
+			if err = f.change(p, Change{Kind: ChangeTruncate}); err == nil {
+				err = file.Truncate(0)
+			}
+		}
+		return file, err
 	}
-	f.keep(file)
-	if p.mount.storage() {
-		f.quota.opened(file)
+	if create || access&^os.O_SYNC != 0 {
+		return nil, errno.EISDIR
 	}
-	return h, nil
+	return nil, nil
 }
 
-// reading passes a read through the gate.
-func (h *fileHandle) reading() error {
-	call := h.files.call.Load()
-	if call == nil && !h.at.mount.assets() {
-		return experimental.EACCES
+// openRegular refuses FIFOs, sockets and devices, which can block for ever or
+// reach another process. It brings p.info up to date.
+func (f *Files) openRegular(p *place, flag int, want intent) (file *os.File, err error) {
+	if p.info.IsDir() {
+		return nil, errno.EISDIR
+	} else if !p.info.Mode().IsRegular() {
+		return nil, f.forbid(want.action(), p.guest, notRegular)
 	}
-	if call != h.readBy {
+	return p.open(flag)
+}
+
+// read reads at offset, or at the handle's position if positioned is false.
+func (h *handle) read(buf []byte, offset int64, positioned bool) (int, error) {
+	if call := h.files.call.Load(); call == nil || call != h.readBy {
+		if err := h.files.noteRead(&h.at); err != nil {
+			return 0, err
+		}
 		h.readBy = call
-		h.files.touch(&h.at)
-		h.files.noteRead(h.at.mount)
 	}
-	return nil
+	if positioned {
+		return h.file.ReadAt(buf, offset)
+	}
+	return h.file.Read(buf)
 }
 
-// changing passes a change of n bytes through the gate. end is where the file
-// will reach at least, given its present size.
-func (h *fileHandle) changing(n int, end func(size int64) int64) error {
-	if h.flag&(experimental.O_RDWR|experimental.O_WRONLY) == 0 {
-		return experimental.EBADF
+// mayChange judges a change through the handle, and learns the file's present size.
+func (h *handle) mayChange() (err error) {
+	if !h.writable() {
+		return errno.EBADF
 	}
-	if err := h.files.mayWrite(h.at.guest, h.at.host, h.at.mount, writable); err != nil {
-		return err
+	if err = h.files.mayWrite(h.at.guest, h.at.host, h.at.mount, writable); err == nil {
+		h.at.info, err = h.file.Stat()
 	}
-	info, err := h.file.Stat()
-	if err != nil {
-		return err
-	}
-	reach := end(info.Size())
-	if reach < 0 {
-		return experimental.EINVAL
-	}
-	if err := h.files.reserve(&h.at, usage{written: int64(n), growth: reach - info.Size()}); err != nil {
-		return err
-	}
-	h.files.noteChange(&h.at)
-	return nil
+	return err
 }
 
-func (h *fileHandle) Read(buf []byte) (int, experimental.Errno) {
-	if err := h.reading(); err != nil {
-		return 0, errnoOf(err)
-	}
-	n, err := h.file.Read(buf)
-	return n, errnoOf(err)
-}
+func (h *handle) writable() bool { return h.file != nil && h.flag&(os.O_RDWR|os.O_WRONLY) != 0 }
 
-func (h *fileHandle) Pread(buf []byte, offset int64) (int, experimental.Errno) {
-	if err := h.reading(); err != nil {
-		return 0, errnoOf(err)
+// write is the counterpart of read. A handle that appends does so whatever the offset, as on Linux.
+func (h *handle) write(buf []byte, offset int64, positioned bool) (n int, err error) {
+	if err = h.mayChange(); err != nil {
+		return 0, err
 	}
-	n, err := h.file.ReadAt(buf, offset)
-	return n, errnoOf(err)
-}
-
-func (h *fileHandle) Write(buf []byte) (int, experimental.Errno) {
-	err := h.changing(len(buf), func(size int64) int64 {
-		if !h.IsAppend() {
-			size, _ = h.file.Seek(0, io.SeekCurrent)
+	c := Change{Kind: ChangeWrite, Offset: offset, Size: int64(len(buf))}
+	if h.flag&os.O_APPEND != 0 && offset >= 0 {
+		c.Offset, offset = h.at.info.Size(), h.at.info.Size()
+		if onWindows && !positioned {
+			_, err = h.file.Seek(0, io.SeekEnd)
 		}
-		return size + int64(len(buf))
-	})
-	if err == nil && onWindows && h.IsAppend() {
-		_, err = h.file.Seek(0, io.SeekEnd)
+	} else if !positioned {
+		c.Offset, err = h.file.Seek(0, io.SeekCurrent)
 	}
-	if err != nil {
-		return 0, errnoOf(err)
+	if c.Offset >= h.at.info.Size() {
+		c.Kind = ChangeAppend
 	}
-	n, err := h.file.Write(buf)
-	return n, h.files.writeErrno(h.at.guest, err)
+	if err == nil {
+		err = h.files.change(&h.at, c)
+	}
+	if err == nil && positioned {
+		n, err = h.file.WriteAt(buf, offset)
+	} else if err == nil {
+		n, err = h.file.Write(buf)
+	}
+	return n, h.files.diskFull(h.at.guest, err)
 }
 
-func (h *fileHandle) Pwrite(buf []byte, offset int64) (int, experimental.Errno) {
-	err := h.changing(len(buf), func(size int64) int64 {
-		if h.IsAppend() {
-			return max(size, offset) + int64(len(buf)) // Linux appends whatever the offset
-		}
-		return offset + int64(len(buf))
-	})
-	if err != nil {
-		return 0, errnoOf(err)
-	}
-	n, err := h.file.WriteAt(buf, offset)
-	return n, h.files.writeErrno(h.at.guest, err)
-}
-
-func (h *fileHandle) Truncate(size int64) experimental.Errno {
+func (h *handle) truncate(size int64) error {
 	if size < 0 {
-		return experimental.EINVAL
+		return errno.EINVAL
 	}
-	if err := h.changing(0, func(int64) int64 { return size }); err != nil {
-		return errnoOf(err)
-	}
-	return errnoOf(h.file.Truncate(size))
+	return h.alter(Change{Kind: ChangeTruncate, Offset: size}, func() error { return h.file.Truncate(size) })
 }
 
-func (h *fileHandle) Utimens(accessed, modified int64) experimental.Errno {
-	if h.flag&(experimental.O_RDWR|experimental.O_WRONLY) == 0 {
-		// Writing was not judged when the file was opened.
-		return wasiFS{h.files}.Utimens(h.at.guest, accessed, modified)
+func (h *handle) setTimes(accessed, modified int64) error {
+	if !h.writable() { // so writing was not judged when it was opened
+		return h.files.setTimes(h.at.guest, accessed, modified)
 	}
-	if err := h.changing(0, func(size int64) int64 { return size }); err != nil {
-		return errnoOf(err)
-	}
-	return errnoOf(setTimes(h.file, accessed, modified))
+	return h.alter(Change{Kind: ChangeTimes}, func() error { return setTimes(h.file, accessed, modified) })
 }
 
-func (h *fileHandle) Stat() (sys.Stat_t, experimental.Errno) {
-	info, err := h.file.Stat()
+func (h *handle) alter(c Change, do func() error) error {
+	if err := h.mayChange(); err != nil {
+		return err
+	} else if err := h.files.change(&h.at, c); err != nil {
+		return err
+	}
+	return do()
+}
+
+func (h *handle) setAppend(enable bool) error {
+	if enable || h.flag&os.O_APPEND != 0 {
+		if err := setAppend(h.file, enable); err != nil {
+			return err
+		}
+	}
+	if h.flag &^= os.O_APPEND; enable {
+		h.flag |= os.O_APPEND
+	}
+	return nil
+}
+
+func (h *handle) sync() error {
+	if h.file != nil {
+		return h.files.diskFull(h.at.guest, h.file.Sync())
+	}
+	return h.files.atExisting(h.at.guest, toRead, func(p *place) error {
+		if p.bare() || onWindows || !p.info.IsDir() {
+			return nil
+		}
+		return p.withFile((*os.File).Sync)
+	})
+}
+
+// readDir returns the next n entries of a folder, or all if n is not positive.
+func (h *handle) readDir(n int) (entries []Entry, err error) {
+	if h.listing == nil {
+		err = h.files.atExisting(h.at.guest, toRead, func(p *place) (err error) {
+			h.listing, err = h.files.list(p, true)
+			return err
+		})
+	}
 	if err != nil {
-		return sys.Stat_t{}, errnoOf(err)
+		return nil, err
 	}
-	return sys.NewStat_t(info), 0
+	return h.listing.read(n)
 }
 
-func (h *fileHandle) Dev() (uint64, experimental.Errno) {
-	stat, errno := h.Stat()
-	return stat.Dev, errno
-}
-
-func (h *fileHandle) Ino() (sys.Inode, experimental.Errno) {
-	stat, errno := h.Stat()
-	return stat.Ino, errno
-}
-
-// seekOffset keeps go vet from taking the Seek that wazero asks for, which
-// returns an errno, for a mistaken io.Seeker.
-type seekOffset = int64
-
-func (h *fileHandle) Seek(offset seekOffset, whence int) (int64, experimental.Errno) {
-	if whence < io.SeekStart || whence > io.SeekEnd {
-		return 0, experimental.EINVAL
+func (h *handle) rewind() {
+	if h.listing != nil {
+		h.listing.close()
+		h.listing = nil
 	}
-	position, err := h.file.Seek(offset, whence)
-	return position, errnoOf(err)
 }
 
-func (h *fileHandle) IsAppend() bool { return h.flag&experimental.O_APPEND != 0 }
-
-func (h *fileHandle) SetAppend(enable bool) experimental.Errno {
-	if enable == h.IsAppend() {
-		return 0
+func (h *handle) close() (err error) {
+	if h.rewind(); h.closed {
+		return nil
 	}
-	if err := setAppend(h.file, enable); err != nil {
-		return errnoOf(err)
-	}
-	h.flag ^= experimental.O_APPEND
-	return 0
-}
-
-// A regular file never blocks, so the flag is only remembered.
-
-func (h *fileHandle) IsNonblock() bool { return h.flag&experimental.O_NONBLOCK != 0 }
-
-func (h *fileHandle) SetNonblock(enable bool) experimental.Errno {
-	if enable != h.IsNonblock() {
-		h.flag ^= experimental.O_NONBLOCK
-	}
-	return 0
-}
-
-func (*fileHandle) Poll(experimental.Pflag, int32) (bool, experimental.Errno) { return true, 0 }
-
-func (*fileHandle) IsDir() (bool, experimental.Errno) { return false, 0 }
-
-func (*fileHandle) Readdir(int) ([]experimental.Dirent, experimental.Errno) {
-	return nil, experimental.EBADF
-}
-
-func (h *fileHandle) Sync() experimental.Errno { return h.files.writeErrno(h.at.guest, h.file.Sync()) }
-
-func (h *fileHandle) Datasync() experimental.Errno { return h.Sync() }
-
-func (h *fileHandle) Close() experimental.Errno {
-	if h.file == nil {
-		return 0
-	}
-	file := h.file
-	h.file = nil // the methods of a nil *os.File fail cleanly
-	h.files.quota.closed(file)
+	h.closed = true
 	h.files.descriptors.Release()
-	if errno := errnoOf(h.files.discard(file)); errno != experimental.EBADF {
-		return errno
+	if h.file != nil {
+		if err = h.files.discard(h.file); errors.Is(err, fs.ErrClosed) {
+			return nil // Files.Close came first
+		}
 	}
-	return 0 // Files.Close came first
+	return err
 }

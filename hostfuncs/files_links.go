@@ -2,7 +2,6 @@ package hostfuncs
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -10,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 )
 
 // Renames and links give a second name to what was judged under a first. The
@@ -28,10 +27,13 @@ func (f *Files) atBoth(action, from, to string, do func(source, dest *place) err
 	})
 }
 
+// Move is a rename that never replaces what is at the destination.
+func (f *Files) Move(from, to string) error { return f.rename(from, to, false) }
+
 func (f *Files) rename(from, to string, replace bool) error {
 	return f.atBoth("move", from, to, func(source, dest *place) error {
 		if !replace && dest.info != nil && !respelled(source, dest) {
-			return experimental.EEXIST
+			return errno.EEXIST
 		}
 		if err := f.mustNotHoldGrant("move", source); err != nil {
 			return err
@@ -42,9 +44,18 @@ func (f *Files) rename(from, to string, replace bool) error {
 		if err := f.mayMove(source, dest.host); err != nil {
 			return err
 		}
-		f.noteChange(source)
-		f.noteChange(dest)
-		return renameAt(source, dest, replace || dest.info != nil)
+		f.touch(source)
+		if err := f.change(dest, Change{Kind: ChangeRename, From: nativeForm(source.host)}); err != nil {
+			return err
+		} else if err := renameAt(source, dest, replace || dest.info != nil); err != nil {
+			return err
+		}
+		f.eachOpenFile(func(_ *os.File, at *place) {
+			if within(at.host, source.host) {
+				at.host = rebase(at.host, source.host, dest.host)
+			}
+		})
+		return nil
 	})
 }
 
@@ -150,85 +161,36 @@ func (f *Files) uncovers(m *mount, link, target string, mayLeave bool, seen map[
 	}) != nil
 }
 
-// errTooDeep is the error for a tree that holds a path which the gate cannot judge.
-var errTooDeep = fmt.Errorf("it holds a path of more than %d bytes", 2*maxPathLength)
-
-// walkTree calls visit for p and all below it, hidden or not, and follows no
-// link. visit may return fs.SkipDir. It has few descriptors open, however deep the tree.
-func (p *place) walkTree(visit func(host string, kind fs.FileMode) error) error {
-	var pending []string
-	step := func(host string, kind fs.FileMode) error {
-		err := visit(host, kind)
-		if err == nil && kind.IsDir() {
-			pending = append(pending, host)
-		} else if errors.Is(err, fs.SkipDir) {
-			return nil
-		}
-		return err
-	}
-	err := step(p.host, p.info.Mode().Type())
-	if err != nil || len(pending) == 0 {
-		return err
-	}
-	top, err := p.openFolder()
-	if err != nil {
-		return err
-	}
-	defer top.Close()
-	last, lastPath := top, p.host
-	for err == nil && len(pending) > 0 {
-		host := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; len(host) > 2*maxPathLength {
-			err = errTooDeep
-			break
-		}
-		from, fromPath := top, p.host
-		if within(host, lastPath) {
-			from, fromPath = last, lastPath
-		}
-		var dir *os.Root
-		if dir, err = from.OpenRoot(path.Join(".", below(host, fromPath)) + "/."); err != nil {
-			break
-		}
-		if last != top {
-			_ = last.Close()
-		}
-		last, lastPath = dir, host
-		err = eachEntry(dir, func(entry fs.DirEntry) error { return step(child(host, entry.Name()), entry.Type()) })
-	}
-	_ = last.Close()
-	return err
-}
-
 // link makes a hard link. Its source has to be writable, or the new name would
 // be a way to write it.
 func (f *Files) link(from, to string) error {
 	return f.atBoth("link", from, to, func(source, dest *place) error {
 		if !source.info.Mode().IsRegular() {
-			return experimental.EPERM
+			return errno.EPERM
+		} else if dest.info != nil {
+			return errno.EEXIST
 		}
-		if err := f.reserve(dest, usage{names: 1}); err != nil {
+		f.touch(source)
+		if err := f.change(dest, Change{Kind: ChangeLink, From: nativeForm(source.host)}); err != nil {
 			return err
 		}
-		f.noteChange(source)
-		f.noteChange(dest)
 		return linkAt(source, dest)
 	})
 }
 
 func (f *Files) symlink(target, name string) error {
 	if len(target) > maxPathLength {
-		return experimental.ENAMETOOLONG
+		return errno.ENAMETOOLONG
 	}
 	return f.at(name, toWrite|noFollow, func(p *place) error {
 		if p.info != nil {
-			return experimental.EEXIST
+			return errno.EEXIST
 		}
 		if err := f.mustNotLeadToRule("make a link at", p); err != nil {
 			return err
 		}
 		if !plainTarget(target) {
-			return f.deny(experimental.EPERM, &Denial{
+			return f.deny(errno.EPERM, &Denial{
 				Action: "make a link at", Resource: p.guest,
 				Reason: `its target has to be a relative path, with any ".." at the start`,
 			})
@@ -236,10 +198,9 @@ func (f *Files) symlink(target, name string) error {
 		if f.uncovers(p.mount, p.host, linkTarget(parent(p.host), target), false, map[string]bool{}) {
 			return f.forbid("make a link at", p.guest, "it would point outside the grant, or to a hidden path or a folder that holds one")
 		}
-		if err := f.reserve(p, usage{names: 1}); err != nil {
+		if err := f.change(p, Change{Kind: ChangeLink}); err != nil {
 			return err
 		}
-		f.noteChange(p)
 		return p.dir.Symlink(filepath.FromSlash(target), p.name)
 	})
 }

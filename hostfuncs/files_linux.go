@@ -4,7 +4,6 @@ import (
 	"os"
 	"unsafe"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
 	"golang.org/x/sys/unix"
 )
 
@@ -16,7 +15,7 @@ func renameExclusive(from int, source string, to int, dest string) error {
 func setTimes(file *os.File, accessed, modified int64) error {
 	var times [2]unix.Timespec
 	for i, nanos := range []int64{accessed, modified} {
-		if times[i] = unix.NsecToTimespec(nanos); nanos == experimental.UTIME_OMIT {
+		if times[i] = unix.NsecToTimespec(nanos); nanos == keepTime {
 			times[i] = unix.Timespec{Nsec: unix.UTIME_OMIT}
 		}
 	}

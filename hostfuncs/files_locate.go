@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -24,10 +24,12 @@ const (
 type intent uint8
 
 const (
-	toRead   intent = 0
-	toWrite  intent = 1 << iota
-	noFollow        // act on a link itself, if the path ends in one
-	inBulk          // start from the mount's recent folder, if that is the one
+	toRead     intent = 0
+	toWrite    intent = 1 << iota
+	noFollow          // act on a link itself, if the path ends in one
+	folderOnly        // the path has to be a folder
+	onDisk            // a folder that only holds mounts is refused, like any path outside the grant
+	inBulk            // start from the mount's recent folder, if that is the one
 )
 
 // A place is a judged path: a name in an open folder, with no link on the way.
@@ -38,9 +40,13 @@ type place struct {
 	dir   *os.Root    // the folder that holds it, or the mount itself if name is "."
 	name  string      // one component
 	info  fs.FileInfo // from Lstat; nil if nothing has that name
+	slash bool        // it was asked for with a slash at its end
 }
 
 func (p *place) bare() bool { return p.mount == nil }
+
+// paths returns what stays true of p once it is closed.
+func (p *place) paths() place { return place{guest: p.guest, host: p.host, mount: p.mount} }
 
 func (p *place) close() {
 	if p.dir != nil && p.dir != p.mount.root && p.dir != p.mount.recent {
@@ -54,9 +60,9 @@ func (p *place) close() {
 func (f *Files) locate(name string, want intent) (*place, error) {
 	switch {
 	case len(name) > maxPathLength:
-		return nil, experimental.ENAMETOOLONG
+		return nil, errno.ENAMETOOLONG
 	case strings.IndexByte(name, 0) >= 0:
-		return nil, experimental.EINVAL
+		return nil, errno.EINVAL
 	}
 	guest := cleanGuest(name)
 	m, host := f.hostPathOf(guest)
@@ -84,7 +90,7 @@ func (f *Files) locate(name string, want intent) (*place, error) {
 		return &place{guest: guest}, nil
 	case err == nil && mustBeFolder && p.info != nil && !p.info.IsDir():
 		p.close()
-		return nil, experimental.ENOTDIR
+		return nil, errno.ENOTDIR
 	}
 	return p, err
 }
@@ -99,7 +105,7 @@ func (f *Files) follow(guest string, start *mount, host string, want intent) (*p
 			return nil, f.refuse(guest, host, want, r, links > 0)
 		}
 		if f.call.Load() == nil && !m.assets() {
-			return nil, experimental.EACCES
+			return nil, errno.EACCES
 		}
 		p, next, err := f.descend(m, host, want)
 		if next != "" {
@@ -121,7 +127,7 @@ func (f *Files) follow(guest string, start *mount, host string, want intent) (*p
 		}
 		return p, err
 	}
-	return nil, experimental.ELOOP
+	return nil, errno.ELOOP
 }
 
 // rule returns the mount and the ruling for a host path that was reached from
@@ -143,11 +149,11 @@ func (f *Files) mayWrite(guest, host string, m *mount, r ruling) error {
 	call := f.call.Load()
 	switch {
 	case call == nil:
-		return experimental.EROFS
+		return errno.EROFS
 	case m.storage():
 		return nil
 	case call.Risk < manifest.RiskWrite:
-		return f.deny(experimental.EROFS, &Denial{Action: "write", Resource: guest, Reason: readOnlyTool})
+		return f.deny(errno.EROFS, &Denial{Action: "write", Resource: guest, Reason: readOnlyTool})
 	case r != writable:
 		return f.refuse(guest, host, toWrite, r, false)
 	}
@@ -184,7 +190,7 @@ func (p *place) walk(rest string, want intent) (next string, err error) {
 		at := p.host[:len(p.host)-len(rest)]
 		p.name, rest, _ = strings.Cut(rest, "/")
 		if onWindows && !plainOnWindows(p.name) {
-			return "", experimental.EINVAL
+			return "", errno.EINVAL
 		}
 		p.info, err = p.dir.Lstat(p.name)
 		switch {
@@ -199,7 +205,7 @@ func (p *place) walk(rest string, want intent) (next string, err error) {
 			}
 			return child(linkTarget(at, target), rest), nil
 		case p.mount.file && p.info.IsDir():
-			return "", experimental.EACCES // a folder has taken the place of the granted file
+			return "", errno.EACCES // a folder has taken the place of the granted file
 		case rest == "":
 			return "", nil
 		}
@@ -221,14 +227,14 @@ func linkTarget(dir, target string) string {
 }
 
 // errSwapped says that a name changed its meaning between judging and opening.
-const errSwapped = experimental.EAGAIN
+const errSwapped = errno.EAGAIN
 
 // openFolder opens the folder at p. os.Root would follow a link that was put
 // there since Lstat, hence the comparison. It would also block on a FIFO, hence
 // the "/.", which makes it open the name as a folder on the way.
 func (p *place) openFolder() (*os.Root, error) {
 	if !p.info.IsDir() {
-		return nil, experimental.ENOTDIR
+		return nil, errno.ENOTDIR
 	}
 	dir, err := p.dir.OpenRoot(p.name + "/.")
 	if err != nil {
@@ -242,20 +248,31 @@ func (p *place) openFolder() (*os.Root, error) {
 }
 
 // open opens the existing regular file or folder at p, with the same care as
-// openFolder. flag must not create or truncate.
-func (p *place) open(flag int) (*os.File, fs.FileInfo, error) {
+// openFolder, and brings p.info up to date. flag must not create or truncate.
+func (p *place) open(flag int) (*os.File, error) {
 	file, err := p.dir.OpenFile(p.name, flag|openNonblocking, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, errSwapped
+		return nil, errSwapped
 	} else if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	now, err := file.Stat()
 	if err != nil || !os.SameFile(now, p.info) || now.Mode().Type() != p.info.Mode().Type() {
 		_ = file.Close()
-		return nil, nil, errSwapped
+		return nil, errSwapped
 	}
-	return file, now, nil
+	p.info = now
+	return file, nil
+}
+
+// withFile runs do while p is open for reading.
+func (p *place) withFile(do func(*os.File) error) error {
+	file, err := p.open(os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return do(file)
 }
 
 // maxSwaps is how often an operation starts over because its file was replaced
@@ -266,7 +283,10 @@ const maxSwaps = 50
 func (f *Files) at(name string, want intent, do func(*place) error) error {
 	for swaps := 0; ; swaps++ {
 		p, err := f.locate(name, want)
-		if err == nil {
+		if err == nil && p.bare() && want&onDisk != 0 {
+			return f.refuseUnmounted(p.guest, toRead)
+		} else if err == nil {
+			p.slash = strings.HasSuffix(name, "/")
 			err = do(p)
 			p.close()
 		}
@@ -280,7 +300,7 @@ func (f *Files) at(name string, want intent, do func(*place) error) error {
 func (f *Files) atExisting(name string, want intent, do func(*place) error) error {
 	return f.at(name, want, func(p *place) error {
 		if p.info == nil && !p.bare() {
-			return experimental.ENOENT
+			return errno.ENOENT
 		}
 		return do(p)
 	})

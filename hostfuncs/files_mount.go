@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -134,13 +134,13 @@ func (f *Files) rootOf(m *mount) (*os.Root, error) {
 	}
 	opened, err := root.Stat(".")
 	if err == nil && !isRealPathOf(base, opened) {
-		err = experimental.EACCES // a link has taken the place of the granted folder
+		err = errno.EACCES // a link has taken the place of the granted folder
 	}
 	if err != nil {
 		_ = root.Close()
 		return nil, err
 	}
-	f.keep(root)
+	f.keep(root, nil)
 	m.root, m.opened, m.checked = root, opened, call
 	return root, nil
 }
@@ -149,7 +149,7 @@ func (f *Files) rootOf(m *mount) (*os.Root, error) {
 func (f *Files) remember(p *place) {
 	if m := p.mount; p.dir != m.root && p.dir != m.recent {
 		f.forget()
-		f.keep(p.dir)
+		f.keep(p.dir, nil)
 		m.recent, m.recentPath, f.remembering = p.dir, parent(p.host), m
 	}
 }

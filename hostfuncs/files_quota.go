@@ -4,12 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 	"sync/atomic"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 	"github.com/tetratelabs/wazero/sys"
 )
 
@@ -36,12 +35,19 @@ type quota struct {
 	limit    int64
 	estimate int64
 	measured bool
-	open     []*os.File // which take up room even after they are unlinked
 	written  atomic.Bool
 }
 
 // reserve refuses a change to p that would pass a limit, and counts it otherwise.
-func (f *Files) reserve(p *place, u usage) error {
+func (f *Files) reserve(p *place, c Change) error {
+	u := usage{written: c.Size, growth: c.Offset + c.Size}
+	if c.Offset < 0 || u.growth < 0 {
+		return errno.EINVAL
+	} else if p.info != nil {
+		u.growth -= p.info.Size()
+	} else if c.Kind != ChangeRename {
+		u.names = 1
+	}
 	if p.mount.storage() {
 		return f.reserveStorage(p, u.growth+u.names*entryCost)
 	}
@@ -57,7 +63,7 @@ func (f *Files) reserve(p *place, u usage) error {
 		}
 	})
 	if limit != "" {
-		return f.deny(experimental.EIO, &Denial{Action: "write", Resource: p.guest, Reason: "one call may " + limit + " in the granted folders"})
+		return f.deny(errno.EIO, &Denial{Action: "write", Resource: p.guest, Reason: "one call may " + limit + " in the granted folders"})
 	}
 	return nil
 }
@@ -71,7 +77,7 @@ func (f *Files) reserveStorage(p *place, size int64) error {
 		q.estimate, q.measured = f.measure(), true
 	}
 	if size > q.limit-q.estimate {
-		return f.deny(experimental.EIO, &Denial{
+		return f.deny(errno.EIO, &Denial{
 			Action: "write", Resource: p.guest,
 			Reason: "its storage would pass the limit of " + humanize.IBytes(uint64(q.limit)),
 		})
@@ -80,15 +86,15 @@ func (f *Files) reserveStorage(p *place, size int64) error {
 	return nil
 }
 
-// writeErrno is errnoOf for a change to a guest path. wazero has no errno for a
-// full disk, so the guest gets EIO, and the user is told the cause.
-func (f *Files) writeErrno(guest string, err error) experimental.Errno {
+// diskFull returns err, and tells the user if its cause is a full disk, for
+// which wazero has no errno.
+func (f *Files) diskFull(guest string, err error) error {
 	for _, full := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT} {
 		if errors.Is(err, full) {
-			return errnoOf(f.deny(experimental.EIO, &Denial{Action: "write", Resource: guest, Reason: full.Error()}))
+			return f.deny(errno.EIO, &Denial{Action: "write", Resource: guest, Reason: full.Error()})
 		}
 	}
-	return errnoOf(err)
+	return err
 }
 
 // measure returns how much is in use. What cannot be measured counts as full.
@@ -113,16 +119,10 @@ func (f *Files) measure() (total int64) {
 	if err != nil {
 		return f.quota.limit
 	}
-	for _, file := range f.quota.open {
-		if info, err := file.Stat(); err == nil && sys.NewStat_t(info).Nlink == 0 {
+	f.eachOpenFile(func(file *os.File, at *place) { // a deleted one still takes up room
+		if info, err := file.Stat(); err == nil && at.mount.storage() && sys.NewStat_t(info).Nlink == 0 {
 			total += info.Size()
 		}
-	}
+	})
 	return total
-}
-
-func (q *quota) opened(file *os.File) { q.open = append(q.open, file) }
-
-func (q *quota) closed(file *os.File) {
-	q.open = slices.DeleteFunc(q.open, func(open *os.File) bool { return open == file })
 }

@@ -5,43 +5,66 @@ import (
 	"os"
 	"syscall"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	errno "github.com/tetratelabs/wazero/experimental/sys"
 
 	"github.com/mcprun/mcprun/manifest"
 )
 
-const readOnlyTool = "this tool is declared read-only"
+const readOnlyTool, notRegular = "this tool is declared read-only", "it is not a regular file or a folder"
 
 // A refusal is a denial together with the errno that stands for it in WASI.
 type refusal struct {
 	denial *Denial
-	errno  experimental.Errno
+	code   errno.Errno
 }
 
 func (r *refusal) Error() string   { return r.denial.Reason }
-func (r *refusal) Unwrap() []error { return []error{r.denial, r.errno} }
+func (r *refusal) Unwrap() []error { return []error{r.denial, r.code} }
 
 // errnoOf returns what a WASI guest is told of err.
-func errnoOf(err error) experimental.Errno {
-	var errno experimental.Errno
+func errnoOf(err error) errno.Errno {
+	var code errno.Errno
 	switch {
-	case err == nil || errors.As(err, &errno):
-		return errno
+	case err == nil || errors.As(err, &code):
+		return code
 	case errors.Is(err, syscall.EXDEV):
-		return experimental.ENOTSUP
+		return errno.ENOTSUP
 	}
-	return experimental.UnwrapOSError(err)
+	return errno.UnwrapOSError(err)
 }
 
-// deny tells the call, which explains to the user what the guest sees as errno.
-func (f *Files) deny(errno experimental.Errno, denial *Denial) error {
+// FileError returns the name of the WASI errno that stands for an error of
+// [Files], and its cause in words that hold no host path.
+func FileError(err error) (code, cause string) {
+	cause = err.Error()
+	if system := syscall.Errno(0); errors.As(err, &system) && !errors.As(err, new(*refusal)) {
+		cause = system.Error()
+	}
+	if errors.Is(err, errChanged) {
+		return "ESTALE", cause
+	}
+	if code = errnoNames[errnoOf(err)]; code == "" {
+		code = "EIO"
+	}
+	return code, cause
+}
+
+var errnoNames = [...]string{
+	errno.EACCES: "EACCES", errno.EEXIST: "EEXIST", errno.EINVAL: "EINVAL",
+	errno.EISDIR: "EISDIR", errno.ELOOP: "ELOOP", errno.ENAMETOOLONG: "ENAMETOOLONG",
+	errno.ENOENT: "ENOENT", errno.ENOTDIR: "ENOTDIR", errno.ENOTEMPTY: "ENOTEMPTY",
+	errno.ENOTSUP: "ENOTSUP", errno.EPERM: "EPERM", errno.EROFS: "EROFS",
+}
+
+// deny tells the call, which explains to the user what the guest sees as code.
+func (f *Files) deny(code errno.Errno, denial *Denial) error {
 	_ = f.call.Load().Deny(denial)
-	return &refusal{denial, errno}
+	return &refusal{denial, code}
 }
 
 // forbid denies something that no grant would allow.
 func (f *Files) forbid(action, guest, reason string) error {
-	return f.deny(experimental.EACCES, &Denial{Action: action, Resource: guest, Reason: reason})
+	return f.deny(errno.EACCES, &Denial{Action: action, Resource: guest, Reason: reason})
 }
 
 func (want intent) action() string {
@@ -59,9 +82,9 @@ func (f *Files) refuseUnmounted(guest string, want intent) error {
 		if f.access.Manifest().Capabilities.Storage && !f.access.Storage() {
 			d.Reason, d.Declare, d.Flag = "its storage is not granted", "", []string{"--storage"}
 		}
-		return f.deny(experimental.EACCES, d)
+		return f.deny(errno.EACCES, d)
 	case within(guest, ownPath):
-		return experimental.ENOENT
+		return errno.ENOENT
 	}
 	r := f.policy.judge(guest)
 	return f.refuse(guest, guest, want, max(r, outside), false)
@@ -71,7 +94,7 @@ func (f *Files) refuseUnmounted(guest string, want intent) error {
 // never looks at the disk, so it says the same whether or not host exists.
 func (f *Files) refuse(guest, host string, want intent, r ruling, linked bool) error {
 	d := &Denial{Action: want.action(), Resource: guest}
-	errno, grant := experimental.EACCES, host
+	code, grant := errno.EACCES, host
 	subject := "it"
 	if linked {
 		subject = "it leads through a link to a path that"
@@ -96,13 +119,13 @@ func (f *Files) refuse(guest, host string, want intent, r ruling, linked bool) e
 			grant = folderToWrite(host)
 		}
 	default:
-		errno = experimental.EROFS
+		code = errno.EROFS
 		d.Reason, grant = f.readOnlyRemedy(guest, host)
 	}
 	if grant != "" {
 		f.suggest(d, grant)
 	}
-	return f.deny(errno, d)
+	return f.deny(code, d)
 }
 
 func (f *Files) readOnlyRemedy(guest, host string) (reason, grant string) {
@@ -160,18 +183,19 @@ func (f *Files) touch(p *place) {
 	}
 }
 
-// noteRead tells the flow guard that the guest has seen what is in m.
-func (f *Files) noteRead(m *mount) {
-	if !m.assets() {
-		f.call.Load().ReadPrivate()
+// noteRead records that the guest reads what is at p. Between calls only assets may be read.
+func (f *Files) noteRead(p *place) error {
+	if f.call.Load() == nil && !p.mount.assets() {
+		return errno.EACCES
 	}
+	f.touch(p)
+	f.notePrivate(p.mount)
+	return nil
 }
 
-// noteChange records that the guest is about to change p.
-func (f *Files) noteChange(p *place) {
-	f.touch(p)
-	f.forget()
-	if p.mount.storage() {
-		f.quota.written.Store(true)
+// notePrivate tells the flow guard that the guest has seen what is in m.
+func (f *Files) notePrivate(m *mount) {
+	if !m.assets() {
+		f.call.Load().ReadPrivate()
 	}
 }

@@ -19,15 +19,13 @@ var errChanged = errors.New("the file has changed since it was read")
 // keeps its mode and, where the user may set it, its owner. It works under a
 // grant of that one file, where a guest could not make a temporary file itself.
 func (f *Files) Replace(name string, data []byte) error {
-	return f.at(name, toWrite, func(p *place) error { return f.replace(p, data, nil) })
+	return f.at(name, toWrite, func(p *place) error { return f.replace(p, nil, data, false) })
 }
 
 // ReplaceIf is Replace for a file that must still hold old. It lets an edit
 // start over, where it would otherwise undo one that was made meanwhile.
 func (f *Files) ReplaceIf(name string, old, data []byte) error {
-	return f.atExisting(name, toWrite, func(p *place) error {
-		return f.replace(p, data, func() error { return p.mustHold(old) })
-	})
+	return f.atExisting(name, toWrite, func(p *place) error { return f.replace(p, old, data, true) })
 }
 
 // errLocked is the error of [Files.ReplaceIf] when it cannot keep other writers off.
@@ -42,33 +40,33 @@ const (
 	maxLockAge = time.Minute
 )
 
-func (f *Files) replace(p *place, data []byte, unchanged func() error) error {
+func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
 	if p.info != nil {
-		if err := f.mustBeRegular(p, toWrite); err != nil {
-			return err
-		}
 		// A rename ignores the file's own permissions, which the user means.
-		probe, _, err := p.open(os.O_WRONLY)
+		probe, err := f.openRegular(p, os.O_WRONLY, toWrite)
 		if err != nil {
 			return err
 		}
 		_ = probe.Close()
 	}
-	u := usage{written: int64(len(data)), growth: int64(len(data)), names: 1}
-	if p.info != nil {
-		u.growth, u.names = u.growth-p.info.Size(), 0
-	}
-	if err := f.reserve(p, u); err != nil {
+	c := Change{Kind: ChangeReplace, Size: int64(len(data))}
+	if err := f.reserve(p, c); err != nil {
 		return err
 	}
-	f.noteChange(p)
+	f.touch(p)
 	temporary := ".mcprun-" + rand.Text()[:12] + ".tmp"
-	err := p.writeTemporary(temporary, data)
-	if err == nil {
-		if unchanged != nil {
-			f.noteRead(p.mount) // the answer tells the guest what the file holds
-		}
-		err = p.commit(temporary, unchanged)
+	if err = p.writeTemporary(temporary, data); err == nil {
+		err = p.commit(temporary, func(locked bool) error {
+			if compare { // a plain replace waits its turn too, but has nothing to lose
+				f.notePrivate(p.mount) // the answer tells the guest what the file holds
+				if !locked {
+					return errLocked
+				} else if err := p.mustHold(old); err != nil {
+					return err
+				}
+			}
+			return f.announce(p, c)
+		})
 	}
 	if err != nil {
 		_ = p.dir.Remove(temporary)
@@ -100,20 +98,15 @@ func (p *place) writeTemporary(name string, data []byte) error {
 	return err
 }
 
-func (p *place) commit(temporary string, unchanged func() error) error {
+// commit renames temporary to p under the folder's lock, if check agrees.
+func (p *place) commit(temporary string, check func(locked bool) error) error {
 	folder, err := p.dir.Open(".")
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	// A plain replace waits its turn too, but loses nothing of its own without it.
 	unlock, locked := p.lock(folder)
-	if unchanged != nil {
-		if err = errLocked; locked {
-			err = unchanged()
-		}
-	}
-	if err == nil {
+	if err = check(locked); err == nil {
 		err = p.dir.Rename(temporary, p.name)
 	}
 	unlock()
@@ -150,14 +143,14 @@ func (p *place) tryLockFile() (unlock func(), err error) {
 }
 
 func (p *place) mustHold(want []byte) error {
-	file, info, err := p.open(os.O_RDONLY)
+	file, err := p.open(os.O_RDONLY)
 	if errors.Is(err, errSwapped) {
 		return errChanged
 	} else if err != nil {
 		return err
 	}
 	defer file.Close()
-	if info.Size() != int64(len(want)) {
+	if p.info.Size() != int64(len(want)) {
 		return errChanged
 	}
 	for buf := make([]byte, min(len(want), 64<<10)); len(want) > 0; {

@@ -396,7 +396,7 @@ func TestANameSwappedAfterItWasJudgedIsNotOpened(t *testing.T) {
 		b.must(err)
 		b.must(os.Rename(b.abs("@/a/d"), b.abs("@/a/old")))
 		b.must(swap(b.abs("@/a/d")))
-		_, _, openErr := p.open(os.O_RDONLY)
+		_, openErr := p.open(os.O_RDONLY)
 		if _, folderErr := p.openFolder(); openErr == nil || folderErr == nil {
 			t.Errorf("a %s was opened: %v, %v", name, openErr, folderErr)
 		}

@@ -1,258 +1,151 @@
 package hostfuncs
 
 import (
-	"errors"
+	"hash/fnv"
+	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
+	"github.com/tetratelabs/wazero"
+	wasi "github.com/tetratelabs/wazero/experimental/sys"
+	"github.com/tetratelabs/wazero/experimental/sysfs"
 	"github.com/tetratelabs/wazero/sys"
 )
 
-// WASI carries no modes, so new files and folders get the usual ones, less the umask.
-const (
-	newFileMode   = 0o666
-	newFolderMode = 0o777
-)
+// FSConfig mounts the gate as a module's only file system.
+func (f *Files) FSConfig() wazero.FSConfig {
+	return wazero.NewFSConfig().(sysfs.FSConfig).WithSysFSMount(f.FS(), "/")
+}
 
-// wasiFS presents the gate to wazero.
+// FS returns the file system that [Files.FSConfig] mounts, for a guest that
+// reaches it through host functions.
+func (f *Files) FS() wasi.FS { return wasiFS{f} }
+
+// wasiFS translates between wazero's types and the gate's operations. It decides nothing.
 type wasiFS struct{ *Files }
 
-func (w wasiFS) OpenFile(name string, flag experimental.Oflag, _ fs.FileMode) (experimental.File, experimental.Errno) {
-	if name == "." && flag == experimental.O_RDONLY && !w.rootOpened {
+func (w wasiFS) OpenFile(name string, flag wasi.Oflag, _ fs.FileMode) (wasi.File, wasi.Errno) {
+	if name == "." && flag == wasi.O_RDONLY && !w.rootOpened {
 		// This is wazero opening the mount for itself, and it panics if that fails.
 		w.rootOpened = true
-		return &folderHandle{files: w.Files, guest: "/"}, 0
+		return wasiFolder{h: &handle{files: w.Files, at: place{guest: "/"}, closed: true}}, 0
 	}
-	want := toRead
-	if flag&(experimental.O_RDWR|experimental.O_WRONLY|experimental.O_CREAT|experimental.O_TRUNC) != 0 && flag&experimental.O_DIRECTORY == 0 {
-		want = toWrite
-	}
-	if flag&experimental.O_NOFOLLOW != 0 || flag&experimental.O_CREAT != 0 && flag&experimental.O_EXCL != 0 {
-		want |= noFollow
-	}
-	var handle experimental.File
-	err := w.at(name, want, func(p *place) (err error) {
-		if p.info == nil && flag&experimental.O_CREAT != 0 && strings.HasSuffix(name, "/") {
-			return experimental.EISDIR
-		}
-		if !w.descriptors.Take() {
-			return w.forbid("open", p.guest, "it has too many files and sockets open")
-		}
-		if handle, err = w.openHandle(p, flag, want); err != nil {
-			w.descriptors.Release()
-		}
-		return err
-	})
+	has := func(bit wasi.Oflag) int { return min(int(flag&bit), 1) }
+	h, err := w.open(name,
+		has(wasi.O_WRONLY)*os.O_WRONLY|(has(wasi.O_RDWR)&^has(wasi.O_WRONLY))*os.O_RDWR|has(wasi.O_APPEND)*os.O_APPEND|
+			has(wasi.O_CREAT)*os.O_CREATE|has(wasi.O_EXCL)*os.O_EXCL|has(wasi.O_TRUNC)*os.O_TRUNC|has(wasi.O_SYNC|wasi.O_DSYNC)*os.O_SYNC,
+		intent(has(wasi.O_NOFOLLOW))*noFollow|intent(has(wasi.O_DIRECTORY))*folderOnly)
 	if err != nil {
-		return nil, w.writeErrno(cleanGuest(name), err)
+		return nil, errnoOf(err)
+	} else if h.file == nil {
+		return wasiFolder{h: h}, 0
 	}
-	return handle, 0
+	return &wasiFile{wasiFolder{h: h}, flag&wasi.O_NONBLOCK != 0}, 0
 }
 
-func (f *Files) openHandle(p *place, flag experimental.Oflag, want intent) (experimental.File, error) {
-	create := flag&experimental.O_CREAT != 0
-	switch {
-	case p.bare():
-	case p.info == nil && create:
-		return f.createFile(p, flag)
-	case p.info == nil:
-		return nil, experimental.ENOENT
-	case create && flag&experimental.O_EXCL != 0:
-		return nil, experimental.EEXIST
-	case p.info.Mode()&fs.ModeSymlink != 0:
-		return nil, experimental.ELOOP
-	case !p.info.IsDir() && flag&experimental.O_DIRECTORY != 0:
-		return nil, experimental.ENOTDIR
-	case !p.info.IsDir():
-		return f.openFile(p, flag, want)
-	}
-	if flag&(experimental.O_RDWR|experimental.O_WRONLY|experimental.O_CREAT|experimental.O_TRUNC) != 0 {
-		return nil, experimental.EISDIR
-	}
-	return &folderHandle{files: f, guest: p.guest, counted: true}, nil
-}
+func (w wasiFS) Stat(name string) (sys.Stat_t, wasi.Errno)  { return w.status(name, toRead) }
+func (w wasiFS) Lstat(name string) (sys.Stat_t, wasi.Errno) { return w.status(name, noFollow) }
 
-// mustBeRegular refuses FIFOs, sockets and devices, which can block for ever or
-// reach another process.
-func (f *Files) mustBeRegular(p *place, want intent) error {
-	switch {
-	case p.info.IsDir():
-		return experimental.EISDIR
-	case !p.info.Mode().IsRegular():
-		return f.forbid(want.action(), p.guest, "it is not a regular file or a folder")
-	}
-	return nil
-}
-
-func (f *Files) openFile(p *place, flag experimental.Oflag, want intent) (experimental.File, error) {
-	if err := f.mustBeRegular(p, want); err != nil {
-		return nil, err
-	}
-	file, _, err := p.open(accessFlag(flag))
+func (w wasiFS) status(name string, want intent) (sys.Stat_t, wasi.Errno) {
+	info, err := w.stat(name, want)
 	if err != nil {
-		return nil, err
+		return sys.Stat_t{}, errnoOf(err)
+	} else if info == nil {
+		return bareStat(cleanGuest(name)), 0
 	}
-	f.touch(p)
-	if flag&experimental.O_TRUNC != 0 {
-		f.noteChange(p)
-		if err := file.Truncate(0); err != nil {
-			_ = file.Close()
-			return nil, err
-		}
-	}
-	return f.newFileHandle(p, file, flag)
+	return sys.NewStat_t(info), 0
 }
 
-func (f *Files) createFile(p *place, flag experimental.Oflag) (experimental.File, error) {
-	if err := f.reserve(p, usage{names: 1}); err != nil {
-		return nil, err
-	}
-	f.noteChange(p)
-	// O_EXCL keeps the open from following a link that has just appeared.
-	file, err := p.dir.OpenFile(p.name, accessFlag(flag)|os.O_CREATE|os.O_EXCL, newFileMode)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, errSwapped
-	} else if err != nil {
-		return nil, err
-	}
-	return f.newFileHandle(p, file, flag)
+// bareStat describes a folder that exists only for the guest. Its inode is
+// distinct, since programs such as find use inodes to detect cycles.
+func bareStat(guest string) sys.Stat_t {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, guest)
+	return sys.Stat_t{Mode: fs.ModeDir | 0o555, Nlink: 1, Ino: hash.Sum64()}
 }
 
-func accessFlag(flag experimental.Oflag) int {
-	access := os.O_RDONLY
-	switch {
-	case flag&experimental.O_WRONLY != 0:
-		access = os.O_WRONLY
-	case flag&(experimental.O_RDWR|experimental.O_TRUNC) != 0:
-		access = os.O_RDWR
-	}
-	if flag&(experimental.O_SYNC|experimental.O_DSYNC) != 0 {
-		access |= os.O_SYNC
-	}
-	return access
-}
+func result[T any](value T, err error) (T, wasi.Errno) { return value, errnoOf(err) }
 
-func (w wasiFS) Stat(name string) (sys.Stat_t, experimental.Errno) { return w.stat(name, toRead) }
+func (w wasiFS) Readlink(name string) (string, wasi.Errno)   { return result(w.readlink(name)) }
+func (w wasiFS) Mkdir(name string, _ fs.FileMode) wasi.Errno { return errnoOf(w.mkdir(name)) }
+func (w wasiFS) Rmdir(name string) wasi.Errno                { return errnoOf(w.remove(name, true)) }
+func (w wasiFS) Unlink(name string) wasi.Errno               { return errnoOf(w.remove(name, false)) }
+func (w wasiFS) Rename(from, to string) wasi.Errno           { return errnoOf(w.rename(from, to, true)) }
+func (w wasiFS) Link(from, to string) wasi.Errno             { return errnoOf(w.link(from, to)) }
+func (wasiFS) Chmod(string, fs.FileMode) wasi.Errno          { return wasi.ENOSYS } // WASI has no such function
 
-func (w wasiFS) Lstat(name string) (sys.Stat_t, experimental.Errno) { return w.stat(name, noFollow) }
-
-func (f *Files) stat(name string, want intent) (sys.Stat_t, experimental.Errno) {
-	var stat sys.Stat_t
-	err := f.atExisting(name, want, func(p *place) error {
-		if stat = bareStat(p.guest); !p.bare() {
-			stat = sys.NewStat_t(p.info)
-		}
-		return nil
-	})
-	return stat, errnoOf(err)
-}
-
-func (w wasiFS) Readlink(name string) (string, experimental.Errno) {
-	var target string
-	err := w.atExisting(name, noFollow, func(p *place) (err error) {
-		if p.bare() || p.info.Mode()&fs.ModeSymlink == 0 {
-			return experimental.EINVAL
-		}
-		w.noteRead(p.mount)
-		if target, err = p.dir.Readlink(p.name); filepath.IsAbs(target) {
-			target = slashForm(target)
-		}
-		return err
-	})
-	return filepath.ToSlash(target), errnoOf(err)
-}
-
-func (w wasiFS) Mkdir(name string, _ fs.FileMode) experimental.Errno {
-	if w.exists(name) {
-		return experimental.EEXIST // "mkdir -p" tries every parent, and that is no offence
-	}
-	return w.writeErrno(cleanGuest(name), w.at(name, toWrite|noFollow, func(p *place) error {
-		if err := w.reserve(p, usage{names: 1}); err != nil {
-			return err
-		}
-		w.noteChange(p)
-		return p.dir.Mkdir(p.name, newFolderMode)
-	}))
-}
-
-// exists reports whether a guest path is a mount or one of its parents.
-func (f *Files) exists(name string) bool {
-	guest := cleanGuest(name)
-	m, host := f.hostPathOf(guest)
-	if m == nil {
-		return f.bareParent(guest)
-	}
-	return host == m.real && !m.file
-}
-
-// Chmod is never called: WASI has no such function.
-func (wasiFS) Chmod(string, fs.FileMode) experimental.Errno { return experimental.ENOSYS }
-
-func (w wasiFS) Rmdir(name string) experimental.Errno { return errnoOf(w.remove(name, true)) }
-
-func (w wasiFS) Unlink(name string) experimental.Errno { return errnoOf(w.remove(name, false)) }
-
-func (f *Files) remove(name string, folder bool) error {
-	return f.atExisting(name, toWrite|noFollow, func(p *place) error {
-		switch {
-		case folder && !p.info.IsDir():
-			return experimental.ENOTDIR
-		case !folder && p.info.IsDir():
-			return experimental.EISDIR
-		}
-		if err := f.mustNotHoldGrant("remove", p); err != nil {
-			return err
-		}
-		f.noteChange(p)
-		err := p.dir.Remove(p.name)
-		if folder && err != nil && p.removeLeftovers() {
-			err = p.dir.Remove(p.name)
-		}
-		return err
-	})
-}
-
-// removeLeftovers empties the folder at p if it holds only the temporary files
-// of writes that were killed, which the guest cannot see.
-func (p *place) removeLeftovers() bool {
-	dir, err := p.openFolder()
-	if err != nil {
-		return false
-	}
-	defer dir.Close()
-	var names []string
-	err = eachEntry(dir, func(entry fs.DirEntry) error {
-		if names = append(names, entry.Name()); !isTemporary(entry.Name()) {
-			return experimental.ENOTEMPTY
-		}
-		return nil
-	})
-	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return dir.Remove(name) != nil })
-}
-
-func (w wasiFS) Rename(from, to string) experimental.Errno { return errnoOf(w.rename(from, to, true)) }
-
-func (w wasiFS) Link(from, to string) experimental.Errno { return errnoOf(w.link(from, to)) }
-
-func (w wasiFS) Symlink(target, name string) experimental.Errno {
+func (w wasiFS) Symlink(target, name string) wasi.Errno {
 	return errnoOf(w.symlink(strings.Clone(target), name)) // wazero's target aliases guest memory
 }
 
-func (w wasiFS) Utimens(name string, accessed, modified int64) experimental.Errno {
-	return errnoOf(w.atExisting(name, toWrite, func(p *place) error {
-		if err := w.mustBeRegular(p, toWrite); err != nil && !p.info.IsDir() {
-			return err
-		}
-		file, _, err := p.open(os.O_RDONLY)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		w.noteChange(p)
-		return setTimes(file, accessed, modified)
-	}))
+func (w wasiFS) Utimens(name string, accessed, modified int64) wasi.Errno {
+	return errnoOf(w.setTimes(name, accessed, modified))
 }
+
+type wasiFolder struct {
+	wasi.DirFile
+	h *handle
+}
+
+func (w wasiFolder) Stat() (sys.Stat_t, wasi.Errno) {
+	if w.h.file != nil {
+		info, err := w.h.file.Stat()
+		if err != nil {
+			return sys.Stat_t{}, errnoOf(err)
+		}
+		return sys.NewStat_t(info), 0
+	} else if stat, errno := w.h.files.FS().Stat(w.h.at.guest); errno == 0 {
+		return stat, 0
+	}
+	return bareStat(w.h.at.guest), 0 // moved or removed since, but still a folder to the guest
+}
+
+func (w wasiFolder) Dev() (uint64, wasi.Errno)     { stat, errno := w.Stat(); return stat.Dev, errno }
+func (w wasiFolder) Ino() (sys.Inode, wasi.Errno)  { stat, errno := w.Stat(); return stat.Ino, errno }
+func (w wasiFolder) Sync() wasi.Errno              { return errnoOf(w.h.sync()) }
+func (w wasiFolder) Datasync() wasi.Errno          { return w.Sync() }
+func (w wasiFolder) Utimens(a, m int64) wasi.Errno { return errnoOf(w.h.setTimes(a, m)) }
+func (w wasiFolder) Close() wasi.Errno             { return errnoOf(w.h.close()) }
+
+// seekOffset keeps go vet from taking wazero's Seek for a mistaken io.Seeker.
+type seekOffset = int64
+
+func (w wasiFolder) Seek(offset seekOffset, whence int) (int64, wasi.Errno) {
+	if w.h.file != nil && whence >= io.SeekStart && whence <= io.SeekEnd {
+		return result(w.h.file.Seek(offset, whence))
+	} else if offset != 0 || whence != io.SeekStart {
+		return 0, wasi.EINVAL
+	}
+	w.h.rewind()
+	return 0, 0
+}
+
+func (w wasiFolder) Readdir(n int) (dirents []wasi.Dirent, errno wasi.Errno) {
+	entries, err := w.h.readDir(n)
+	for _, entry := range entries {
+		dirents = append(dirents, wasi.Dirent{Name: entry.Name, Type: entry.Type, Ino: entry.ino})
+	}
+	return dirents, errnoOf(err)
+}
+
+// A wasiFile has what a folder has, and reads and writes. It never blocks, so it only remembers that flag.
+type wasiFile struct {
+	wasiFolder
+	nonblock bool
+}
+
+func (w *wasiFile) Read(b []byte) (int, wasi.Errno)            { return result(w.h.read(b, 0, false)) }
+func (w *wasiFile) Pread(b []byte, at int64) (int, wasi.Errno) { return result(w.h.read(b, at, true)) }
+func (w *wasiFile) Write(b []byte) (int, wasi.Errno)           { return result(w.h.write(b, 0, false)) }
+func (w *wasiFile) Pwrite(b []byte, at int64) (int, wasi.Errno) {
+	return result(w.h.write(b, at, true))
+}
+func (w *wasiFile) Truncate(size int64) wasi.Errno          { return errnoOf(w.h.truncate(size)) }
+func (w *wasiFile) IsAppend() bool                          { return w.h.flag&os.O_APPEND != 0 }
+func (w *wasiFile) SetAppend(enable bool) wasi.Errno        { return errnoOf(w.h.setAppend(enable)) }
+func (w *wasiFile) IsNonblock() bool                        { return w.nonblock }
+func (w *wasiFile) SetNonblock(enable bool) wasi.Errno      { w.nonblock = enable; return 0 }
+func (*wasiFile) Poll(wasi.Pflag, int32) (bool, wasi.Errno) { return true, 0 }
+func (*wasiFile) IsDir() (bool, wasi.Errno)                 { return false, 0 }
+func (*wasiFile) Readdir(int) ([]wasi.Dirent, wasi.Errno)   { return nil, wasi.EBADF }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"time"
 
-	experimental "github.com/tetratelabs/wazero/experimental/sys"
 	"golang.org/x/sys/windows"
 )
 
@@ -37,7 +36,7 @@ func linkAt(source, dest *place) error {
 func setTimes(file *os.File, accessed, modified int64) error {
 	var times [2]time.Time // the zero time leaves one as it is
 	for i, nanos := range []int64{accessed, modified} {
-		if nanos != experimental.UTIME_OMIT {
+		if nanos != keepTime {
 			times[i] = time.Unix(0, nanos)
 		}
 	}
