@@ -11,6 +11,8 @@ type Denial struct {
 	Reason   string `json:"reason"`
 	// Flag is the narrowest grant that would allow it, such as {"--write", dir}.
 	Flag []string `json:"-"`
+	// Exact is set if Flag must name this very path, and its folder would not do.
+	Exact bool `json:"-"`
 	// Command is the arguments of another mcprun command that would allow it.
 	Command []string `json:"-"`
 	// Declare is the line of plugin.toml that would have to declare it.

@@ -122,6 +122,7 @@ func (f *Files) refuse(guest, host string, want intent, r ruling, linked bool) e
 		code = errno.EROFS
 		d.Reason, grant = f.readOnlyRemedy(guest, host)
 	}
+	d.Exact = r == credential || r == executed || hasName(fold(host), 0, isCredential)
 	if grant != "" {
 		f.suggest(d, grant)
 	}
@@ -170,8 +171,8 @@ func (f *Files) suggest(d *Denial, host string) {
 			value += "::" + m.guests[0]
 		}
 	}
-	if value == nativeForm("/") && len(f.grants) == 0 {
-		value = "FOLDER" // with no grant "." is the root, and nobody meant the whole disk
+	if value == nativeForm("/") {
+		value = "FOLDER" // the whole disk is never the narrowest remedy
 	}
 	d.Flag = []string{"--" + d.Action, value}
 }

@@ -48,10 +48,15 @@ func (d destination) dialled(call *Call, host string, err error) error {
 }
 
 // askFlowGuard gives the flow guard its say on a host that only a wildcard allows.
+// The user is not asked about one whose spelling shows that dialling will refuse it.
+// A name is not looked up for this, since a lookup carries data away too.
 func askFlowGuard(ctx context.Context, host string) error {
 	call := CallFrom(ctx)
 	if call == nil || call.BeforeWildcard == nil {
 		return nil
+	}
+	if _, err := literalAddresses(host, false); err != nil {
+		return nil //nolint:nilerr // dialling meets the same error, and makes a denial of it
 	}
 	defer clock.Pause(ctx)() // it may wait for the user
 	return call.BeforeWildcard(ctx, host)

@@ -94,7 +94,7 @@ func (a *app) openDev(ctx context.Context, dir string, flags *devFlags) (*devSer
 }
 
 func (d *devServer) offer(pkg *pack.Package) error {
-	p, err := author.InDevelopment(d.store(), d.name, d.dir, pkg, d.flags.grant)
+	p, err := author.InDevelopment(d.store(), d.name, d.dir, pkg, d.flags.grant, d.flags.declared)
 	if err == nil {
 		d.current = p
 	}
@@ -120,8 +120,8 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 	chain, stop, err := d.startChain(lineup.Options{
 		Scope: policy.Scope{User: d.store()}, Runtime: d.builder.Runtime, DevSecrets: d.secrets,
 		Flags: policy.Flags{Only: []string{d.name}, Dev: d.current},
-	}, call.Options{OnDenial: func(_ *lineup.Plugin, denial *hostfuncs.Denial) {
-		d.ui.Printf("%s\n", explainToAuthor(denial, grantInDev(denial)))
+	}, call.Options{OnDenial: func(p *lineup.Plugin, denial *hostfuncs.Denial) {
+		d.ui.Printf("%s\n", explainToAuthor(denial, grantInDev(p, denial)))
 	}})
 	if err != nil {
 		return err
@@ -144,11 +144,13 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 type devFlags struct {
 	grant           manifest.Grant
 	config, secrets []string
+	declared        bool
 }
 
 func (f *devFlags) add(cmd *cobra.Command) {
 	addGrantFlags(cmd, &f.grant, "allow")
 	flags := cmd.Flags()
+	flags.BoolVar(&f.declared, "declared", false, "keep the manifest's rules, which --http and --tcp otherwise replace")
 	flags.StringArrayVar(&f.config, "config", nil, "give a setting, as `KEY=VALUE` (repeatable)")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "give the secret `KEY` from the variable of that name or a prompt; KEY=VALUE for a dummy (repeatable)")
 }
@@ -188,7 +190,7 @@ func explainToAuthor(d *hostfuncs.Denial, grant string) string {
 	return text
 }
 
-func grantInDev(d *hostfuncs.Denial) string {
+func grantInDev(p *lineup.Plugin, d *hostfuncs.Denial) string {
 	flag := d.Flag
 	if n := len(d.Command); n > 0 && (d.Command[0] == "secret" || d.Command[0] == "config") {
 		flag = []string{"--" + d.Command[0], d.Command[n-1]}
@@ -196,5 +198,5 @@ func grantInDev(d *hostfuncs.Denial) string {
 	if len(flag) == 0 {
 		return ""
 	}
-	return "restart dev with " + term.Quote(flag...)
+	return "restart dev with " + term.Quote(p.DevFlags(flag)...)
 }

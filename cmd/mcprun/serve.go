@@ -171,7 +171,7 @@ func desktopCommand(a *app) *cobra.Command {
 		Hidden:  true,
 		RunE: func(cmd *cobra.Command, folders []string) error {
 			// A switch that is off also overrides what was installed from a terminal.
-			flags := serveFlags{changed: cmd.Flags().Changed, Flags: policy.Flags{ReadOnly: !writable && cmd.Flags().Changed("writable")}}
+			flags := serveFlags{changed: cmd.Flags().Changed, Flags: policy.Flags{Desktop: true, ReadOnly: !writable && cmd.Flags().Changed("writable")}}
 			for name, on := range map[string]bool{"fetch": fetch, "memory": memory} {
 				if on {
 					flags.With = append(flags.With, name)
@@ -184,7 +184,7 @@ func desktopCommand(a *app) *cobra.Command {
 				if folder == "" || folder == "${user_config.folders}" {
 					continue
 				}
-				if err := (pathFlag{&flags.Paths, writable}).Set(folder); err != nil {
+				if err := (pathFlag{&flags.Paths, writable || flags.ReadOnly}).Set(folder); err != nil {
 					return usageError{err}
 				}
 			}

@@ -135,9 +135,13 @@ func (w *Watcher) Changed(ctx context.Context) bool {
 }
 
 // InDevelopment returns the build pkg of the folder dir as the plugin name, with
-// what installing it with the flags in typed would give it.
-func InDevelopment(st *store.Store, name, dir string, pkg *pack.Package, typed manifest.Grant) (*store.Plugin, error) {
+// what installing it with the flags in typed would give it. With declared, typed
+// rules add to the manifest's.
+func InDevelopment(st *store.Store, name, dir string, pkg *pack.Package, typed manifest.Grant, declared bool) (*store.Plugin, error) {
 	release := store.Release{Source: dir, Version: pkg.Manifest.Version, Digest: pkg.Digest()}
 	p := st.Unstored(store.Record{Name: name, Origin: "dev " + dir, Release: release, Grant: grants.WithoutReplaced(pkg.Manifest.Consent(), typed)}, pkg, dir)
+	if declared {
+		p.Grant = pkg.Manifest.Consent()
+	}
 	return p, grants.Add(p, typed)
 }

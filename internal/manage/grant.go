@@ -23,6 +23,24 @@ func (m *Manager) edit(st *store.Store, name string, edit func(*store.Plugin) er
 	return p, err
 }
 
+// installBundled is edit for a bundled plugin that has no record yet.
+func (m *Manager) installBundled(st *store.Store, name string, edit func(*store.Plugin) error) (*store.Plugin, error) {
+	p, err := st.Bundled(name)
+	if err != nil {
+		return nil, err
+	}
+	err = st.Install(name, nil, func(current *store.Record) (*store.Record, error) {
+		if current != nil {
+			return nil, store.ErrChangedMeanwhile(name)
+		}
+		return &p.Record, edit(p)
+	})
+	if err == nil {
+		m.UI.Printf("Installed %s.\n", name)
+	}
+	return p, err
+}
+
 func (m *Manager) showPowers(p *store.Plugin) error {
 	summary, err := consent.Describe(p)
 	if err == nil {
@@ -32,18 +50,23 @@ func (m *Manager) showPowers(p *store.Plugin) error {
 }
 
 // Grant adds typed to what a plugin has, and with declared all that its manifest
-// declares, except folders.
+// declares, except folders. That is consent, so it installs a bundled plugin if need be.
 func (m *Manager) Grant(name string, typed manifest.Grant, declared bool) error {
 	st := m.StoreOf(name)
 	if !declared && grants.Empty(grants.Without(typed, manifest.Grant{Deny: typed.Deny})) {
 		st = st.Urgent()
 	}
-	p, err := m.edit(st, name, func(p *store.Plugin) error {
+	add := func(p *store.Plugin) error {
 		if declared {
 			typed = grants.Merge(p.Manifest.Consent(), typed)
 		}
 		return grants.Add(p, typed)
-	})
+	}
+	edit := m.edit
+	if declared && st.OnlyBundled(name) {
+		edit = m.installBundled
+	}
+	p, err := edit(st, name, add)
 	if err != nil {
 		return err
 	}

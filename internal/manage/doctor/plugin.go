@@ -23,11 +23,18 @@ func Needs(p *store.Plugin) []Finding {
 	if err != nil {
 		return []Finding{FromError(p.Name, err, term.Command("config", p.Name, "KEY=VALUE"))}
 	}
+	// A bundled plugin that only a flag serves has no record for a command to change.
+	ifInstalled := func(command []string, installFlags ...string) string {
+		if !p.Installed {
+			command = append([]string{"install", p.Name}, installFlags...)
+		}
+		return term.Command(command...)
+	}
 	if p.AsksForMore {
 		f.add(Warning, term.Command("update", p.Name), "this version asks for permissions that you have not accepted")
 	}
 	if p.Manifest.Capabilities.Files != "" && len(p.Grant.Paths) == 0 && p.Manifest.AsksByName() {
-		f.add(Warning, term.Command("grant", p.Name, "--read", "FOLDER"), "it works on files, and has been granted no folder")
+		f.add(Warning, ifInstalled([]string{"grant", p.Name, "--read", "FOLDER"}, "--read", "FOLDER"), "it works on files, and has been granted no folder")
 	}
 	for _, path := range access.Paths() {
 		fix := "restore the folder, or correct mcprun's command line in the host"
@@ -46,7 +53,7 @@ func Needs(p *store.Plugin) []Finding {
 		}
 	}
 	for _, name := range access.MissingSettings() {
-		f.add(Problem, term.Command("config", p.Name, name+"=VALUE"), "its setting %s has no value", name)
+		f.add(Problem, ifInstalled([]string{"config", p.Name, name + "=VALUE"}, "--config", name+"=VALUE"), "its setting %s has no value", name)
 	}
 	f.secrets(p)
 	if p.Manifest.ABI.Traits().Remote && p.Catalog.Empty() && len(f.list) == 0 {

@@ -1,9 +1,15 @@
 package call
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -11,22 +17,35 @@ import (
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/state/policy"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 // maxDenialsShown keeps a walk over a forbidden tree from burying the result.
 const maxDenialsShown = 3
 
-// explainDenials describes what the gates refused during r, or returns "".
-func (c *Chain) explainDenials(r *Request) string {
-	denials := r.Gates.Denials()
-	var parts []string
-	for i, d := range denials {
+// explainDenials describes what the gates refused during r, or returns "". Probes
+// come last, and only in a failure, which one of them may have caused.
+func (c *Chain) explainDenials(r *Request, failed bool) string {
+	var denials, probes []*hostfuncs.Denial
+	args := sync.OnceValue(func() (decoded any) {
+		_ = json.Unmarshal(r.Args, &decoded) // they have been validated
+		return decoded
+	})
+	for _, d := range r.Gates.Denials() {
 		if c.options.OnDenial != nil {
 			c.options.OnDenial(r.Tool.Plugin, d)
 		}
-		if i < maxDenialsShown {
-			parts = append(parts, explain(r.Tool.Plugin, d))
+		// A program that misses a file which it needs says so by its exit status.
+		if d.Action != "read" || !isProbe(r.Tool.Plugin, args, d.Resource) && (failed || !r.Tool.Plugin.Manifest.ABI.Traits().PerCall) {
+			denials = append(denials, d)
+		} else if failed {
+			probes = append(probes, d)
 		}
+	}
+	var parts []string
+	denials = append(denials, probes...)
+	for _, d := range denials[:min(len(denials), maxDenialsShown)] {
+		parts = append(parts, explain(r.Tool.Plugin, d))
 	}
 	if more := len(denials) - maxDenialsShown; more > 0 {
 		parts = append(parts, fmt.Sprintf("%s lists %s.", term.Command("log"), term.Count(more, "more denial")))
@@ -34,27 +53,43 @@ func (c *Chain) explainDenials(r *Request) string {
 	return strings.Join(parts, "\n")
 }
 
-// onlyProbed reports whether r was refused nothing but optional files. An
-// interpreter looks for some each time it starts, and a program that misses a
-// file says so by its exit status. Many Node servers look for a .env file.
-func onlyProbed(r *Request) bool {
-	abi := r.Tool.Plugin.Manifest.ABI.Traits()
-	return !slices.ContainsFunc(r.Gates.Denials(), func(d *hostfuncs.Denial) bool {
-		optional := abi.PerCall || abi.Script && strings.HasSuffix(d.Resource, "/.env")
-		return d.Action != "read" || !optional
-	})
+// isProbe reports whether a refused read was a library's look for an optional
+// file: one outside the grant that the call did not name, or a script's .env.
+func isProbe(p *lineup.Plugin, args func() any, resource string) bool {
+	name := path.Base(resource)
+	if p.Manifest.ABI.Traits().Script && name == ".env" {
+		return true
+	}
+	inside := func(g manifest.PathGrant) bool {
+		return strings.Contains(resource+"/", strings.TrimSuffix(cmp.Or(g.Guest, filepath.ToSlash(g.Path)), "/")+"/")
+	}
+	if strings.HasPrefix(resource, "/.mcprun/") || slices.ContainsFunc(p.Access.Paths(), inside) {
+		return false
+	}
+	return !mentions(args(), name)
+}
+
+// mentions reports whether any text in a JSON value could stand for a file's name.
+func mentions(value any, name string) bool {
+	switch v := value.(type) {
+	case string:
+		// Dots and a tilde stand for a folder without spelling its name.
+		return strings.Trim(v, `./\~`) == "" && v != "" || name != "/" && strings.Contains(v, name)
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return mentions(item, name) })
+	case map[string]any:
+		return mentions(slices.Collect(maps.Values(v)), name)
+	}
+	return false
 }
 
 // explain names the plugin, the resource and the narrowest fix. The plugin
 // chose the resource's name, so it is kept from passing for a line of ours.
 func explain(p *lineup.Plugin, d *hostfuncs.Denial) string {
 	text := p.Name + " " + strings.TrimSuffix(term.Clean(d.Error()), ".") + "."
-	switch {
-	case len(d.Flag) > 0:
-		text += "\nTo allow it: " + term.Clean(p.GrantRemedy(d.Flag...))
-	case len(d.Command) > 0:
-		text += "\nTo allow it: " + term.Clean(p.CommandRemedy(d.Command...))
-	case d.Declare != "" && p.Origin == policy.InDev:
+	if remedy := p.Remedy(d); remedy != "" {
+		text += "\nTo allow it: " + term.Clean(remedy)
+	} else if d.Declare != "" && p.Origin == policy.InDev {
 		text += "\nTo allow it, declare in plugin.toml: " + term.Clean(d.Declare)
 	}
 	return text

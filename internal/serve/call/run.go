@@ -31,7 +31,7 @@ func (c *Chain) run(ctx context.Context, r *Request) (*mcp.CallToolResult, error
 	if err == nil {
 		err = tidy(result)
 	}
-	denials := c.explainDenials(r)
+	denials := c.explainDenials(r, err != nil || result.IsError)
 	if err != nil {
 		return nil, &rewordedError{joinExplanation(denials, describeFailure(r.Tool.Plugin, err)), err}
 	}
@@ -39,7 +39,7 @@ func (c *Chain) run(ctx context.Context, r *Request) (*mcp.CallToolResult, error
 	if missing := guest.required.Load(); missing != nil && result.IsError {
 		result.SetError(missing)
 	}
-	if denials != "" && r.Method == MethodCallTool && (result.IsError || !onlyProbed(r)) {
+	if denials != "" && r.Method == MethodCallTool {
 		addExplanation(result, denials)
 	}
 	return result, nil

@@ -4,5 +4,5 @@
 //
 // Building a lineup compiles nothing, neither a module nor a schema.
 //
-// It may import internal/state, internal/manage/sandbox and the runtime.
+// It may import internal/state, the runtime, and sandbox and grants of internal/manage.
 package lineup

@@ -25,6 +25,7 @@ type Lineup struct {
 	tools    map[string]*Tool
 	withheld map[string]withheldTool // by the name that clients would see
 	users    sync.WaitGroup
+	desktop  bool
 
 	// projectGrants name folders that a checkout could turn into links.
 	projectGrants []manifest.Grant
@@ -46,6 +47,7 @@ type Plugin struct {
 	// an instance depends on has changed.
 	Runner *runtime.Plugin
 
+	flags        policy.Flags // which remedies depend on
 	secretsStamp [32]byte
 	view         view
 }
@@ -104,6 +106,8 @@ func (l *Lineup) Withheld(name string) string {
 	switch {
 	case l.Plugin(plugin) != nil || !slices.Contains(store.BundledNames(), plugin):
 		return ""
+	case plugin == "fs" && l.desktop:
+		return "fs has no folder to work in.\nTo give it one: " + addFolder("one")
 	case plugin == "fs":
 		return "fs has no folder to work in.\nTo give it one: add --read FOLDER or --write FOLDER to mcprun's arguments"
 	}

@@ -126,7 +126,7 @@ func (v *Live) assemble() *Lineup {
 	inForce := policy.Resolve(v.options.Scope, v.settings, v.options.Flags)
 	l := &Lineup{Guards: inForce.Guards, Skipped: slices.Clip(inForce.Skipped), projectGrants: inForce.ProjectGrants}
 	for _, served := range inForce.Plugins {
-		p, spec := &Plugin{Served: served}, sandbox.Spec(served.Plugin, served.Access)
+		p, spec := &Plugin{Served: served, flags: v.options.Flags}, sandbox.Spec(served.Plugin, served.Access)
 		if p.Origin == policy.InDev {
 			spec.Secrets = sandbox.GivenSecrets(p.Access, v.options.DevSecrets)
 		} else if len(p.Manifest.Secrets) > 0 {
@@ -139,7 +139,7 @@ func (v *Live) assemble() *Lineup {
 		}
 		l.Plugins = append(l.Plugins, p)
 	}
-	l.name(v.options.Flags.Only)
+	l.name(v.options.Flags)
 	return l
 }
 

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/manifest"
 )
 
 // name fills in the lineup's tools and prompts from its plugins.
-func (l *Lineup) name(only []string) {
+func (l *Lineup) name(flags policy.Flags) {
+	only := flags.Only
+	l.desktop = flags.Desktop
 	l.tools, l.withheld = map[string]*Tool{}, map[string]withheldTool{}
 	toolNames, promptNames := l.newNamer(), l.newNamer()
 	for _, p := range l.Plugins {
@@ -42,7 +44,7 @@ func (t *Tool) withholding(chosen bool) string {
 	case !chosen:
 		return "is left out by --only."
 	case !p.Enabled(*t.Tool):
-		return "is disabled.\nTo allow it: " + term.Command("enable", t.ClientName)
+		return "is disabled.\nTo allow it: " + p.command("enable", t.ClientName)
 	case t.WritesFiles && !p.Access.CanWrite():
 		return "may not write: " + p.Name + " has only read-only folders.\nTo allow it: " + p.GrantRemedy("--write", p.someFolder())
 	case p.view.hiddenTools[t.Name]:
@@ -52,7 +54,9 @@ func (t *Tool) withholding(chosen bool) string {
 }
 
 func (p *Plugin) someFolder() string {
-	if paths := p.Access.Paths(); len(paths) == 1 {
+	if len(p.HeldBack) > 0 {
+		return p.HeldBack[0].String()
+	} else if paths := p.Access.Paths(); len(paths) == 1 {
 		return paths[0].String()
 	}
 	return "FOLDER"

@@ -69,7 +69,7 @@ func (v *Live) changeView(p *Plugin, change func(*view)) {
 	}
 	next := &Lineup{Guards: old.Guards, Plugins: slices.Clone(old.Plugins), Skipped: old.Skipped, projectGrants: old.projectGrants}
 	next.Plugins[i] = &changed
-	next.name(v.options.Flags.Only)
+	next.name(v.options.Flags)
 	v.publish(next)
 }
 

@@ -62,6 +62,8 @@ func (p *Policy) setGuards() {
 type PluginGuards struct {
 	// Rate is calls a minute; 0 is no limit.
 	Rate Setting[int]
+	// RateInConfig is set if the plugin's table in config.toml holds it there, which `mcprun limit` cannot raise.
+	RateInConfig bool
 	// ConfirmWrites extends confirmation from destructive tools to all that write.
 	ConfirmWrites Setting[bool]
 	// Mask joins the user's list and the project's.
@@ -80,6 +82,7 @@ func (p *Policy) GuardsOf(r *store.Record) PluginGuards {
 	confirm := cmp.Or(own.Confirm, user.Confirm) == "write"
 	return PluginGuards{
 		Rate:          rate.then(Project, project.Stricter(rate.Value, project.Stricter(asked.Rate, entry.Rate))),
+		RateInConfig:  own.Rate != nil && *own.Rate == rate.Value,
 		ConfirmWrites: byDefault(false).then(User, confirm).then(Project, confirm || asked.Confirm == "write" || entry.Confirm == "write"),
 		Mask:          lists.Union(own.Mask, entry.Mask),
 		AlwaysLoad:    own.AlwaysLoad,

@@ -27,6 +27,9 @@ type Flags struct {
 	// model reads, and that no later call could fetch the rest of.
 	MaxOutput           *int
 	Unpaged, ToolSearch bool
+	// Desktop marks flags that stand for the settings of the Claude Desktop bundle,
+	// whose user cannot add others.
+	Desktop bool
 	// Dev is a plugin under development, or nil. It replaces any other of its name.
 	Dev *store.Plugin
 }
@@ -48,10 +51,12 @@ type Policy struct {
 type Served struct {
 	*store.Plugin
 	Origin Origin
-	// ByFlags is set when flags grant its folders, and WritesOff when one has made them read-only.
-	ByFlags, WritesOff bool
-	Access             *manifest.Access
-	Guards             PluginGuards
+	// ByFlags is set when flags grant its folders.
+	ByFlags bool
+	// HeldBack are the paths that it could write but for Flags.ReadOnly.
+	HeldBack []manifest.PathGrant
+	Access   *manifest.Access
+	Guards   PluginGuards
 }
 
 // An Origin is the way that a plugin came to be served.
@@ -126,7 +131,7 @@ func gather(scope Scope, flags Flags) map[string]candidate {
 	for _, problem := range problems {
 		c[problem.Name] = candidate{skipped: Skipped{Reason: problem.Err.Error()}}
 	}
-	wanted := append([]string{"time"}, flags.With...)
+	wanted := append([]string{"time"}, slices.Concat(flags.With, flags.Without)...) // admit says why those are not served
 	if len(flags.Paths) > 0 {
 		if fs := c["fs"].Plugin; fs != nil && (!fs.Bundled || fs.Source != "fs") {
 			delete(c, "fs") // Another's plugin must not get the folders by its name.
@@ -166,9 +171,11 @@ func (p *Policy) admit(s *Served) Skipped {
 		s.Catalog = new(*s.Catalog)
 		s.Catalog.Resources, s.Catalog.Templates = nil, nil // they would give what its other tools do
 	}
-	s.WritesOff, s.Grant.Paths = f.ReadOnly, slices.Clone(s.Grant.Paths)
+	s.Grant.Paths = slices.Clone(s.Grant.Paths)
 	for i, path := range s.Grant.Paths {
-		s.Grant.Paths[i].Write = path.Write && !f.ReadOnly
+		if path.Write && f.ReadOnly {
+			s.Grant.Paths[i].Write, s.HeldBack = false, append(s.HeldBack, path)
+		}
 	}
 	if len(s.Grant.Paths) > 0 {
 		s.Grant.Deny = slices.Concat(f.Deny, s.Grant.Deny)
