@@ -35,18 +35,23 @@ The toolchain runs outside the sandbox, as it does when you start it yourself.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			builder, _, err := a.builder()
-			if err != nil {
-				return err
-			}
-			defer builder.Runtime.Close()
-			pkg, err := builder.Build(cmd.Context(), folderArg(args))
-			if err == nil {
-				a.reportBuild(folderArg(args), pkg)
-			}
+			_, err := a.build(cmd.Context(), folderArg(args))
 			return err
 		},
 	}
+}
+
+func (a *app) build(ctx context.Context, dir string) (*pack.Package, error) {
+	builder, _, err := a.builder()
+	if err != nil {
+		return nil, err
+	}
+	defer builder.Runtime.Close()
+	pkg, err := builder.Build(ctx, dir)
+	if err == nil {
+		a.reportBuild(dir, pkg)
+	}
+	return pkg, err
 }
 
 func folderArg(args []string) string { return cmp.Or(append(args, "")[0], ".") }

@@ -25,6 +25,7 @@ func packCommand(a *app) *cobra.Command {
 		Short: "Make a signed package of a built plugin",
 		Long: `Make a signed package of the manifest, catalog, module and assets in DIR, and
 print the line that installs it. The same files and key give the same bytes.
+If the source is newer than the module, it is built first.
 
 The key's password comes from $` + passwordVariable + `, the terminal, or standard input.`,
 		Example: `  mcprun pack --sign-key ~/publisher.key
@@ -59,7 +60,10 @@ func (a *app) pack(ctx context.Context, dir, keyPath string) (*pack.Package, err
 		return nil, err
 	}
 	if file := author.Unbuilt(dir, pkg.Manifest); file != "" {
-		a.ui.Warn("%s has changed since the module was built. To pack the change, first run: %s", term.Clean(file), term.Command("build", dir))
+		a.ui.Printf("%s has changed since the module was built, so it is built first.\n", term.Clean(file))
+		if pkg, err = a.build(ctx, dir); err != nil {
+			return nil, fmt.Errorf("nothing was packed: %w", err)
+		}
 	}
 	var key *pack.SecretKey
 	if keyPath != "" {

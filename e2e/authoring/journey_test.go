@@ -171,7 +171,7 @@ func TestFailedBuildKeepsTheModuleAndLostFilesComeBack(t *testing.T) {
 	if testkit.ReadFile(t, filepath.Join(h.Work, "plugin.wasm")) != module {
 		t.Error("a failed build replaced the module")
 	}
-	testkit.Contains(t, h.MustRun("pack", "--unsigned").Stderr, "main.go has changed since the module was built")
+	h.MustFail([]string{"pack", "--unsigned"}, "main.go has changed since the module was built", "nothing was packed")
 
 	replace(t, h, "main.go", "args.Typo", "args.Name")
 	must(t, os.RemoveAll(filepath.Join(h.Work, "mcprun-sdk")))

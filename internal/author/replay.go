@@ -78,6 +78,15 @@ func (r *Replay) start(s runtime.Spec, suite *Suite) (err error) {
 	if err := s.Manifest.Covers(grant); err != nil {
 		return err
 	}
+	// A recorded address is the author's own word, as a user's rule for a private one would be.
+	for _, recorded := range suite.Calls {
+		for _, e := range recorded.HTTP {
+			_, address, _ := e.target() // checked when the file was read
+			if rule, err := manifest.ParseHTTPRule(address.Scheme + "://" + address.Host); err == nil {
+				grant.HTTP = append(grant.HTTP, rule.String())
+			}
+		}
+	}
 	if s.Access, err = (&store.Plugin{Manifest: s.Manifest, Record: store.Record{Grant: grant}}).Access(); err != nil {
 		return err
 	}
