@@ -35,6 +35,7 @@ func TestNothingIsDroppedOrFused(t *testing.T) {
 		"accordion":        {"<button aria-controls=x>Why?</button><div id=x hidden>Because.</div>", "Why?\n\nBecause."},
 		"code lines":       {"<pre><code class=language-sh><span class=line>a</span><span class=line><span class=ln>2</span>b</span>\n<div>c</div></code></pre>", "```sh\na\n2 b\nc\n```"},
 		"spans in a row":   {"<div><span>30</span><span>15</span><a>go</a><a>rust</a></div>", "30 15 go rust"},
+		"code in a row":    {"<div><span><code>a: Vec&lt;T&gt;</code></span><span><code>bb: <a>u</a><a>8</a></code></span></div>", "`a: Vec<T>` `bb: u8`"},
 		"one word":         {"<p><b>T</b><span>ea</span> <span>ket</span><span>tle</span> un<i>do</i>ne", "**T**ea kettle un*do*ne"},
 		"styled blocks":    {"<style>@media screen{.a b{display:block}}</style><p class=a>x<b>y</b>z<p style=display:flex>k<span>l</span>", "x **y** z\n\nk l"},
 		"controls":         {"<select><option>30<option>15</select><textarea>note</textarea><input type=submit value=Go>", "30 15 note Go"},
@@ -68,6 +69,9 @@ func TestWhatIsLeftOutIsCountedAndCanBeHad(t *testing.T) {
 	}
 	if text, note = converted(t, page, true); !regexp.MustCompile(`(?s)Home.*tea.*one.*two.*All rights`).MatchString(text) || note != "" {
 		t.Errorf("in full, got %q, %q", text, note)
+	}
+	if text, _ = converted(t, "30<span hidden>15</span>", true); text != "30 15" {
+		t.Errorf("hidden text gave %q", text)
 	}
 }
 

@@ -62,7 +62,8 @@ func readStyles(document *html.Node) *styles {
 
 // setApart reports whether a style, or a class of the common frameworks, gives an element a box of its own.
 func (s *styles) setApart(node *html.Node) bool {
-	if isBox(inlineStyle(node, "display")) || isContainer(inlineStyle(node.Parent, "display")) ||
+	if display := inlineStyle(node, "display"); isBox(display) || display == "none" || has(node, "hidden") ||
+		isContainer(inlineStyle(node.Parent, "display")) ||
 		hasClass(node, boxClasses) || hasClass(node.Parent, containerClasses) {
 		return true
 	}
@@ -90,7 +91,10 @@ type separator struct {
 	styles *styles
 	last   string       // the text before, or "" if it ended in a space
 	edges  []*html.Node // the elements that have ended or begun since
-	sides  [2]*html.Node
+	// sides are the outermost element that has ended, and the first that has begun.
+	sides [2]*html.Node
+	// inCode says that both sides are in one piece of code.
+	inCode bool
 }
 
 func separate(document *html.Node, s *styles) { (&separator{styles: s}).walk(document, false) }
@@ -98,11 +102,11 @@ func separate(document *html.Node, s *styles) { (&separator{styles: s}).walk(doc
 func (s *separator) walk(parent *html.Node, inCode bool) {
 	for node := range children(parent) {
 		if node.Type == html.TextNode {
-			s.text(node, inCode)
+			s.text(node)
 			continue
 		}
 		if s.last != "" && s.sides[1] == nil {
-			s.sides[1] = node
+			s.sides[1], s.inCode = node, inCode
 		}
 		s.edge(node)
 		if tag(node) == "pre" { // see codeText
@@ -123,13 +127,15 @@ func (s *separator) edge(node *html.Node) {
 	}
 }
 
-func (s *separator) text(node *html.Node, inCode bool) {
+func (s *separator) text(node *html.Node) {
 	text := node.Data
 	if text == "" {
 		return
 	}
-	if first, _ := utf8.DecodeRuneInString(text); s.last != "" && !unicode.IsSpace(first) && s.apart(text, inCode) {
-		node.Data = " " + text
+	if first, _ := utf8.DecodeRuneInString(text); s.last != "" && !unicode.IsSpace(first) && s.apart(text) {
+		if node.Data = " " + text; s.sides[1] != nil { // code and emphasis lose a space inside them
+			s.sides[1].Parent.InsertBefore(newText(" "), s.sides[1])
+		}
 	}
 	s.last, s.edges, s.sides = text, s.edges[:0], [2]*html.Node{}
 	if end, _ := utf8.DecodeLastRuneInString(text); unicode.IsSpace(end) {
@@ -137,7 +143,7 @@ func (s *separator) text(node *html.Node, inCode bool) {
 	}
 }
 
-func (s *separator) apart(next string, inCode bool) bool {
+func (s *separator) apart(next string) bool {
 	if slices.ContainsFunc(s.edges, func(n *html.Node) bool { return blockTags[n.Data] || boxTags[n.Data] }) {
 		return true
 	}
@@ -146,7 +152,7 @@ func (s *separator) apart(next string, inCode bool) bool {
 	if !isWordPart(end) && !isWordPart(start) {
 		return false
 	}
-	return slices.ContainsFunc(s.edges, s.styles.setApart) || !inCode && isWordPart(start) && s.likelyApart(end, start, next)
+	return slices.ContainsFunc(s.edges, s.styles.setApart) || !s.inCode && isWordPart(start) && s.likelyApart(end, start, next)
 }
 
 func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
@@ -157,7 +163,7 @@ func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r)
 func (s *separator) likelyApart(end, start rune, next string) bool {
 	left, right := tag(s.sides[0]), tag(s.sides[1])
 	switch {
-	case left == "" || right == "", !isWordPart(end) && !strings.ContainsRune(":%)!?", end):
+	case left == "" || right == "", !isWordPart(end) && !strings.ContainsRune(":%)]>!?", end):
 		return false
 	case left == "sup" || left == "sub" || right == "sup" || right == "sub" || right == "rt":
 		return false
