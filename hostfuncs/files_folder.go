@@ -102,7 +102,7 @@ func (l *listing) read(n int) (entries []Entry, err error) {
 }
 
 func (l *listing) appendVisible(entries []Entry, found fs.DirEntry) []Entry {
-	entry := Entry{Name: found.Name(), Type: found.Type()}
+	entry := Entry{Name: found.Name(), Type: entryType(found)}
 	if _, r := l.files.rule(l.at.mount, child(l.at.host, entry.Name)); !r.visible() {
 		return entries
 	}
@@ -121,6 +121,15 @@ func (l *listing) close() {
 	if l.files.listed -= l.size; l.folder != nil {
 		_ = l.files.discard(l.folder)
 	}
+}
+
+func entryType(entry fs.DirEntry) fs.FileMode {
+	if entry.Type()&fs.ModeIrregular != 0 {
+		if info, err := entry.Info(); err == nil {
+			return typeOf(info)
+		}
+	}
+	return entry.Type()
 }
 
 // eachEntry calls do for everything in dir, hidden or not.
@@ -162,7 +171,7 @@ func (p *place) walkTree(visit func(host string, kind fs.FileMode) error) error 
 		}
 		return err
 	}
-	err := step(p.host, p.info.Mode().Type())
+	err := step(p.host, typeOf(p.info))
 	if err != nil || len(pending) == 0 {
 		return err
 	}
@@ -190,7 +199,7 @@ func (p *place) walkTree(visit func(host string, kind fs.FileMode) error) error 
 			_ = last.Close()
 		}
 		last, lastPath = dir, host
-		err = eachEntry(dir, func(entry fs.DirEntry) error { return step(child(host, entry.Name()), entry.Type()) })
+		err = eachEntry(dir, func(entry fs.DirEntry) error { return step(child(host, entry.Name()), entryType(entry)) })
 	}
 	_ = last.Close()
 	return err

@@ -30,12 +30,14 @@ func (f *Files) open(name string, flag int, want intent) (*handle, error) {
 	if flag&(os.O_RDWR|os.O_WRONLY|os.O_CREATE|os.O_TRUNC) != 0 && want&folderOnly == 0 {
 		want |= toWrite
 	}
-	if flag&os.O_CREATE != 0 && flag&os.O_EXCL != 0 {
-		want |= noFollow
+	if flag&os.O_CREATE != 0 {
+		if want |= toCreate; flag&os.O_EXCL != 0 {
+			want |= noFollow
+		}
 	}
 	var h *handle
 	err := f.at(name, want, func(p *place) (err error) {
-		if p.info == nil && flag&os.O_CREATE != 0 && p.slash {
+		if flag&os.O_CREATE != 0 && p.slash {
 			return errno.EISDIR
 		}
 		if !f.descriptors.Take() {
@@ -76,7 +78,7 @@ func (f *Files) openPlace(p *place, flag int, want intent) (*os.File, error) {
 		return nil, errno.ENOENT
 	case create && flag&os.O_EXCL != 0:
 		return nil, errno.EEXIST
-	case p.info.Mode()&fs.ModeSymlink != 0:
+	case typeOf(p.info) == fs.ModeSymlink:
 		return nil, errno.ELOOP
 	case !p.info.IsDir() && want&folderOnly != 0:
 		return nil, errno.ENOTDIR
@@ -103,7 +105,7 @@ func (f *Files) openPlace(p *place, flag int, want intent) (*os.File, error) {
 func (f *Files) openRegular(p *place, flag int, want intent) (file *os.File, err error) {
 	if p.info.IsDir() {
 		return nil, errno.EISDIR
-	} else if !p.info.Mode().IsRegular() {
+	} else if !typeOf(p.info).IsRegular() {
 		return nil, f.forbid(want.action(), p.guest, notRegular)
 	}
 	return p.open(flag)

@@ -16,9 +16,9 @@ import (
 // checks in this file keep the second from being worth more.
 
 // atBoth runs do on an existing source and a destination, both writable.
-func (f *Files) atBoth(action, from, to string, do func(source, dest *place) error) error {
+func (f *Files) atBoth(action, from, to string, want intent, do func(source, dest *place) error) error {
 	return f.atExisting(from, toWrite|noFollow, func(source *place) error {
-		return f.at(to, toWrite|noFollow, func(dest *place) error {
+		return f.at(to, toWrite|noFollow|want, func(dest *place) error {
 			if source.mount != dest.mount && (source.mount.own || dest.mount.own) {
 				return f.forbid(action, source.guest, "files cannot move or be linked between storage and a granted folder; copy them")
 			}
@@ -31,9 +31,11 @@ func (f *Files) atBoth(action, from, to string, do func(source, dest *place) err
 func (f *Files) Move(from, to string) error { return f.rename(from, to, false) }
 
 func (f *Files) rename(from, to string, replace bool) error {
-	return f.atBoth("move", from, to, func(source, dest *place) error {
+	return f.atBoth("move", from, to, toWrite, func(source, dest *place) error {
 		if !replace && dest.info != nil && !respelled(source, dest) {
 			return errno.EEXIST
+		} else if dest.slash && !source.info.IsDir() {
+			return errno.ENOTDIR
 		}
 		if err := f.mustNotHoldGrant("move", source); err != nil {
 			return err
@@ -164,11 +166,11 @@ func (f *Files) uncovers(m *mount, link, target string, mayLeave bool, seen map[
 // link makes a hard link. Its source has to be writable, or the new name would
 // be a way to write it.
 func (f *Files) link(from, to string) error {
-	return f.atBoth("link", from, to, func(source, dest *place) error {
-		if !source.info.Mode().IsRegular() {
+	return f.atBoth("link", from, to, toCreate, func(source, dest *place) error {
+		if !typeOf(source.info).IsRegular() {
 			return errno.EPERM
-		} else if dest.info != nil {
-			return errno.EEXIST
+		} else if err := dest.mustBeNewFile(); err != nil {
+			return err
 		}
 		f.touch(source)
 		if err := f.change(dest, Change{Kind: ChangeLink, From: nativeForm(source.host)}); err != nil {
@@ -182,9 +184,9 @@ func (f *Files) symlink(target, name string) error {
 	if len(target) > maxPathLength {
 		return errno.ENAMETOOLONG
 	}
-	return f.at(name, toWrite|noFollow, func(p *place) error {
-		if p.info != nil {
-			return errno.EEXIST
+	return f.at(name, toWrite|noFollow|toCreate, func(p *place) error {
+		if err := p.mustBeNewFile(); err != nil {
+			return err
 		}
 		if err := f.mustNotLeadToRule("make a link at", p); err != nil {
 			return err
@@ -203,6 +205,15 @@ func (f *Files) symlink(target, name string) error {
 		}
 		return p.dir.Symlink(filepath.FromSlash(target), p.name)
 	})
+}
+
+func (p *place) mustBeNewFile() error {
+	if p.info != nil {
+		return errno.EEXIST
+	} else if p.slash {
+		return errno.ENOENT
+	}
+	return nil
 }
 
 // plainTarget reports whether a link's target means the same to the gate and to

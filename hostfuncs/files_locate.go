@@ -27,6 +27,7 @@ const (
 	toRead     intent = 0
 	toWrite    intent = 1 << iota
 	noFollow          // act on a link itself, if the path ends in one
+	toCreate          // the operation makes that name
 	folderOnly        // the path has to be a folder
 	onDisk            // a folder that only holds mounts is refused, like any path outside the grant
 	inBulk            // start from the mount's recent folder, if that is the one
@@ -76,7 +77,8 @@ func (f *Files) locate(name string, want intent) (*place, error) {
 		}
 		return nil, f.refuseUnmounted(guest, want)
 	}
-	mustBeFolder := strings.HasSuffix(name, "/")
+	// A final slash asks for a folder, except of a name that is about to be made.
+	mustBeFolder := strings.HasSuffix(name, "/") && want&toCreate == 0
 	if mustBeFolder && want&toWrite == 0 {
 		want &^= noFollow
 	}
@@ -198,7 +200,7 @@ func (p *place) walk(rest string, want intent) (next string, err error) {
 			return "", nil
 		case err != nil:
 			return "", err
-		case p.info.Mode()&fs.ModeSymlink != 0 && (rest != "" || want&noFollow == 0):
+		case typeOf(p.info) == fs.ModeSymlink && (rest != "" || want&noFollow == 0):
 			target, err := p.dir.Readlink(p.name)
 			if err != nil {
 				return "", err
@@ -257,7 +259,7 @@ func (p *place) open(flag int) (*os.File, error) {
 		return nil, err
 	}
 	now, err := file.Stat()
-	if err != nil || !os.SameFile(now, p.info) || now.Mode().Type() != p.info.Mode().Type() {
+	if err != nil || !os.SameFile(now, p.info) || typeOf(now) != typeOf(p.info) {
 		_ = file.Close()
 		return nil, errSwapped
 	}

@@ -85,6 +85,9 @@ func realPath(name string) string {
 	if abs, err := filepath.Abs(name); err == nil {
 		name = abs
 	}
+	if onWindows { // EvalSymlinks leaves junctions
+		name = nativeForm(resolve("/", slashForm(name), nil))
+	}
 	if real, err := filepath.EvalSymlinks(name); err == nil {
 		return real
 	}

@@ -144,4 +144,21 @@ func parent(p string) string { return path.Dir(p) }
 
 // cleanGuest makes a path from a guest absolute and clean. As in all of wazero's
 // WASI, ".." removes the component before it, even if that is a link.
-func cleanGuest(name string) string { return path.Join("/", name) }
+func cleanGuest(name string) string {
+	if onWindows {
+		name = fromDrive(name)
+	}
+	return path.Join("/", name)
+}
+
+// fromDrive makes sense of /c/notes/C:\notes\a. A program written for POSIX
+// takes a Windows path for a relative one, and joins it to its working folder.
+// No name on Windows has a colon, so there is no other reading.
+func fromDrive(name string) string {
+	if colon := strings.LastIndexByte(name, ':'); colon == 1 || colon > 1 && name[colon-2] == '/' {
+		if guest, ok := windowsToGuest(name[colon-1:]); ok {
+			return guest
+		}
+	}
+	return name
+}

@@ -21,7 +21,7 @@ func (f *Files) stat(name string, want intent) (info fs.FileInfo, err error) {
 
 func (f *Files) readlink(name string) (target string, err error) {
 	err = f.atExisting(name, noFollow, func(p *place) (err error) {
-		if p.bare() || p.info.Mode()&fs.ModeSymlink == 0 {
+		if p.bare() || typeOf(p.info) != fs.ModeSymlink {
 			return errno.EINVAL
 		}
 		f.notePrivate(p.mount)
@@ -57,7 +57,7 @@ func (f *Files) RealPath(name string) (real string, err error) {
 func (f *Files) ReadFile(name string, buf []byte) (size int64, err error) {
 	err = f.atExisting(name, onDisk|inBulk, func(p *place) error {
 		f.remember(p)
-		if size = p.info.Size(); size > int64(len(buf)) && p.info.Mode().IsRegular() {
+		if size = p.info.Size(); size > int64(len(buf)) && typeOf(p.info).IsRegular() {
 			return nil
 		}
 		file, err := f.openRegular(p, os.O_RDONLY, toRead)

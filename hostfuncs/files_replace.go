@@ -8,6 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	errno "github.com/tetratelabs/wazero/experimental/sys"
+
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
 )
 
 // errChanged is the error of [Files.ReplaceIf] when the file no longer holds
@@ -19,7 +23,7 @@ var errChanged = errors.New("the file has changed since it was read")
 // keeps its mode and, where the user may set it, its owner. It works under a
 // grant of that one file, where a guest could not make a temporary file itself.
 func (f *Files) Replace(name string, data []byte) error {
-	return f.at(name, toWrite, func(p *place) error { return f.replace(p, nil, data, false) })
+	return f.at(name, toWrite|toCreate, func(p *place) error { return f.replace(p, nil, data, false) })
 }
 
 // ReplaceIf is Replace for a file that must still hold old. It lets an edit
@@ -41,7 +45,9 @@ const (
 )
 
 func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
-	if p.info != nil {
+	if p.slash {
+		return errno.EISDIR
+	} else if p.info != nil {
 		// A rename ignores the file's own permissions, which the user means.
 		probe, err := f.openRegular(p, os.O_WRONLY, toWrite)
 		if err != nil {
@@ -107,7 +113,7 @@ func (p *place) commit(temporary string, check func(locked bool) error) error {
 	defer folder.Close()
 	unlock, locked := p.lock(folder)
 	if err = check(locked); err == nil {
-		err = p.dir.Rename(temporary, p.name)
+		err = atomicfile.Retry(func() error { return p.dir.Rename(temporary, p.name) })
 	}
 	unlock()
 	if err == nil {

@@ -131,7 +131,7 @@ func resolve(dir, rest string, passed func(link, next string)) string {
 		target, err := os.Readlink(nativeForm(at))
 		if errors.Is(err, fs.ErrNotExist) && !onWindows {
 			break
-		} else if err != nil {
+		} else if err != nil || strings.HasPrefix(target, `\\?\Volume{`) && onWindows { // a disk's only name may be such a folder
 			dir, rest = at, after
 			continue
 		}

@@ -87,3 +87,5 @@ func forListing(folder *os.File) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(fd), folder.Name()), nil
 }
+
+func typeOf(info fs.FileInfo) fs.FileMode { return info.Mode().Type() }

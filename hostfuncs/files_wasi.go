@@ -54,7 +54,13 @@ func (w wasiFS) status(name string, want intent) (sys.Stat_t, wasi.Errno) {
 	} else if info == nil {
 		return bareStat(cleanGuest(name)), 0
 	}
-	return sys.NewStat_t(info), 0
+	return statOf(info), 0
+}
+
+func statOf(info fs.FileInfo) sys.Stat_t {
+	stat := sys.NewStat_t(info)
+	stat.Mode = stat.Mode&^fs.ModeType | typeOf(info)
+	return stat
 }
 
 // bareStat describes a folder that exists only for the guest. Its inode is
@@ -94,7 +100,7 @@ func (w wasiFolder) Stat() (sys.Stat_t, wasi.Errno) {
 		if err != nil {
 			return sys.Stat_t{}, errnoOf(err)
 		}
-		return sys.NewStat_t(info), 0
+		return statOf(info), 0
 	} else if stat, errno := w.h.files.FS().Stat(w.h.at.guest); errno == 0 {
 		return stat, 0
 	}

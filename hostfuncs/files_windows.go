@@ -4,9 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
 )
 
 // Windows has no FIFOs among its files.
@@ -16,7 +19,7 @@ const openNonblocking = 0
 
 func renameAt(source, dest *place, replace bool) error {
 	if replace {
-		return os.Rename(nativeForm(source.host), nativeForm(dest.host))
+		return atomicfile.Rename(nativeForm(source.host), nativeForm(dest.host))
 	}
 	from, err := windows.UTF16PtrFromString(nativeForm(source.host))
 	if err != nil {
@@ -26,7 +29,7 @@ func renameAt(source, dest *place, replace bool) error {
 	if err != nil {
 		return err
 	}
-	return windows.MoveFile(from, to)
+	return atomicfile.Retry(func() error { return windows.MoveFile(from, to) })
 }
 
 func linkAt(source, dest *place) error {
@@ -53,3 +56,12 @@ func copyOwner(*os.File, fs.FileInfo) {}
 func tryLock(*os.File) (unlock func(), err error) { return nil, errors.ErrUnsupported }
 
 func forListing(folder *os.File) (*os.File, error) { return folder, nil }
+
+// typeOf is a file's type. Go calls every reparse point irregular but a symbolic
+// link: a junction, which is a link too, and a file that OneDrive keeps, which is not.
+func typeOf(info fs.FileInfo) fs.FileMode {
+	if data, ok := info.Sys().(*syscall.Win32FileAttributeData); ok && data.FileAttributes&syscall.FILE_ATTRIBUTE_DIRECTORY != 0 && !info.IsDir() {
+		return fs.ModeSymlink
+	}
+	return info.Mode().Type() &^ fs.ModeIrregular
+}

@@ -13,7 +13,7 @@ func (f *Files) mkdir(name string) error {
 	if m, host := f.hostPathOf(guest); m == nil && f.bareParent(guest) || m != nil && host == m.real && !m.file {
 		return errno.EEXIST // "mkdir -p" tries every parent, and that is no offence
 	}
-	return f.diskFull(guest, f.at(name, toWrite|noFollow, func(p *place) error {
+	return f.diskFull(guest, f.at(name, toWrite|noFollow|toCreate, func(p *place) error {
 		if p.info != nil {
 			return errno.EEXIST
 		} else if err := f.change(p, Change{Kind: ChangeMkdir}); err != nil {
@@ -64,7 +64,7 @@ func (p *place) removeLeftovers() bool {
 // alter changes an attribute of the file or folder at a guest path.
 func (f *Files) alter(name string, kind ChangeKind, do func(*place, *os.File) error) error {
 	return f.atExisting(name, toWrite, func(p *place) error {
-		if !p.info.IsDir() && !p.info.Mode().IsRegular() {
+		if !p.info.IsDir() && !typeOf(p.info).IsRegular() {
 			return f.forbid("write", p.guest, notRegular)
 		}
 		return p.withFile(func(file *os.File) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	goruntime "runtime"
 	"slices"
 	"strings"
 
@@ -224,7 +225,7 @@ func compileCommand() []string {
 	// On Linux this name still works after an update has replaced the file, so
 	// a running server never gets code from another version of the compiler.
 	self := "/proc/self/exe"
-	if _, err := os.Stat(self); err != nil {
+	if _, err := os.Stat(self); err != nil || goruntime.GOOS != "linux" { // Wine has it too
 		if self, err = os.Executable(); err != nil {
 			return nil
 		}

@@ -23,7 +23,7 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	}
 	err = fill(tmp, data, perm)
 	if err == nil {
-		err = os.Rename(tmp.Name(), path)
+		err = Rename(tmp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(tmp.Name())

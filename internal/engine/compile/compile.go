@@ -7,12 +7,14 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"syscall"
 
 	extism "github.com/extism/go-sdk"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/engine/admit"
 )
 
@@ -128,7 +130,7 @@ func (c Compiler) publish(ctx context.Context, source Source, cached entry) erro
 	if err := os.RemoveAll(string(cached)); err != nil {
 		return storageError(err)
 	}
-	if err := os.Rename(draft, string(cached)); err != nil {
+	if err := atomicfile.Rename(draft, string(cached)); err != nil {
 		return storageError(err)
 	}
 	prune(c.Dir, cached, maxCacheSize)
@@ -177,10 +179,13 @@ func (c Compiler) build(ctx context.Context, source Source, draft entry) error {
 	if err != nil {
 		return err
 	}
-	if len(c.Command) == 0 {
-		return draft.write(ctx, wasm)
+	if len(c.Command) > 0 {
+		// Under an emulator that the system does not know of, no process can start this program.
+		if err := runChild(ctx, c.Command, draft, wasm); !errors.Is(err, syscall.ENOEXEC) {
+			return err
+		}
 	}
-	return runChild(ctx, c.Command, draft, wasm)
+	return draft.write(ctx, wasm)
 }
 
 // compileWith compiles wasm, or finds its code in engine, which it takes over.

@@ -168,7 +168,7 @@ func (s *Store) putPackage(r *Record, pkg *pack.Package) error {
 		if err := os.RemoveAll(dir); err != nil {
 			return err
 		}
-		if err := os.Rename(staging, dir); err != nil {
+		if err := atomicfile.Rename(staging, dir); err != nil {
 			return err
 		}
 		atomicfile.SyncDir(s.packagesDir())
