@@ -20,11 +20,19 @@ var bundleManifest string
 // system's binary and the licences.
 func writeBundle(version, goos, path, binary string, licences []string) error {
 	entryPoint := "server/" + filepath.Base(binary)
-	manifest := strings.NewReplacer(
+	manifest := bundleManifest
+	if goos == "darwin" {
+		// Claude Desktop there unpacks every file without its run bit, at each update too.
+		manifest = strings.NewReplacer(
+			`"command": "${__dirname}/server/mcprun"`, `"command": "/bin/sh"`,
+			`"desktop",`, `"-c", "[ -x \"$0\" ] || /bin/chmod u+x \"$0\"; exec \"$0\" \"$@\"", "${__dirname}/server/mcprun", "desktop",`,
+		).Replace(manifest)
+	}
+	manifest = strings.NewReplacer(
 		`"0.0.0"`, `"`+version+`"`,
 		`"linux"`, `"`+strings.Replace(goos, "windows", "win32", 1)+`"`,
 		"server/mcprun", entryPoint,
-	).Replace(bundleManifest)
+	).Replace(manifest)
 
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)

@@ -42,16 +42,21 @@ func claudeDesktopFiles(m Machine) []string {
 	const file = "Claude/claude_desktop_config.json"
 	switch m.OS {
 	case "windows":
-		// The Microsoft Store build sees a private copy of %APPDATA%, and
-		// silently ignores the documented file.
-		packaged := m.Join(m.Dir("LOCALAPPDATA", "AppData/Local"), "Packages/Claude_pzs8sxrjxfjjc")[0]
-		if m.Exists(packaged) {
+		// The Microsoft Store build silently ignores the documented file.
+		if packaged := m.StorePackage(); m.Exists(packaged) {
 			return m.Join(packaged, "LocalCache/Roaming/"+file)
 		}
 	case "linux":
 		return m.Join(m.appData(), file, strings.ToLower(file))
 	}
 	return m.Join(m.appData(), file)
+}
+
+// StorePackage returns the folder of Claude Desktop's Microsoft Store build.
+// Windows redirects to its LocalCache every file that the application, or a
+// server that it started, creates under AppData.
+func (m Machine) StorePackage() string {
+	return m.Join(m.Dir("LOCALAPPDATA", "AppData/Local"), "Packages/Claude_pzs8sxrjxfjjc")[0]
 }
 
 func zedFiles(m Machine) []string {

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"time"
 
@@ -100,8 +99,10 @@ func (b *bundle) launch(ctx context.Context, conn *stream.Conn) (stream.Server, 
 	if err != nil {
 		return nil, err
 	}
-	launch := jsLaunch{Args: append([]string{}, b.Sandbox.Manifest.Args...), Env: conn.StandIns()}
-	maps.Copy(launch.Env, environ)
+	launch := jsLaunch{Args: b.Sandbox.Args(), Env: conn.StandIns()}
+	for name, value := range environ {
+		launch.Env[name] = b.Sandbox.GuestSpelling(value)
+	}
 	for _, from := range []jsStage{stageStarted, stageCompiled, stageSource} {
 		s := &script{bundle: b, module: module, conn: conn, launch: launch, journal: new(jsJournal), born: time.Now(), due: -1, entries: map[string]jsValue{}}
 		s.files = jsFiles{script: s, listingOnly: conn.ListingOnly}

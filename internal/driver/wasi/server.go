@@ -52,7 +52,7 @@ type wait struct {
 
 func (s stdio) launch(ctx context.Context, conn *stream.Conn) (stream.Server, error) {
 	g := &server{conn: conn, waiting: wait{until: time.Now()}}
-	in, main, err := s.start(ctx, s.box.Manifest.Args, func(config wazero.ModuleConfig) wazero.ModuleConfig {
+	in, main, err := s.start(ctx, s.box.Args(), func(config wazero.ModuleConfig) wazero.ModuleConfig {
 		for name, value := range conn.StandIns() {
 			config = config.WithEnv(name, value)
 		}

@@ -151,6 +151,7 @@ func Home(st *store.Store) []Finding {
 	if _, err := st.Config(); err != nil {
 		f.list = append(f.list, FromError("config.toml", err, "correct that line, or delete the file to get the defaults"))
 	}
+	f.list = append(f.list, splitHome(st.Home())...)
 	if _, err := os.Stat(st.Home()); errors.Is(err, fs.ErrNotExist) {
 		return append(f.list, Finding{"home", OK, st.Home() + " will be made when it is needed", ""})
 	}

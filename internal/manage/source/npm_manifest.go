@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -232,4 +233,6 @@ func (n *npmInstall) notes(m *manifest.Manifest) (notes []string) {
 	return notes
 }
 
-func isPath(arg string) bool { return strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, ".") }
+func isPath(arg string) bool {
+	return filepath.IsAbs(arg) || strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, ".")
+}

@@ -39,6 +39,11 @@ func absolute(base, path string) (string, error) {
 
 // DefaultHome returns the home that this platform's convention gives.
 func DefaultHome() (string, error) {
+	if runtime.GOOS == "windows" {
+		if w, err := WindowsHomes(); err == nil {
+			return w.Default(), nil
+		}
+	}
 	variable, fallback := "XDG_DATA_HOME", ".local/share"
 	switch runtime.GOOS {
 	case "darwin":

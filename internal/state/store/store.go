@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/gofrs/flock"
 
@@ -64,6 +65,11 @@ func (s *Store) CacheDir() string { return filepath.Join(s.home, "cache") }
 
 // Hidden returns the folders that no plugin may see: this home and the default one.
 func (s *Store) Hidden() []string {
+	if runtime.GOOS == "windows" {
+		if w, err := WindowsHomes(); err == nil {
+			return []string{s.home, w.Usual, w.Redirected, w.Shared}
+		}
+	}
 	if standard, err := DefaultHome(); err == nil && standard != s.home {
 		return []string{s.home, standard}
 	}
