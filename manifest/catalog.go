@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/mcprun/mcprun/internal/base/dialect"
 	"github.com/mcprun/mcprun/internal/base/schema"
 )
 
@@ -23,6 +25,8 @@ type Catalog struct {
 	Prompts      []Prompt   `json:"prompts,omitempty"`
 	Resources    []Resource `json:"resources,omitempty"`
 	Templates    []Template `json:"resourceTemplates,omitempty"`
+	// LeftOut says what the server listed that cannot be offered, and why.
+	LeftOut []string `json:"leftOut,omitempty"`
 }
 
 // A Tool is one tool of a catalog.
@@ -34,6 +38,8 @@ type Tool struct {
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
 	Risk         Risk            `json:"risk"`
 	Idempotent   bool            `json:"idempotent,omitempty"`
+	// Additive is set if the plugin itself says that the tool destroys nothing.
+	Additive bool `json:"additive,omitempty"`
 	// Dedupe asks that an identical call soon after get the first one's result.
 	Dedupe bool `json:"dedupe,omitempty"`
 	// WritesFiles hides the tool from a user who granted no folder for writing.
@@ -161,14 +167,13 @@ func (m *Manifest) checkRisk(r Risk) error {
 	return nil
 }
 
+// checkSchemas takes any dialect. An output schema that clients cannot take is not listed.
 func (t Tool) checkSchemas() error {
-	if _, err := parseSchema(t.InputSchema); err != nil {
+	if _, err := parseSchema(dialect.Standard(t.InputSchema)); err != nil {
 		return fmt.Errorf("inputSchema: %w", err)
 	}
-	if t.OutputSchema != nil {
-		if _, err := parseSchema(t.OutputSchema); err != nil {
-			return fmt.Errorf("outputSchema: %w", err)
-		}
+	if err := schema.CheckSize(t.OutputSchema); err != nil {
+		return fmt.Errorf("outputSchema: %w", err)
 	}
 	return nil
 }
@@ -181,7 +186,7 @@ func parseSchema(raw json.RawMessage) (*jsonschema.Schema, error) {
 	if err := json.Unmarshal(raw, schema); err != nil {
 		return nil, fmt.Errorf("the schema is not a JSON Schema: %w", err)
 	}
-	if schema.Type != "object" {
+	if schema.Type != "object" && !slices.Contains(schema.Types, "object") {
 		return nil, errors.New(`the schema needs "type": "object" at its root`)
 	}
 	return schema, nil

@@ -1,11 +1,12 @@
 package manifest
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/dialect"
 )
 
 // A Version is one release of a plugin, as the user is asked to accept it.
@@ -110,8 +111,8 @@ func (f facts) catalog(c *Catalog) {
 		f.item(entry("tool", t.Name), t.parts()...)
 	}
 	for _, p := range c.Prompts {
-		arguments, _ := json.Marshal(p.Arguments)
-		f.item(entry("prompt", p.Name), "", p.Name, "title", p.Title, "description", p.Description, "arguments", canonical(arguments))
+		arguments, _ := json.Marshal(slices.SortedFunc(slices.Values(p.Arguments), func(a, b PromptArgument) int { return strings.Compare(a.Name, b.Name) }))
+		f.item(entry("prompt", p.Name), "", p.Name, "title", p.Title, "description", p.Description, "arguments", dialect.Canonical(arguments))
 	}
 	for _, r := range c.Resources {
 		f.item(entry("resource", r.URI), "", r.URI, "name", r.Name, "title", r.Title, "description", r.Description, "type", r.MIMEType)
@@ -124,7 +125,7 @@ func (f facts) catalog(c *Catalog) {
 func (t Tool) parts() []string {
 	return []string{
 		"risk", t.Risk.String(), "title", t.Title, "description", t.Description,
-		"input schema", canonical(t.InputSchema), "output schema", canonical(t.OutputSchema),
+		"input schema", dialect.Canonical(t.InputSchema), "output schema", dialect.Canonical(t.OutputSchema),
 		"idempotent", flag(t.Idempotent), "dedupe", flag(t.Dedupe), "needs a write grant", flag(t.WritesFiles),
 	}
 }
@@ -140,25 +141,6 @@ func entry(kind, name string) string {
 		return fmt.Sprintf("%s %q", kind, name)
 	}
 	return kind + " " + name
-}
-
-// canonical spells a JSON value with sorted keys, indented so that it diffs by line.
-func canonical(raw json.RawMessage) string {
-	var value any
-	dec := json.NewDecoder(bytes.NewReader(raw))
-	dec.UseNumber()
-	if err := dec.Decode(&value); err != nil {
-		return string(raw)
-	}
-	if value == nil {
-		return ""
-	}
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	_ = enc.Encode(value) // it was just decoded
-	return strings.TrimSpace(b.String())
 }
 
 func list(values []string) string {

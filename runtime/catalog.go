@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -33,7 +34,9 @@ func (p *Plugin) Catalog(ctx context.Context) (*manifest.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Empty() && isRemote {
+	if c.Empty() && len(c.LeftOut) > 0 {
+		return nil, fmt.Errorf("nothing that it offers can be used: %s", c.LeftOut[0])
+	} else if c.Empty() && isRemote {
 		return nil, errors.New("the server offers no tools, prompts or resources")
 	} else if c.Empty() {
 		return nil, fmt.Errorf("the plugin offers no tools, prompts or resources: is abi = %q right for this module?", m.ABI)
@@ -55,18 +58,52 @@ func (p *Plugin) readCatalog(ctx context.Context) (*manifest.Catalog, error) {
 	if c.Tools, err = p.ListTools(ctx, nil); err != nil {
 		return nil, err
 	}
-	if c.Prompts, err = p.ListPrompts(ctx, nil); err != nil {
+	// An author is told of each fault. A user who installs someone else's server gets the rest of it.
+	m := p.spec.Manifest
+	lenient := m.ABI.Traits().Server || m.ABI.Traits().Remote || m.Foreign
+	excuse := func(what string, err error) error {
+		if err == nil || !lenient || len(c.Tools) == 0 || ctx.Err() != nil {
+			return err
+		}
+		c.LeftOut = append(c.LeftOut, fmt.Sprintf("its %s: %.200s", what, p.Scrub(err.Error())))
+		return nil
+	}
+	if c.Prompts, err = p.ListPrompts(ctx, nil); excuse("prompts", err) != nil {
 		return nil, err
 	}
-	if c.Templates, err = driver.List[manifest.Template](ctx, p.exchange(nil), driver.ListTemplates, "resourceTemplates"); err != nil {
+	if c.Templates, err = driver.List[manifest.Template](ctx, p.exchange(nil), driver.ListTemplates, "resourceTemplates"); excuse("resource templates", err) != nil {
 		return nil, err
 	}
 	// Listing resources may need the grant, and may fail without it.
-	var failure *Failure
-	if c.Resources, err = driver.List[manifest.Resource](ctx, p.exchange(nil), driver.ListResources, "resources"); err != nil && !errors.As(err, &failure) {
+	c.Resources, err = driver.List[manifest.Resource](ctx, p.exchange(nil), driver.ListResources, "resources")
+	if !errors.As(err, new(*Failure)) && excuse("resources", err) != nil {
 		return nil, err
 	}
+	if lenient {
+		leaveOutFaulty(m, c)
+	}
 	return c, nil
+}
+
+// leaveOutFaulty takes from c each entry that would make m.CheckCatalog refuse all of it.
+func leaveOutFaulty(m *manifest.Manifest, c *manifest.Catalog) {
+	seen := map[string]bool{}
+	faulty := func(kind, name string, alone manifest.Catalog) bool {
+		err, key := m.CheckCatalog(&alone), kind+manifest.ClientName(m.Name, name)
+		if err == nil && seen[key] {
+			err = fmt.Errorf("a second %s named %.80q", kind, name)
+		}
+		if seen[key] = seen[key] || err == nil; err != nil {
+			c.LeftOut = append(c.LeftOut, fmt.Sprintf("%.300s", err))
+		}
+		return err != nil
+	}
+	c.Tools = slices.DeleteFunc(c.Tools, func(t manifest.Tool) bool { return faulty("tool", t.Name, manifest.Catalog{Tools: []manifest.Tool{t}}) })
+	c.Prompts = slices.DeleteFunc(c.Prompts, func(p manifest.Prompt) bool {
+		return faulty("prompt", p.Name, manifest.Catalog{Prompts: []manifest.Prompt{p}})
+	})
+	c.Resources = slices.DeleteFunc(c.Resources, func(r manifest.Resource) bool { return r.URI == "" })
+	c.Templates = slices.DeleteFunc(c.Templates, func(t manifest.Template) bool { return t.URITemplate == "" })
 }
 
 // ListTools asks the running plugin for its tools. They may differ from the

@@ -30,6 +30,8 @@ type app struct {
 	ui *term.UI
 	// started tells a command's own errors from those of its command line.
 	started bool
+	// originalSchemas is the flag of serve.
+	originalSchemas bool
 }
 
 // The sections of the help.

@@ -49,6 +49,7 @@ token: MCPRUN_TOKEN if that is set, else a new one that is printed at start.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd, &flags, listen) },
 	}
 	flags.add(cmd)
+	cmd.Flags().BoolVar(&a.originalSchemas, "original-schemas", false, "list schemas as plugins wrote them, for a host that takes any")
 	cmd.Flags().StringVar(&listen, "listen", "", "serve Streamable HTTP at `ADDR`, a port on loopback or HOST:PORT")
 	return cmd
 }
@@ -74,7 +75,7 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error 
 }
 
 func (a *app) newServer(chain *call.Chain) *server.Server {
-	return server.New(chain, server.Options{Version: buildVersion(), Log: a.stderr, OnSkip: a.warnSkipped})
+	return server.New(chain, server.Options{Version: buildVersion(), Log: a.stderr, OnSkip: a.warnSkipped, OriginalSchemas: a.originalSchemas})
 }
 
 func (a *app) warnSkipped(skipped lineup.Skipped) {

@@ -92,8 +92,9 @@ func TestAMisbehavingServerFailsOnlyItsCall(t *testing.T) {
 	eachProbe(t, func(t *testing.T, f *fixture) {
 		h := f.install(t)
 		s := h.Connect(testkit.ClientOptions{})
+		s.MustCall("probe_misbehave", args{"how": "junk"})
+		testkit.Eventually(t, "its stray line is logged", func() bool { return strings.Contains(s.Stderr(), "debugging...") })
 		for how, want := range map[string][]string{
-			"junk":    {`wrote "debugging..." to stdout`},
 			"exit":    {"exited with status 3", "last words"},
 			"silence": {"went idle without answering"},
 		} {

@@ -152,7 +152,7 @@ func (s *scenario) use(ctx context.Context) error {
 			return &mcp.ElicitResult{Action: "accept", Content: object{}}, nil
 		},
 	})
-	host, err := client.Connect(ctx, &mcp.CommandTransport{Command: exec.Command(s.binary, "--only", "it")}, nil)
+	host, err := client.Connect(ctx, &mcp.CommandTransport{Command: exec.Command(s.binary, "serve", "--only", "it", fmt.Sprint("--original-schemas=", s.name == "json-schema-2020-12-preservation"))}, nil)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcprun/mcprun/internal/base/dialect"
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -35,12 +36,20 @@ func List[T any](ctx context.Context, exchange Exchange, method, key string) ([]
 		if size += len(r.JSON); size > sandbox.MaxOutput {
 			return nil, sandbox.OutputLimit()
 		}
-		var items []T
+		var items []json.RawMessage
 		if err := json.Unmarshal(page[key], &items); err != nil && page[key] != nil {
 			return nil, fmt.Errorf("%s: %w", method, Malformed(err))
 		}
-		if all = append(all, items...); len(all) > MaxBlocks {
+		if len(all)+len(items) > MaxBlocks {
 			return nil, Malformed(errors.New("it has too many parts"))
+		}
+		for _, data := range items {
+			// A member of the wrong type is as if left out, and does not spoil the list.
+			var item T
+			if err := json.Unmarshal(data, &item); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+				return nil, fmt.Errorf("%s: %w", method, Malformed(err))
+			}
+			all = append(all, item)
 		}
 		var cursor string
 		if json.Unmarshal(page["nextCursor"], &cursor) != nil || cursor == "" || r.LastPage {
@@ -67,12 +76,12 @@ func Tools(ctx context.Context, exchange Exchange) ([]manifest.Tool, error) {
 // A ListedTool is a tool as MCP lists it. Our SDKs add in _meta what
 // annotations cannot say.
 type ListedTool struct {
-	Name         string                     `json:"name"`
-	Title        string                     `json:"title"`
-	Description  string                     `json:"description"`
-	InputSchema  map[string]json.RawMessage `json:"inputSchema"`
-	OutputSchema json.RawMessage            `json:"outputSchema"`
-	Annotations  any                        `json:"annotations"`
+	Name         string          `json:"name"`
+	Title        string          `json:"title"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema"`
+	Annotations  any             `json:"annotations"`
 	Meta         struct {
 		Risk        manifest.Risk `json:"mcprun/risk"`
 		Dedupe      bool          `json:"mcprun/dedupe"`
@@ -87,6 +96,7 @@ func (l ListedTool) Tool() manifest.Tool {
 		Name: l.Name, Title: l.Title, Description: l.Description, Risk: l.Meta.Risk,
 		Idempotent: hints["idempotentHint"] == true, Dedupe: l.Meta.Dedupe, WritesFiles: l.Meta.WritesFiles,
 	}
+	t.Additive = l.Meta.Risk == manifest.RiskWrite || hints["destructiveHint"] == false
 	if t.Title == "" {
 		t.Title, _ = hints["title"].(string)
 	}
@@ -104,7 +114,11 @@ func (l ListedTool) Tool() manifest.Tool {
 	}
 	// Hosts insist on both keys, and some servers leave them out.
 	schema := map[string]json.RawMessage{"type": []byte(`"object"`), "properties": []byte("{}")}
-	for key, value := range l.InputSchema {
+	var given map[string]json.RawMessage
+	if json.Unmarshal(l.InputSchema, &given) != nil {
+		_ = json.Unmarshal(dialect.Standard(l.InputSchema), &given) // what it cannot read takes any arguments
+	}
+	for key, value := range given {
 		if string(value) != "null" {
 			schema[key] = value
 		}

@@ -1,3 +1,3 @@
 // Package schema repairs and checks values by a plugin's JSON Schema. Neither
-// is trusted, so the work is bounded. It imports nothing of mcprun.
+// is trusted, so the work is bounded. It imports only package dialect.
 package schema

@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/mcprun/mcprun/internal/base/dialect"
 )
 
 // maxComplaint keeps a validation error short: it quotes the wrong value.
@@ -28,27 +29,7 @@ type Schema struct {
 	err      error // why it cannot be used
 }
 
-// A Cache compiles each tool's schema at its first call, not at start-up.
-type Cache struct {
-	mu       sync.Mutex
-	compiled map[string]func() *Schema
-}
-
-func (c *Cache) Get(raw json.RawMessage) *Schema {
-	c.mu.Lock()
-	compile := c.compiled[string(raw)]
-	if compile == nil {
-		if c.compiled == nil {
-			c.compiled = map[string]func() *Schema{}
-		}
-		compile = sync.OnceValue(func() *Schema { return Compile(raw) })
-		c.compiled[string(raw)] = compile
-	}
-	c.mu.Unlock()
-	return compile()
-}
-
-// Compile leaves out what the validator cannot check, such as a pattern
+// Compile reads any dialect. It leaves out what the validator cannot check, such as a pattern
 // with a lookahead or a reference to another document. The rest still holds,
 // and the tool still works.
 func Compile(raw json.RawMessage) *Schema {
@@ -56,11 +37,12 @@ func Compile(raw json.RawMessage) *Schema {
 	if s.err = CheckSize(raw); s.err != nil {
 		return s
 	}
-	if s.err = json.Unmarshal(raw, s.root); s.err != nil {
+	if s.err = json.Unmarshal(dialect.Standard(raw), s.root); s.err != nil {
 		return s
 	}
 	byFragment := map[string]*jsonschema.Schema{}
 	var referring []*jsonschema.Schema
+	loosened := map[*jsonschema.Schema]bool{}
 	walk(s.root, "#", func(pointer string, node *jsonschema.Schema) {
 		byFragment[pointer] = node
 		if node.Anchor != "" {
@@ -69,7 +51,7 @@ func Compile(raw json.RawMessage) *Schema {
 		if node.Ref != "" {
 			referring = append(referring, node)
 		}
-		s.dropUncheckable(node)
+		loosened[node] = s.dropUncheckable(node)
 	})
 	// Each reference gets an anchor of our own, so that the validator is sure to
 	// follow it to where the count of steps did.
@@ -82,22 +64,61 @@ func Compile(raw json.RawMessage) *Schema {
 				target.Anchor = "a" + strconv.Itoa(i)
 			}
 			node.Ref, s.targets[node] = "#"+target.Anchor, target
+		} else {
+			loosened[node] = true
 		}
 	}
+	s.dropInverted(loosened)
 	s.resolved, s.err = s.root.Resolve(nil)
 	return s
 }
 
-func (s *Schema) dropUncheckable(node *jsonschema.Schema) {
+// dropUncheckable reports whether node now allows more than it did.
+func (s *Schema) dropUncheckable(node *jsonschema.Schema) (loosened bool) {
+	loosened = node.DynamicRef != ""
 	node.Schema, node.ID, node.Vocabulary = "", "", nil
 	node.Anchor, node.DynamicAnchor, node.DynamicRef = "", "", ""
 	if node.Pattern != "" && !s.addPattern(node.Pattern) {
-		node.Pattern = ""
+		node.Pattern, loosened = "", true
 	}
 	for pattern := range node.PatternProperties {
 		if !s.addPattern(pattern) {
 			delete(node.PatternProperties, pattern)
-			node.AdditionalProperties, node.UnevaluatedProperties = nil, nil
+			node.AdditionalProperties, node.UnevaluatedProperties, loosened = nil, nil, true
+		}
+	}
+	return loosened
+}
+
+// dropInverted loosens the keywords under which a schema that allows more would
+// refuse more, as "not" would refuse everything once its pattern is left out.
+func (s *Schema) dropInverted(loosened map[*jsonschema.Schema]bool) {
+	users := map[*jsonschema.Schema][]*jsonschema.Schema{} // the schemas that hold each, or refer to it
+	var pending []*jsonschema.Schema
+	walk(s.root, "#", func(_ string, node *jsonschema.Schema) {
+		children(node, func(_ string, sub *jsonschema.Schema) { users[sub] = append(users[sub], node) })
+		if users[s.targets[node]] = append(users[s.targets[node]], node); loosened[node] {
+			pending = append(pending, node)
+		}
+	})
+	for i := 0; i < len(pending); i++ {
+		sub := pending[i]
+		for _, node := range users[sub] {
+			// Each stays in the schema, under a keyword that demands nothing, for what refers to it.
+			switch {
+			case sub == node.Not:
+				node.Not, node.AllOf = nil, append(node.AllOf, &jsonschema.Schema{If: sub})
+			case sub == node.If:
+				node.AllOf = append(node.AllOf, &jsonschema.Schema{Then: node.Then, Else: node.Else})
+				node.Then, node.Else = nil, nil
+			case sub == node.Contains:
+				node.MaxContains = nil
+			case slices.Contains(node.OneOf, sub):
+				node.OneOf, node.AllOf = nil, append(node.AllOf, &jsonschema.Schema{AnyOf: node.OneOf})
+			}
+			if !loosened[node] {
+				loosened[node], pending = true, append(pending, node)
+			}
 		}
 	}
 }

@@ -36,7 +36,8 @@ func TestSchemaChecksWhatItCanAndSurvivesTheRest(t *testing.T) {
 		{anchorLoop, `{}`, endless},
 		{`{"$dynamicAnchor": "a", "$dynamicRef": "#a"}`, `{}`, ""},
 		{`{"$ref": "#/$defs/d0", "$defs": {` + doubling.String() + `"d60": {}}}`, `{}`, endless},
-		{`{"required": 7}`, `{}`, "schema is not valid"},
+		{`{"required": 7}`, `{}`, ""},
+		{`{"required": `, `{}`, "schema is not valid"},
 	} {
 		err := Compile(json.RawMessage(c.schema)).Check(t.Context(), decode(c.value))
 		if (err == nil) != (c.complaint == "") || err != nil && !strings.Contains(err.Error(), c.complaint) {

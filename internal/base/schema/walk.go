@@ -13,20 +13,25 @@ func walk(s *jsonschema.Schema, pointer string, visit func(string, *jsonschema.S
 		return
 	}
 	visit(pointer, s)
+	children(s, func(path string, sub *jsonschema.Schema) { walk(sub, pointer+"/"+path, visit) })
+}
+
+// children visits the schemas directly inside s, each with its path from there.
+func children(s *jsonschema.Schema, visit func(string, *jsonschema.Schema)) {
 	for keyword, sub := range map[string]*jsonschema.Schema{
 		"items": s.Items, "additionalItems": s.AdditionalItems, "contains": s.Contains, "unevaluatedItems": s.UnevaluatedItems,
 		"additionalProperties": s.AdditionalProperties, "propertyNames": s.PropertyNames, "unevaluatedProperties": s.UnevaluatedProperties,
 		"not": s.Not, "if": s.If, "then": s.Then, "else": s.Else, "contentSchema": s.ContentSchema,
 	} {
 		if sub != nil {
-			walk(sub, pointer+"/"+keyword, visit)
+			visit(keyword, sub)
 		}
 	}
 	for keyword, list := range map[string][]*jsonschema.Schema{
 		"prefixItems": s.PrefixItems, "items": s.ItemsArray, "allOf": s.AllOf, "anyOf": s.AnyOf, "oneOf": s.OneOf,
 	} {
 		for i, sub := range list {
-			walk(sub, pointer+"/"+keyword+"/"+strconv.Itoa(i), visit)
+			visit(keyword+"/"+strconv.Itoa(i), sub)
 		}
 	}
 	for keyword, named := range map[string]map[string]*jsonschema.Schema{
@@ -35,7 +40,7 @@ func walk(s *jsonschema.Schema, pointer string, visit func(string, *jsonschema.S
 	} {
 		for name, sub := range named {
 			name = strings.ReplaceAll(strings.ReplaceAll(name, "~", "~0"), "/", "~1")
-			walk(sub, pointer+"/"+keyword+"/"+name, visit)
+			visit(keyword+"/"+name, sub)
 		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -20,8 +20,8 @@ type Conn struct {
 	// ListingOnly marks a server that is started only to list what it offers,
 	// with no grant. It gets StandIns for what it would refuse to start without.
 	ListingOnly bool
-	// Stderr is the server's, which its launcher sets. It also takes the stray
-	// lines that a server writes as it starts.
+	// Stderr is the server's, which its launcher sets. It also takes the
+	// lines of stdout that are no message.
 	Stderr *sandbox.Stderr
 	// Rewrite, if set, edits each line that the server writes.
 	Rewrite func([]byte) []byte
@@ -29,7 +29,7 @@ type Conn struct {
 	box *sandbox.Sandbox
 	// ctx is that of the call in progress.
 	ctx context.Context
-	// ready is set after the handshake, from when a stray line is a fault.
+	// ready is set after the handshake.
 	ready bool
 
 	input      [][]byte // lines that the server has not yet read
@@ -39,8 +39,6 @@ type Conn struct {
 	requests int
 	awaited  jsonrpc.ID
 	answer   *jsonrpc.Response
-	// fault is why the Conn stopped the server, if it did.
-	fault error
 	// ended is set once the server can no longer run.
 	ended bool
 }
@@ -99,7 +97,7 @@ func (c *Conn) Take(limit int) []byte {
 	return line
 }
 
-// Write is the server's stdout. It panics to stop a server that breaks the protocol.
+// Write is the server's stdout. It panics to stop a server that passes a limit.
 func (c *Conn) Write(p []byte) (int, error) {
 	for part := range bytes.Lines(p) {
 		if _, _ = c.line.Write(part); part[len(part)-1] == '\n' {
@@ -119,15 +117,9 @@ func (c *Conn) receive(line []byte) {
 	if c.Rewrite != nil {
 		line = c.Rewrite(line)
 	}
-	message, err := jsonrpc.DecodeMessage(line)
-	if err != nil && line[0] == '{' { // a server written by hand may leave the version out
-		message, _ = jsonrpc.DecodeMessage(slices.Concat([]byte(`{"jsonrpc":"2.0",`), line[1:]))
-	}
-	switch m := message.(type) {
+	switch m := decode(line).(type) {
 	case *jsonrpc.Response:
-		if m.ID == c.awaited && c.answer == nil {
-			c.answer = m
-		}
+		c.take(m)
 	case *jsonrpc.Request:
 		if m.IsCall() {
 			c.serve(m)
@@ -135,20 +127,48 @@ func (c *Conn) receive(line []byte) {
 			sandbox.Notify(c.ctx, m.Method, driver.OrEmpty(m.Params))
 		}
 	default:
-		c.stray(line)
+		_, _ = c.Stderr.Write(append(c.withoutAnswer(line), '\n'))
 	}
 }
 
-// stray deals with a line that is no message. Many servers print a banner
-// as they start, which clients overlook.
-func (c *Conn) stray(line []byte) {
-	if !c.ready {
-		_, _ = c.Stderr.Write(append(line, '\n'))
-		return
+func (c *Conn) take(m *jsonrpc.Response) bool {
+	awaited := m.ID == c.awaited && c.answer == nil
+	if awaited {
+		c.answer = m
 	}
-	text := c.box.Secrets.Scrub(string(line[:min(len(line), sandbox.MaxLogLine)]))
-	c.fault = fmt.Errorf("the server wrote %.*q to stdout, which is for MCP messages alone: it should log to stderr", driver.MaxQuoted, text)
-	panic(c.fault)
+	return awaited
+}
+
+// decode returns nil for a line that is no message, such as a banner or a log's.
+func decode(line []byte) jsonrpc.Message {
+	if line[0] != '{' {
+		return nil
+	}
+	message, err := jsonrpc.DecodeMessage(line)
+	if err == nil {
+		return message
+	}
+	// A server written by hand may leave the version out. A line of a JSON log does too.
+	message, _ = jsonrpc.DecodeMessage(slices.Concat([]byte(`{"jsonrpc":"2.0",`), line[1:]))
+	if m, ok := message.(*jsonrpc.Response); ok && m.Result == nil && m.Error == nil {
+		return nil
+	} else if m, ok := message.(*jsonrpc.Request); ok && !strings.Contains(m.Method, "/") && m.Method != "ping" {
+		return nil
+	}
+	return message
+}
+
+// withoutAnswer takes the awaited answer off the end of a line, where it lands
+// if the server printed something with no line break just before.
+func (c *Conn) withoutAnswer(line []byte) []byte {
+	for _, start := range []string{`{"jsonrpc"`, `{"result"`, `{"id"`} {
+		if at := bytes.Index(line[1:], []byte(start)) + 1; at > 0 && bytes.Contains(line[at:], []byte(`"jsonrpc"`)) {
+			if m, ok := decode(line[at:]).(*jsonrpc.Response); ok && c.take(m) {
+				return line[:at]
+			}
+		}
+	}
+	return line
 }
 
 // serve answers a request of the server's.

@@ -159,8 +159,6 @@ func (s *session) request(ctx context.Context, method string, params json.RawMes
 		return nil, context.Cause(ctx)
 	case errors.Is(err, ErrSilent):
 		return nil, fmt.Errorf("%w%s", err, c.Stderr.Ending())
-	case c.fault != nil:
-		return nil, c.fault
 	}
 	return nil, s.server.Explain(err)
 }

@@ -111,6 +111,9 @@ func Describe(p *store.Plugin) (*Summary, error) {
 			s.Warnings = append(s.Warnings, err.Error()+".")
 		}
 	}
+	for _, why := range p.Catalog.LeftOut {
+		s.Warnings = append(s.Warnings, "Left out: "+why+".")
+	}
 	for _, f := range scan.Plugin(m, p.Catalog) {
 		s.Warnings = append(s.Warnings, f.String()+".")
 	}

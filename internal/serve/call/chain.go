@@ -66,5 +66,8 @@ func (c *Chain) Listing(l *lineup.Lineup) []*lineup.Tool {
 	return append(tools, c.listedBuiltins(l)...)
 }
 
+// Schemas returns the forms of the tools' schemas, for listing them.
+func (c *Chain) Schemas() *schema.Cache { return &c.schemas }
+
 // Close ends what the guards have started. Call it after the last call.
 func (c *Chain) Close() { c.desk.Close() }

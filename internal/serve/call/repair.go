@@ -16,7 +16,7 @@ func (c *Chain) repair(ctx context.Context, r *Request, next next) (*mcp.CallToo
 		return next(ctx, r)
 	}
 	input := c.schemas.Get(r.Tool.InputSchema)
-	args, unknown, err := input.Repair(r.Args)
+	args, unknown, err := input.Repair(c.schemas.Listing(r.Tool.InputSchema).Restore(r.Args))
 	if err != nil {
 		return Failure("Invalid arguments for %s: %v\n%s", r.Tool.ClientName, err, input.Usage()), nil
 	}

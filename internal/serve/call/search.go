@@ -95,7 +95,7 @@ func (c *Chain) findTools(ctx context.Context, r *Request) (*mcp.CallToolResult,
 	var parts []string
 	for _, i := range c.search.of(r.Lineup).Search(args.Query, maxFound) {
 		t := r.Lineup.Tools[i]
-		parts = append(parts, fmt.Sprintf("%s (%s; use %s)\n%s\n%s", t.ClientName, t.Risk, callerFor(t), t.Description, t.InputSchema))
+		parts = append(parts, fmt.Sprintf("%s (%s; use %s)\n%s\n%s", t.ClientName, t.Risk, callerFor(t), t.Description, c.schemas.Listing(t.InputSchema).Schema))
 	}
 	if len(parts) == 0 {
 		lines := []string{"No tool matches. Try other words, or the name of a plugin:"}

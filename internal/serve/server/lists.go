@@ -32,19 +32,26 @@ type wireTool struct {
 
 // annotations are derived from what the gates enforce, not taken from the plugin.
 type annotations struct {
-	ReadOnly    bool `json:"readOnlyHint"`
-	Destructive bool `json:"destructiveHint"`
-	Idempotent  bool `json:"idempotentHint,omitempty"`
-	OpenWorld   bool `json:"openWorldHint"`
+	ReadOnly    bool  `json:"readOnlyHint"`
+	Destructive *bool `json:"destructiveHint,omitempty"`
+	Idempotent  bool  `json:"idempotentHint,omitempty"`
+	OpenWorld   bool  `json:"openWorldHint"`
 }
 
-func listedTool(t *lineup.Tool) wireTool {
-	return wireTool{t.ClientName, t.Title, t.Description, listable(t.InputSchema), listableOutput(t.OutputSchema), annotations{
-		ReadOnly:    t.Risk.ReadOnly(),
-		Destructive: t.Risk == manifest.RiskDestructive,
-		Idempotent:  t.Idempotent,
-		OpenWorld:   t.Plugin != nil && reachesNetwork(t.Plugin.Manifest),
+func (s *Server) listedTool(t *lineup.Tool) wireTool {
+	listed := wireTool{t.ClientName, t.Title, t.Description, t.InputSchema, t.OutputSchema, annotations{
+		ReadOnly:   t.Risk.ReadOnly(),
+		Idempotent: t.Idempotent,
+		OpenWorld:  t.Plugin != nil && reachesNetwork(t.Plugin.Manifest),
 	}}
+	// The level write is also that of a tool which says nothing, and which hosts take for destructive.
+	if t.Risk != manifest.RiskWrite || t.Additive || t.Plugin == nil || t.Plugin.Manifest.DeclaresTools() {
+		listed.Annotations.Destructive = new(t.Risk == manifest.RiskDestructive)
+	}
+	if !s.options.OriginalSchemas {
+		listed.InputSchema, listed.OutputSchema = s.chain.Schemas().Listing(t.InputSchema).Schema, s.chain.Schemas().Output(t.OutputSchema)
+	}
+	return listed
 }
 
 func reachesNetwork(m *manifest.Manifest) bool {
@@ -58,7 +65,7 @@ func listedPrompt(p *lineup.Prompt) manifest.Prompt {
 }
 
 func (s *Server) listTools(x *exchange, cursor string) (mcp.Result, error) {
-	tools := each(s.chain.Listing(s.live.Current()), listedTool)
+	tools := each(s.chain.Listing(s.live.Current()), s.listedTool)
 	return replyWithPage(x, "tools", tools, cursor, func(t wireTool) string { return t.Name })
 }
 

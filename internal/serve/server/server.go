@@ -34,6 +34,8 @@ type Options struct {
 	Log     io.Writer // for bugs, which no reply can describe
 	// OnSkip is told once of each plugin that cannot be served, at start or later.
 	OnSkip func(lineup.Skipped)
+	// OriginalSchemas lists schemas as plugins wrote them, for a host that takes any.
+	OriginalSchemas bool
 }
 
 // A Server offers the plugins of a lineup to MCP clients.

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"sync"
 	"time"
 
@@ -50,7 +51,7 @@ func (s *Server) ordinaryCall(params json.RawMessage) *mcp.CallToolRequest {
 	}
 	revision, named := r.Params.Meta[mcp.MetaKeyProtocolVersion]
 	if agreed.ProtocolVersion < revisionStateless && !named ||
-		revision == revisionStateless && isA[map[string]any](r.Params.Meta[mcp.MetaKeyClientCapabilities]) {
+		revision == revisionStateless && reflect.ValueOf(r.Params.Meta[mcp.MetaKeyClientCapabilities]).Kind() == reflect.Map {
 		return r
 	}
 	return nil
