@@ -17,64 +17,117 @@ linters:
   settings:
     depguard:
       rules:
+        # Each floor names all that it may import of mcprun; see docs/architecture.md.
+        base:
+          list-mode: lax
+          files: ["${base-path}/internal/base/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+          deny: &floors
+            - {pkg: github.com/mcprun/mcprun/, desc: "a floor imports only those below it"}
         manifest:
           list-mode: lax
           files: ["${base-path}/manifest/*", "!$test"]
           allow:
-            - github.com/mcprun/mcprun/internal/base/textfile
-          deny:
-            - {pkg: github.com/mcprun/mcprun/, desc: &direction "imports point one way; see docs/architecture.md"}
+            - github.com/mcprun/mcprun/internal/base
+          deny: *floors
         hostfuncs:
           list-mode: lax
           files: ["${base-path}/hostfuncs/*", "!$test"]
           allow:
+            - github.com/mcprun/mcprun/internal/base
             - github.com/mcprun/mcprun/manifest
-            - github.com/mcprun/mcprun/internal/base/textfile
-          deny:
-            - {pkg: github.com/mcprun/mcprun/, desc: *direction}
+          deny: *floors
+        engine:
+          list-mode: lax
+          files: ["${base-path}/internal/engine/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+            - github.com/mcprun/mcprun/manifest
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/internal/engine
+          deny: *floors
+        driver:
+          list-mode: lax
+          files: ["${base-path}/internal/driver/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+            - github.com/mcprun/mcprun/manifest
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/internal/engine
+            - github.com/mcprun/mcprun/internal/driver
+          deny: *floors
         runtime:
           list-mode: lax
           files: ["${base-path}/runtime/*", "!$test"]
           allow:
+            - github.com/mcprun/mcprun/internal/base
             - github.com/mcprun/mcprun/manifest
             - github.com/mcprun/mcprun/hostfuncs
-            - github.com/mcprun/mcprun/internal/engine/admit
-            - github.com/mcprun/mcprun/internal/engine/compile
-            - github.com/mcprun/mcprun/internal/driver/quickjs/jspack
-          deny:
-            - {pkg: github.com/mcprun/mcprun/, desc: *direction}
-        store:
+            - github.com/mcprun/mcprun/internal/engine
+            - github.com/mcprun/mcprun/internal/driver
+          deny: *floors
+        state:
           list-mode: lax
-          files: ["${base-path}/internal/state/store/*", "!$test"]
-          deny:
-            - {pkg: github.com/mcprun/mcprun/runtime, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/serve/lineup, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/manage/install, desc: *direction}
-        below-server:
-          list-mode: lax
-          files: ["${base-path}/internal/**", "!${base-path}/internal/serve/server/*", "!${base-path}/internal/testkit/*", "!$test"]
-          deny:
-            - {pkg: github.com/mcprun/mcprun/internal/serve/server, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/serve/stdio, desc: *direction}
-            - {pkg: github.com/mcprun/mcprun/internal/testkit, desc: *direction}
-        server:
-          list-mode: lax
-          files: ["${base-path}/internal/serve/server/*", "!$test"]
+          files: ["${base-path}/internal/state/**", "!$test"]
           allow:
+            - github.com/mcprun/mcprun/internal/base
             - github.com/mcprun/mcprun/manifest
-            - github.com/mcprun/mcprun/internal/serve/call
-            - github.com/mcprun/mcprun/internal/serve/lineup
-            - github.com/mcprun/mcprun/internal/serve/stdio
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/internal/bundled
+            - github.com/mcprun/mcprun/internal/state
+          deny: *floors
+        manage:
+          list-mode: lax
+          files: ["${base-path}/internal/manage/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+            - github.com/mcprun/mcprun/manifest
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/runtime
+            - github.com/mcprun/mcprun/internal/driver/quickjs/jspack
+            - github.com/mcprun/mcprun/internal/bundled
+            - github.com/mcprun/mcprun/internal/state
+            - github.com/mcprun/mcprun/internal/manage
+          deny: *floors
+        author:
+          list-mode: lax
+          files: ["${base-path}/internal/author/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+            - github.com/mcprun/mcprun/manifest
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/runtime
+            - github.com/mcprun/mcprun/internal/engine/admit
+            - github.com/mcprun/mcprun/internal/bundled
+            - github.com/mcprun/mcprun/internal/state
+            - github.com/mcprun/mcprun/internal/manage
+            - github.com/mcprun/mcprun/internal/author
+          deny: *floors
+        serve:
+          list-mode: lax
+          files: ["${base-path}/internal/serve/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+            - github.com/mcprun/mcprun/manifest
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/runtime
+            - github.com/mcprun/mcprun/internal/state
+            - github.com/mcprun/mcprun/internal/manage
+            - github.com/mcprun/mcprun/internal/serve
+          deny: *floors
+        no-terminal:
+          list-mode: lax
+          files: ["${base-path}/internal/**", "!$test"]
           deny:
-            - {pkg: github.com/mcprun/mcprun/, desc: *direction}
+            - {pkg: github.com/spf13/cobra, desc: "flags and printing belong to cmd/mcprun"}
         plugins:
           list-mode: lax
           files: ["${base-path}/plugins/**", "${base-path}/sdk-guest/**", "!$test"]
           allow:
             - github.com/mcprun/mcprun/sdk-guest/go
             - github.com/mcprun/mcprun/plugins
-          deny:
-            - {pkg: github.com/mcprun/mcprun/, desc: *direction}
+          deny: *floors
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/driver"
 )
 
@@ -26,8 +28,23 @@ type storageSession struct {
 	seen storageStamp
 }
 
-// storage is what the file gate tells a plugin's one storageSession.
-type storage struct{ wrote atomic.Bool }
+// storage is shared by the file gate and a plugin's one storageSession.
+type storage struct {
+	// lock is that of the call in progress, or of the last one.
+	lock  atomic.Pointer[storageLock]
+	wrote atomic.Bool
+}
+
+func (s *storage) beforeChange(c hostfuncs.Change) error {
+	if !c.Storage {
+		return nil
+	}
+	if cause := s.lock.Load().readOnly; cause != nil {
+		return fmt.Errorf("the lock of its storage cannot be written (%w), so a change could be lost", cause)
+	}
+	s.wrote.Store(true)
+	return nil
+}
 
 func (s *storageSession) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
 	lock, err := lockStorage(ctx, s.plugin.spec.Storage)
@@ -36,6 +53,7 @@ func (s *storageSession) Exchange(ctx context.Context, method string, params jso
 	}
 	wrote := &s.plugin.storage.wrote
 	wrote.Store(false)
+	s.plugin.storage.lock.Store(lock)
 	defer func() { s.seen = lock.release(wrote.Load()) }()
 	if lock.found != s.seen {
 		s.Close()

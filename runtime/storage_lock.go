@@ -34,6 +34,8 @@ type storageStamp [8]byte
 type storageLock struct {
 	lock *flock.Flock
 	file *os.File
+	// readOnly, if set, is why the stamp cannot be written. Then neither may the storage.
+	readOnly error
 	// found is the stamp as the last holder left it, and changed the one that
 	// says that this holder wrote.
 	found, changed storageStamp
@@ -41,19 +43,26 @@ type storageLock struct {
 
 func lockStorage(ctx context.Context, dir string) (*storageLock, error) {
 	path := filepath.Clean(dir) + ".lock"
-	file, err := openLockFile(path)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		return &storageLock{}, nil // a read-only home, whose storage can only be read
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot lock the plugin's storage: %w", err)
+	l := &storageLock{lock: flock.New(path)}
+	var err error
+	if l.file, err = openLockFile(path); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		// In a read-only home the storage can still be read, in turn with whoever can write it.
+		l.readOnly = errors.Unwrap(err)
+		if l.file, err = os.Open(path); errors.Is(err, fs.ErrNotExist) {
+			return l, nil
+		}
 	}
-	l := &storageLock{lock: flock.New(path), file: file}
-	if _, err = l.lock.TryLockContext(ctx, storageRetry/2+rand.N(storageRetry)); err == nil {
-		_, _ = file.ReadAt(l.found[:], stampOffset) // a new file has the zero stamp
+	if err == nil {
+		_, err = l.lock.TryLockContext(ctx, storageRetry/2+rand.N(storageRetry))
+	}
+	if err == nil {
+		_, _ = l.file.ReadAt(l.found[:], stampOffset) // a new file has the zero stamp
+	}
+	if err == nil && l.readOnly == nil {
 		// The new stamp goes in first, and comes out again if nothing was
 		// written. So a process killed in mid-write has already told the others.
 		binary.LittleEndian.PutUint64(l.changed[:], rand.Uint64())
-		_, err = file.WriteAt(l.changed[:], stampOffset)
+		_, err = l.file.WriteAt(l.changed[:], stampOffset)
 	}
 	if err != nil {
 		l.release(true)
@@ -83,6 +92,9 @@ func (l *storageLock) release(wrote bool) storageStamp {
 	}
 	defer l.file.Close()
 	defer l.lock.Close()
+	if l.readOnly != nil {
+		return l.found
+	}
 	if !wrote {
 		if _, err := l.file.WriteAt(l.found[:], stampOffset); err == nil {
 			return l.found

@@ -100,9 +100,6 @@ func (in *Instance) Enter(ctx context.Context) context.Context {
 
 // Leave ends the call that Enter began.
 func (in *Instance) Leave() {
-	if in.Files.WroteStorage() {
-		in.Sandbox.WroteStorage()
-	}
 	in.Files.Enter(nil)
 	in.Stderr.Flush()
 	in.Raw = Raw{}

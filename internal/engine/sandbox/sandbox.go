@@ -26,10 +26,9 @@ type Sandbox struct {
 	HTTP    *hostfuncs.HTTP
 	Secrets *hostfuncs.Secrets
 
-	WroteStorage func()
-	Memory       Memory
-	Sink         *LogSink
-	logged       logBudget
+	Memory Memory
+	Sink   *LogSink
+	logged logBudget
 }
 
 // Memory is a plugin's account with the memory that all plugins share.
