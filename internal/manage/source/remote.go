@@ -81,6 +81,9 @@ func fetchRemote(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err != nil {
 		return nil, ExplainRemote(m.Name, err)
 	}
+	if same && len(manifest.Diff(manifest.Version{Manifest: m, Catalog: current.Catalog}, manifest.Version{Manifest: m, Catalog: catalog})) == 0 {
+		catalog = current.Catalog // the same in another order is no update
+	}
 	return f, f.Package.SetCatalog(catalog)
 }
 

@@ -45,13 +45,18 @@ func (s *Server) listedTool(t *lineup.Tool) wireTool {
 		OpenWorld:  t.Plugin != nil && reachesNetwork(t.Plugin.Manifest),
 	}}
 	// The level write is also that of a tool which says nothing, and which hosts take for destructive.
-	if t.Risk != manifest.RiskWrite || t.Additive || t.Plugin == nil || t.Plugin.Manifest.DeclaresTools() {
+	if t.Risk != manifest.RiskWrite || t.Additive || t.Plugin == nil || !mayOmitRisk(t.Plugin.Manifest) {
 		listed.Annotations.Destructive = new(t.Risk == manifest.RiskDestructive)
 	}
 	if !s.options.OriginalSchemas {
 		listed.InputSchema, listed.OutputSchema = s.chain.Schemas().Listing(t.InputSchema).Schema, s.chain.Schemas().Output(t.OutputSchema)
 	}
 	return listed
+}
+
+// mayOmitRisk reports whether a plugin may have been written with no thought of risk levels.
+func mayOmitRisk(m *manifest.Manifest) bool {
+	return m.ABI.Traits().Server || m.ABI.Traits().Remote || m.Foreign
 }
 
 func reachesNetwork(m *manifest.Manifest) bool {
