@@ -1,7 +1,6 @@
 package javascript
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,12 +18,10 @@ func repack(t *testing.T, h *testkit.Home, change func(engine []byte, files map[
 	module, err := jspack.Open([]byte(testkit.ReadFile(t, name)))
 	check(t, err)
 	files := map[string][]byte{}
-	check(t, fs.WalkDir(module.Files, ".", func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[file], err = module.Read(file)
-		}
-		return err
-	}))
+	for file := range module.Names() {
+		files[file], err = module.Read(file)
+		check(t, err)
+	}
 	wasm, err := jspack.Join(change(module.Engine, files), files)
 	check(t, err)
 	check(t, os.WriteFile(name, wasm, 0o666))

@@ -185,7 +185,7 @@ func TestAPackageThatCannotBeSandboxedIsRefusedAndLeavesNothing(t *testing.T) {
 		"shell":   {"is not JavaScript"},
 		"wrapper": {"child_process.spawn is not available", "cannot start other programs"},
 		"native":  {"native addon", "cannot load native code"},
-		"greedy":  {"imports a file outside the package"},
+		"greedy":  {"Cannot find module", "private.json"},
 		"needy":   {"no token", "--secret NEEDY_TOKEN"},
 	} {
 		h.MustFail(installNPM(name), append(want, "@test/"+name)...)

@@ -37,6 +37,9 @@ func compileJS(ctx context.Context, job *Job) error {
 	for _, sentence := range built.Unavailable {
 		fmt.Fprintf(job.Log, "warning: the server will throw if it uses %s\n", sentence)
 	}
+	for _, file := range built.LeftOut {
+		fmt.Fprintf(job.Log, "warning: left out %s\n", file)
+	}
 	return os.WriteFile(job.Output, built.Module, 0o600)
 }
 

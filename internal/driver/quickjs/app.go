@@ -1,7 +1,6 @@
 package quickjs
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -31,6 +30,11 @@ func appName(guest string) (name string, inside bool) {
 	return path.Join(jspack.AppFolder, rest), inside
 }
 
+// guestPath is the inverse of appName.
+func guestPath(name string) string {
+	return jspack.AppPath + strings.TrimPrefix(name, jspack.AppFolder)
+}
+
 // locate returns the path that the gate is asked for.
 func (f *jsFiles) locate(guest string) string {
 	if name, inside := appName(guest); inside {
@@ -57,24 +61,25 @@ func (f *jsFiles) fromApp(operation string, p jsParams) (result any, served bool
 	if !inside {
 		return nil, false, nil
 	}
-	info, err := fs.Stat(f.script.module.Files, name)
-	if err != nil {
+	name = f.script.loader.follow(name)
+	info, found := f.script.loader.module().Stat(name)
+	if !found {
 		// Looking for a file that is not there is no use of storage.
 		missing := !f.hasStorage() && operation != "mkdir" && (operation != "open" || p.Flags == 0)
 		return nil, missing, wasi.ENOENT
 	}
-	st := sys.Stat_t{Mode: info.Mode().Type() | 0o555, Size: info.Size(), Nlink: 1}
+	st := sys.Stat_t{Mode: info.Type | 0o555, Size: info.Size, Nlink: 1}
 	switch {
 	case operation == "stat" || operation == "lstat":
 		result, err = status(st, 0)
 	case operation == "access":
 	case operation == "realpath":
-		result = path.Clean(p.Path)
+		result = guestPath(name)
 	case operation == "mkdir":
 		err = wasi.EEXIST
 	case operation == "scandir":
 		result, err = f.scanApp(name, p.Path)
-	case operation == "open" && info.IsDir():
+	case operation == "open" && info.Type.IsDir():
 		err = wasi.EISDIR
 	case operation == "open" && p.Flags == 0:
 		result, err = f.openApp(name, st)
@@ -87,13 +92,13 @@ func (f *jsFiles) fromApp(operation string, p jsParams) (result any, served bool
 func (f *jsFiles) hasStorage() bool { return f.listingOnly || f.script.Sandbox.Files.Storage != "" }
 
 func (f *jsFiles) scanApp(name, guest string) (any, error) {
-	found, err := fs.ReadDir(f.script.module.Files, name)
-	if err != nil {
+	found := f.script.loader.module().List(name)
+	if found == nil {
 		return nil, wasi.ENOTDIR
 	}
-	entries := []jsEntry{}
+	var entries []jsEntry
 	for _, entry := range found {
-		entries = append(entries, jsEntry{entry.Name(), unixMode(entry.Type())})
+		entries = append(entries, jsEntry{entry.Name, unixMode(entry.Type)})
 	}
 	if !f.hasStorage() {
 		return asText(entries), nil
@@ -108,7 +113,9 @@ func (f *jsFiles) scanApp(name, guest string) (any, error) {
 // makeAppFolder makes the folder in storage for a new file beside the script's own.
 func (f *jsFiles) makeAppFolder(gate *hostfuncs.Files, guest string) {
 	folder, inside := appName(path.Dir(path.Clean(guest)))
-	if _, err := fs.Stat(f.script.module.Files, folder); !inside || err != nil || !f.hasStorage() {
+	if !inside || !f.hasStorage() {
+		return
+	} else if _, found := f.script.loader.module().Stat(folder); !found {
 		return
 	}
 	at := storagePath
@@ -138,7 +145,7 @@ func (f *jsFiles) openApp(name string, st sys.Stat_t) (any, error) {
 	if held > jspack.MaxFileSize || len(f.open) >= sandbox.MaxDescriptors {
 		return nil, wasi.EIO
 	}
-	data, err := f.script.module.Read(name)
+	data, err := f.script.loader.module().Read(name)
 	if err != nil {
 		return nil, wasi.EIO
 	}

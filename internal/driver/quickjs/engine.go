@@ -19,16 +19,21 @@ type jsValue = uint64
 // jsStop when the guest stops; catch turns that into an error.
 type jsEngine struct {
 	*engine.Instance
-	// exports holds the functions for the host's own calls, and those for its
-	// calls from inside a host function: wazero's cannot be re-entered.
-	exports [2]map[string]api.Function
+	// exports holds the functions for the host's calls at each depth of host
+	// functions: wazero's cannot be re-entered.
+	exports [maxDepth + 1]map[string]api.Function
 	depth   int
 	// scratch is a few words of guest memory for each depth, for arguments and results.
-	scratch   [2]uint64
+	scratch   [maxDepth + 1]uint64
 	undefined jsValue
 }
 
-const scratchSize = 16
+const (
+	scratchSize = 16
+	// maxDepth bounds the host's own stack. A call nests when a script that the host
+	// evaluates calls the host, as each require of an ES module does.
+	maxDepth = 32
+)
 
 // A jsStop carries the error that ended the guest.
 type jsStop struct{ error }
@@ -63,7 +68,7 @@ func (e *jsEngine) call(name string, args ...uint64) uint64 {
 		}
 		e.exports[e.depth][name] = f
 	}
-	var stack [4]uint64
+	var stack [6]uint64
 	copy(stack[:], args)
 	if err := f.CallWithStack(e.Ctx, stack[:]); err != nil {
 		panic(jsStop{err})
@@ -79,10 +84,10 @@ func (e *jsEngine) free(values ...jsValue) {
 	}
 }
 
-// inside runs the body of a host function, which the engine may not nest.
+// inside runs the body of a host function.
 func (e *jsEngine) inside(f func()) {
-	if e.depth > 0 {
-		panic(errors.New("its engine called the host from inside the host"))
+	if e.depth == maxDepth {
+		panic(fmt.Errorf("its calls of the host are nested more than %d deep", maxDepth))
 	}
 	e.depth++
 	defer func() { e.depth-- }()
@@ -91,8 +96,10 @@ func (e *jsEngine) inside(f func()) {
 
 // attach readies the host's own values, in a new or a restored engine.
 func (e *jsEngine) attach() {
-	e.scratch[0] = e.store(make([]byte, 2*scratchSize))
-	e.scratch[1] = e.scratch[0] + scratchSize
+	first := e.store(make([]byte, len(e.scratch)*scratchSize))
+	for depth := range e.scratch {
+		e.scratch[depth] = first + uint64(depth)*scratchSize
+	}
 	e.undefined = e.call("qjs_get_undefined")
 }
 

@@ -37,10 +37,9 @@ var engineFuncs = []engine.Func{
 		_, offset := time.Unix(int64(stack[0]<<32|uint64(uint32(stack[1]))), 0).In(s.launch.zone()).Zone()
 		stack[0] = api.EncodeI32(int32(offset))
 	}),
-	// The meter interrupts the engine, and a bundle imports nothing.
-	engineFunc("host_interrupt", 0, 1, answerZero),
-	engineFunc("host_module_normalize", 2, 1, answerZero),
-	engineFunc("host_module_load", 2, 1, answerZero),
+	engineFunc("host_interrupt", 0, 1, answerZero), // the meter interrupts the engine
+	engineFunc("host_module_normalize", 2, 1, (*script).nameImport),
+	engineFunc("host_module_load", 2, 1, (*script).loadImport),
 }
 
 func answerZero(_ *script, stack []uint64) { stack[0] = 0 }
@@ -74,6 +73,10 @@ func (s *script) hostCall(stack []uint64) {
 	}
 	arg := func(i uint64) jsValue { return s.word(stack[4] + 4*i) }
 	op := jsOperation{Name: string(s.text(arg(0), maxOperationName)), Params: s.text(arg(1), sandbox.MaxRequestHead)}
+	if load := loaderOperations[op.Name]; load != nil {
+		stack[0] = s.loader.run(load, op.Params, arg(2))
+		return
+	}
 	pointer, length, release := s.lend(arg(2))
 	data := s.Bytes(pointer, length)
 	result, err := s.operate(op, data)

@@ -29,7 +29,7 @@ type jsStage string
 
 const (
 	stageSource jsStage = ""
-	// stageCompiled has the bundle parsed, and has seen nothing outside the module.
+	// stageCompiled has the code that it starts with parsed, and has seen nothing outside the module.
 	stageCompiled jsStage = "compiled"
 	// stageStarted has run the server's top level. Its image holds only while all
 	// that the server saw meanwhile is still so.

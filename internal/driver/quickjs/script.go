@@ -4,9 +4,7 @@ package quickjs
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
@@ -36,32 +34,21 @@ const (
 var linker = &engine.Linker{Funcs: append([]engine.Func{engine.Meter}, engineFuncs...), Extract: extractEngine}
 
 // New returns the driver of a JavaScript server.
-func New(c driver.Config) driver.Driver { return &bundle{c.Engine.Module(c.Source, linker), c} }
+func New(c driver.Config) driver.Driver {
+	b := &bundle{Config: c, stored: &storedModule{read: c.Source.Read}}
+	b.Module = c.Engine.Module(compile.Source{Digest: c.Source.Digest, Read: b.stored.bytes}, linker)
+	return b
+}
 
 // A bundle is an engine with a script.
 type bundle struct {
 	*engine.Module
 	driver.Config
+	stored *storedModule
 }
 
 func (b *bundle) Open(context.Context) (driver.Session, error) {
 	return stream.NewSession(b.Sandbox, b.launch), nil
-}
-
-func unpack(source compile.Source) (*jspack.Module, error) {
-	wasm, err := source.Read()
-	if err != nil {
-		return nil, err
-	}
-	return jspack.Open(wasm)
-}
-
-func extractEngine(source compile.Source) (compile.Source, error) {
-	module, err := unpack(source)
-	if err != nil {
-		return compile.Source{}, err
-	}
-	return compile.Source{Digest: fmt.Sprintf("%x", sha256.Sum256(module.Engine)), Read: func() ([]byte, error) { return module.Engine, nil }}, nil
 }
 
 // A script is a JavaScript server. The host is its event loop: it hands the
@@ -69,7 +56,7 @@ func extractEngine(source compile.Source) (compile.Source, error) {
 type script struct {
 	jsEngine
 	bundle  *bundle
-	module  *jspack.Module
+	loader  jsLoader
 	lines   *jspack.Lines // read when a stack trace first needs it
 	conn    *stream.Conn
 	launch  jsLaunch
@@ -91,10 +78,6 @@ type script struct {
 
 // launch returns a script as far along as a stored image has it.
 func (b *bundle) launch(ctx context.Context, conn *stream.Conn) (stream.Server, error) {
-	module, err := unpack(b.Source)
-	if err != nil {
-		return nil, err
-	}
 	environ, err := b.Sandbox.Environ(ctx)
 	if err != nil {
 		return nil, err
@@ -104,8 +87,9 @@ func (b *bundle) launch(ctx context.Context, conn *stream.Conn) (stream.Server, 
 		launch.Env[name] = b.Sandbox.GuestSpelling(value)
 	}
 	for _, from := range []jsStage{stageStarted, stageCompiled, stageSource} {
-		s := &script{bundle: b, module: module, conn: conn, launch: launch, journal: new(jsJournal), born: time.Now(), due: -1, entries: map[string]jsValue{}}
+		s := &script{bundle: b, conn: conn, launch: launch, journal: new(jsJournal), born: time.Now(), due: -1, entries: map[string]jsValue{}}
 		s.files = jsFiles{script: s, listingOnly: conn.ListingOnly}
+		s.loader.script = s
 		if !s.canResume(from) {
 			continue
 		}
@@ -152,7 +136,7 @@ func (s *script) prepare(ctx context.Context, from jsStage) error {
 	return s.Explain(s.report(err))
 }
 
-// compile loads the platform and parses the bundle, without running the server.
+// compile loads the platform and parses what the server starts with, without running the server.
 func (s *script) compile() {
 	s.call("_initialize")
 	if uint32(s.call("qjs_init")) != 0 {
@@ -165,13 +149,7 @@ func (s *script) compile() {
 	const door = "mcprunHost"
 	s.call("qjs_set_prop_string", s.call("qjs_get_global"), s.store([]byte(door)), s.with("qjs_new_host_function", []byte(door), 0))
 
-	for _, name := range []string{jspack.PlatformFile, jspack.BundleFile} {
-		source, err := s.module.Read(name)
-		if err != nil {
-			panic(jsStop{err})
-		}
-		s.evaluate(name, source)
-	}
+	s.loader.prepare()
 	if !s.journal.touched && len(s.files.open) == 0 {
 		s.save(stageCompiled)
 	}
@@ -307,7 +285,7 @@ func (s *script) toSourceLines(text []byte) []byte {
 		return text
 	}
 	if s.lines == nil {
-		s.lines = s.module.Lines()
+		s.lines = s.loader.lines()
 	}
 	return s.lines.Rewrite(text)
 }

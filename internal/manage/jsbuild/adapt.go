@@ -1,14 +1,11 @@
 package jsbuild
 
-import (
-	"path/filepath"
-	"strings"
-)
+import "strings"
 
 const officialSDK = "@modelcontextprotocol/sdk/dist/esm/"
 
 // adaptations holds, for a few files of dependencies, pairs of old and new text.
-// A release that lacks the old text is bundled as it is.
+// A release that lacks the old text is stored as it is.
 //
 // The official SDK validates each request six times, which in an interpreter is
 // a third of a small call. Its edits skip only a validation whose outcome is
@@ -36,14 +33,24 @@ var adaptations = map[string][]string{
 	"pino/lib/transport.js": {"module.exports = transport", "module.exports = () => process.stderr"},
 }
 
-// adapt returns the source of a file with its adaptations made.
-func adapt(file, source string) string {
-	path := filepath.ToSlash(file)
+// addonLoaders are the packages through which others find their native code.
+var addonLoaders = []string{"bindings", "node-gyp-build", "node-gyp-build-optional-packages", "@mapbox/node-pre-gyp", "node-pre-gyp"}
+
+// adapt returns a file's content with its adaptations made. Its lines stay where they were.
+func adapt(file string, content []byte) []byte {
 	const folder = "/node_modules/"
-	if at := strings.LastIndex(path, folder); at >= 0 {
-		if pairs := adaptations[path[at+len(folder):]]; pairs != nil {
-			return strings.NewReplacer(pairs...).Replace(source)
+	at := strings.LastIndex(file, folder)
+	if at < 0 {
+		return content
+	}
+	switch name := file[at+len(folder):]; name {
+	case "bindings/bindings.js", "node-gyp-build/index.js", "node-gyp-build-optional-packages/index.js":
+		// These would blame a missing build, which no build could mend.
+		return []byte("module.exports = () => mcprunGuest.requireAddon(module.parent?.filename ?? __filename);")
+	default:
+		if pairs := adaptations[name]; pairs != nil {
+			return []byte(strings.NewReplacer(pairs...).Replace(string(content)))
 		}
 	}
-	return source
+	return content
 }

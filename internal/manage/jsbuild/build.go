@@ -4,10 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 )
@@ -21,6 +18,11 @@ type Server struct {
 	// Root, if set, marks a stranger's package: it is the folder that npm
 	// installed it into, and nothing outside that is read.
 	Root string
+	// Command is the name that npx starts it by, if it has one.
+	Command string
+	// Loose marks a file that is run by itself, and not as its package's program.
+	// It gets only the packages that its code names.
+	Loose bool
 }
 
 // A Result is a built server.
@@ -29,10 +31,10 @@ type Result struct {
 	Survey
 }
 
-// Build bundles a server and joins it to the engine, which cacheDir keeps
+// Build joins a server and its packages to the engine, which cacheDir keeps
 // between builds unless it is "".
 func Build(ctx context.Context, server Server, cacheDir string) (*Result, error) {
-	made, err := bundle(server)
+	c, err := collect(ctx, server)
 	if err != nil {
 		return nil, err
 	}
@@ -40,29 +42,36 @@ func Build(ctx context.Context, server Server, cacheDir string) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	files, err := made.appFiles()
+	if c.files[jspack.HeadFile], err = json.Marshal(c.head()); err != nil {
+		return nil, err
+	}
+	c.files[jspack.PlatformFile], c.files[jspack.NoticesFile] = p.script, p.notices
+	module, err := jspack.Join(p.engine, c.files)
+	survey := c.survey()
+	if survey.LeftOut = c.leftOut; len(c.leftOut) > maxReported {
+		survey.LeftOut = append(c.leftOut[:maxReported], fmt.Sprintf("%d more files", len(c.leftOut)-maxReported))
+	}
+	return &Result{Module: module, Survey: survey}, err
+}
+
+func collect(ctx context.Context, server Server) (*contents, error) {
+	p, err := trace(ctx, server)
 	if err != nil {
 		return nil, err
 	}
-	files[jspack.PlatformFile], files[jspack.BundleFile] = p.script, made.script
-	files[jspack.NoticesFile] = slices.Concat(p.notices, notices(made.Dir, made.inputs))
-	if files[jspack.LinesFile], err = json.Marshal(made.lines); err != nil {
-		return nil, err
-	}
-	module, err := jspack.Join(p.engine, files)
-	return &Result{Module: module, Survey: made.survey()}, err
+	return gather(ctx, lay(p))
 }
 
 // Inspect reports what a server would need, without fetching the engine.
 func Inspect(server Server) (*Survey, error) {
-	made, err := bundle(server)
+	p, err := trace(context.Background(), server)
 	if err != nil {
 		return nil, err
 	}
-	return new(made.survey()), nil
+	return new(p.survey()), nil
 }
 
-// resolved returns s with the paths that esbuild will report.
+// resolved returns s with real, absolute paths.
 func (s Server) resolved() (_ Server, err error) {
 	if s.Dir, err = filepath.Abs(s.Dir); err != nil {
 		return s, err
@@ -78,24 +87,8 @@ func (s Server) resolved() (_ Server, err error) {
 	return s, nil
 }
 
-// holds reports whether the bundler may read a file whose links are resolved.
+// holds reports whether the builder may read a file whose links are resolved.
 func (s Server) holds(file string) bool {
 	relative, err := filepath.Rel(s.Root, file)
 	return s.Root == "" || err == nil && filepath.IsLocal(relative)
 }
-
-// nameOf returns a file's path inside the server's folder. Dependencies appear
-// there too, wherever they were installed, so no path of this machine is kept.
-func (s Server) nameOf(file string) string {
-	relative, _ := filepath.Rel(s.Dir, file)
-	if filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
-	}
-	if _, below, ok := strings.Cut(filepath.ToSlash(file), "/node_modules/"); ok {
-		return "node_modules/" + below
-	}
-	return path.Clean("/" + filepath.ToSlash(relative))[1:]
-}
-
-// guestPath returns where the server believes a file to be.
-func (s Server) guestPath(file string) string { return path.Join(jspack.AppPath, s.nameOf(file)) }

@@ -60,18 +60,24 @@ func (p *Package) Describe(m *manifest.Manifest) {
 }
 
 // Program returns the file that npx would run, or "" if there is none.
-func (p *Package) Program() string {
+func (p *Package) Program() string { return p.commands()[p.command()] }
+
+func (p *Package) commands() (named map[string]string) {
 	var only string
-	var named map[string]string
 	if json.Unmarshal(p.Bin, &only) == nil || json.Unmarshal(p.Bin, &named) != nil {
-		return only
+		return map[string]string{path.Base(p.Name): only}
+	}
+	return named
+}
+
+// command returns the name of the program that npx would run.
+func (p *Package) command() string {
+	named := p.commands()
+	if own := path.Base(p.Name); named[own] != "" || len(named) == 0 {
+		return own
 	}
 	commands := slices.Sorted(maps.Keys(named))
-	if len(commands) == 0 {
-		return ""
-	}
-	likely := max(0, slices.IndexFunc(commands, func(name string) bool { return strings.Contains(name, "mcp") }))
-	return cmp.Or(named[path.Base(p.Name)], named[commands[likely]])
+	return commands[max(0, slices.IndexFunc(commands, func(name string) bool { return strings.Contains(name, "mcp") }))]
 }
 
 // FindEntry returns the main file of an author's server, relative to dir. It

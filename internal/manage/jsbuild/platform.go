@@ -137,7 +137,7 @@ func makePlatform(ctx context.Context, sdk fs.FS) (*platform, error) {
 	}
 	result := bundlePlatform(dir)
 	if len(result.Errors) > 0 {
-		return nil, buildError(result.Errors)
+		return nil, report(describe(result.Errors))
 	}
 	inputs := append(inputsOf(result), filepath.ToSlash(enginePath))
 	return &platform{engine, result.OutputFiles[0].Contents, notices(dir, inputs)}, nil

@@ -69,6 +69,7 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 	if f.Entry = f.Package.Program(); f.Entry == "" {
 		return nil, fmt.Errorf(`it is a library, not a program: its %s has no "bin"`, PackageFile)
 	}
+	f.Command = f.Package.command()
 	if err := f.checkProgram(); err != nil {
 		return nil, err
 	}

@@ -2,12 +2,17 @@ package jsbuild
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -31,6 +36,8 @@ type Survey struct {
 	Client []string
 	// Unavailable has a sentence for each thing that it uses and cannot have.
 	Unavailable []string
+	// LeftOut names the files of its packages that the module had no room for, and why.
+	LeftOut []string
 }
 
 // IsSecret reports whether a variable's name suggests a credential.
@@ -38,22 +45,33 @@ func IsSecret(variable string) bool {
 	return regexp.MustCompile(`(^|_)(TOKEN|KEY|APIKEY|SECRET|PASSWORD|PAT)$`).MatchString(variable)
 }
 
-func (b *bundling) survey() Survey {
-	own, others := b.splitByOwner()
+// A surveyor reads the code that the trace reached.
+type surveyor struct {
+	*program
+	// compact holds, for each file that was searched, its code without comments or space.
+	compact map[*unit][]byte
+}
+
+func (p *program) survey() Survey {
+	b := &surveyor{p, map[*unit][]byte{}}
+	own := b.ownCode()
 	own = append(own, spellOutEnv(own)...)
 	s := Survey{Variables: variablesIn(own), Addresses: addressesIn(own), Origins: originsIn(own), Unavailable: b.unavailable()}
-	s.Network = b.imports("http", "https", "undici") || regexp.MustCompile(`\bfetch\b`).Match(b.script)
+	s.Network = len(b.importers("http", "https", "undici")) > 0 || b.says(p.units, "fetch", `^fetch\b`)
 	if len(s.Origins) == 0 && s.Network {
-		s.Origins = originsIn(others) // the address is in the service's client library
+		s.Origins = originsIn(b.addressesElsewhere()) // the address is in the service's client library
 	}
 	// These import fs for a feature that a plugin has no use for.
-	incidental := func(name string) bool {
-		return slices.Contains([]string{"dotenv", "debug", "fetch-blob", "form-data"}, name)
+	incidental := func(u *unit) bool {
+		return slices.Contains([]string{"dotenv", "debug", "fetch-blob", "form-data"}, p.dependencyOf(u.path))
 	}
-	if len(slices.DeleteFunc(b.importers("fs", "fs/promises"), incidental)) > 0 {
+	if users := slices.DeleteFunc(b.importers("fs", "fs/promises"), incidental); len(users) > 0 {
 		s.Files = manifest.FilesRead
-		if regexp.MustCompile(`\b((writeFile|appendFile|createWriteStream|mkdir|copyFile|unlink)(Sync)?|(rename|write|rm)Sync)\b`).Match(b.script) {
-			s.Files = manifest.FilesWrite
+		users = append(users, slices.DeleteFunc(slices.Clone(p.units), func(u *unit) bool { return p.dependencyOf(u.path) != "" })...)
+		for word := range strings.FieldsSeq("writeFile appendFile createWriteStream mkdir copyFile unlink renameSync writeSync rmSync") {
+			if s.Files != manifest.FilesWrite && b.says(users, word, `^`+word+`(Sync)?\b`) {
+				s.Files = manifest.FilesWrite
+			}
 		}
 	}
 	for _, use := range [][2]string{
@@ -68,35 +86,88 @@ func (b *bundling) survey() Survey {
 	return s
 }
 
-// splitByOwner returns the bundle's lines that came from the server itself,
-// and those of its dependencies, less the comments.
-func (b *bundling) splitByOwner() (own, others []byte) {
-	number := 0
-	for line := range bytes.Lines(b.script) {
-		number++
-		code := bytes.TrimSpace(line)
-		switch source, _, ok := b.lines.Source(number); {
-		case !ok, bytes.HasPrefix(code, []byte("//")), bytes.HasPrefix(code, []byte("*")), bytes.HasPrefix(code, []byte("/*")):
-		case strings.Contains(source, "node_modules/"):
-			others = append(others, line...)
-		default:
-			own = append(own, line...)
+// ownCode returns the server's own code as esbuild prints it, whatever its author's style, less the comments.
+func (b *surveyor) ownCode() (own []byte) {
+	for _, u := range b.units {
+		if b.dependencyOf(u.path) != "" || u.isText || u.format == jsload.Addon {
+			continue
+		}
+		options := api.TransformOptions{Charset: api.CharsetUTF8, LegalComments: api.LegalCommentsNone, LogLevel: api.LogLevelSilent}
+		if u.format == jsload.JSON {
+			options.Loader = api.LoaderJSON
+		}
+		for line := range bytes.Lines(api.Transform(string(u.content), options).Code) {
+			if code := bytes.TrimSpace(line); !bytes.HasPrefix(code, []byte("//")) && !bytes.HasPrefix(code, []byte("*")) && !bytes.HasPrefix(code, []byte("/*")) {
+				own = append(own, line...)
+			}
 		}
 	}
-	return own, others
+	return own
 }
 
-func (b *bundling) imports(names ...string) bool { return len(b.importers(names...)) > 0 }
-
-func (b *bundling) importers(names ...string) []string {
-	var found []string
-	for use := range b.builtins {
-		if slices.Contains(names, use.name) {
-			found = append(found, use.by)
+// excerpts yields a little of the code from each place where it has a word.
+func (b *surveyor) excerpts(units []*unit, word string) iter.Seq[[]byte] {
+	const length = 300
+	return func(yield func([]byte) bool) {
+		for _, u := range units {
+			if u.format == jsload.JSON || !bytes.Contains(u.content, []byte(word)) {
+				continue
+			}
+			if b.compact[u] == nil {
+				b.compact[u] = jsload.Compact(jsload.Source(slices.Clone(u.content)))
+			}
+			for code, at := b.compact[u], 0; ; code = code[at+len(word):] {
+				if at = bytes.Index(code, []byte(word)); at < 0 {
+					break
+				} else if !yield(code[at:min(len(code), at+length)]) {
+					return
+				}
+			}
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+}
+
+// says reports whether the code matches a pattern at a place where it has a word.
+// A pattern alone would take seconds over a large package.
+func (b *surveyor) says(units []*unit, word, pattern string) bool {
+	matcher := regexp.MustCompile(pattern)
+	for excerpt := range b.excerpts(units, word) {
+		if matcher.Match(excerpt) {
+			return true
+		}
+	}
+	return false
+}
+
+// addressesElsewhere returns the first of the strings in dependencies that begin as an address does.
+func (b *surveyor) addressesElsewhere() (found []byte) {
+	const enough = 256 << 10
+	for _, quote := range []string{`"`, `'`, "`"} {
+		limit := len(found) + enough
+		for excerpt := range b.excerpts(b.units, quote+"http") {
+			if found = append(append(found, excerpt[:min(len(excerpt), 100)]...), '\n'); len(found) > limit {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// importers returns the files that ask for any of these of Node's modules.
+func (b *surveyor) importers(names ...string) (found []*unit) {
+	for _, name := range names {
+		found = append(found, b.builtins[name]...)
+	}
+	return found
+}
+
+// owners names the dependencies that hold files, or the files if they are the server's own.
+func (b *surveyor) owners(units []*unit) (names []string) {
+	for _, u := range units {
+		names = append(names, cmp.Or(b.dependencyOf(u.path), b.label(u.path)))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // spellOutEnv returns, as plain reads, the variables that code takes from
@@ -150,9 +221,10 @@ func firstMatches(code []byte, pattern string, except *regexp.Regexp) []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-func (b *bundling) unavailable() []string {
+func (b *surveyor) unavailable() []string {
 	var sentences []string
-	name := func(what, reason string, users []string) {
+	name := func(what, reason string, units []*unit) {
+		users := b.owners(units)
 		if len(users) > 3 {
 			users = append(users[:3], "others")
 		}
@@ -161,17 +233,17 @@ func (b *bundling) unavailable() []string {
 		}
 	}
 	name("child_process", "a plugin cannot start other programs", b.importers("child_process", "cluster"))
-	name("a native addon", "a plugin cannot load native code", slices.Sorted(maps.Keys(b.addons)))
+	name("a native addon", "a plugin cannot load native code", b.addons)
 	name("node:sqlite", "a plugin cannot load native code", b.importers("sqlite"))
-	if regexp.MustCompile(`new [\w.]*Worker\(`).Match(b.script) {
+	if b.says(b.importers("worker_threads"), "Worker(", `^`) {
 		name("worker_threads", "a plugin has one thread", b.importers("worker_threads"))
 	}
 	name("vm", "a plugin has one JavaScript context", b.importers("vm"))
-	if regexp.MustCompile(`\bcreateServer\b`).Match(b.script) {
+	if b.says(b.importers("http", "https", "net"), "createServer", `^createServer\b`) {
 		name("a listening socket", "a plugin cannot listen for connections", b.importers("http", "https", "net"))
 	}
 	sockets := []string{"tls", "dgram"}
-	if regexp.MustCompile(`net\w*(\.default)?\.(connect|createConnection|Socket)\b`).Match(b.script) {
+	if b.says(b.importers("net"), "net", `^net\w*(\.default)?\.(connect|createConnection|Socket)\b`) {
 		sockets = append(sockets, "net")
 	}
 	name("a raw socket", "a plugin reaches the network only through fetch, http and https", b.importers(sockets...))

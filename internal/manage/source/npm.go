@@ -160,6 +160,9 @@ func (n *npmInstall) explain(err error) error {
 	if len(n.r.Options[optionArgs]) == 0 {
 		hints = append(hints, "If it needs arguments, put them after --.")
 	}
+	if len(n.survey.LeftOut) > 0 {
+		hints = append(hints, "These files were left out: "+strings.Join(n.survey.LeftOut, ", ")+".")
+	}
 	for _, sentence := range n.survey.Unavailable {
 		hints = append(hints, "It cannot use "+sentence+".")
 	}

@@ -3,15 +3,12 @@
 import { builtin } from "./builtins";
 import { installGlobals } from "./globals";
 import { describe, matchV8 } from "./language";
-import { createRequire, requireAddon } from "./node/module";
+import { loading, parseAhead, runMain } from "./loader/start";
 import { process } from "./process";
 import { isPlainRequest } from "./request";
 import { fire, nextDue } from "./timers";
 import { answer } from "./transport";
 
-type Main = (require: unknown) => Promise<void>;
-
-let main: Main;
 const unhandled = new Map<Promise<unknown>, unknown>();
 
 /** Does with an uncaught error what Node does: the server's handler has it, or the server ends. */
@@ -30,17 +27,13 @@ installGlobals();
 
 Object.defineProperty(globalThis, "mcprunGuest", {
   value: {
-    // For the bundle.
+    // For the code that the host and the builder add to a server's.
     builtin,
     isPlainRequest,
-    requireAddon,
-    define(entry: string, run: Main): void {
-      process.entry = entry;
-      main = run;
-    },
+    ...loading,
 
     // For the host, which runs all pending jobs after each of these, and then calls `idle`.
-    start: (): void => void main(createRequire(process.entry)).catch(uncaught),
+    start: (): void => void runMain()?.catch(uncaught),
     input: (line: Uint8Array): void => process.stdin.receive(line),
     answer,
     fire,
@@ -58,3 +51,5 @@ Object.defineProperty(globalThis, "mcprunGuest", {
     },
   },
 });
+
+parseAhead();

@@ -5,5 +5,5 @@
 //
 // A module is untrusted, and every read from its archive is bounded.
 //
-// The package imports only the standard library.
+// The package imports nothing else of mcprun's.
 package jspack

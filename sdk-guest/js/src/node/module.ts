@@ -1,47 +1,63 @@
-// Loading at run time. Code is bundled ahead of time, so only Node's modules and JSON files are left to find.
+// node:module, which is the class of CommonJS modules.
 
 import { builtin, builtinNames } from "../builtins";
+import { Module, makeRequire } from "../loader/commonjs";
 import { unavailable } from "./unavailable";
 
-const isBuiltin = (name: string): boolean => builtinNames.includes(name.replace(/^node:/, ""));
+/** Node has these only with "node:" before them. */
+const prefixOnly = ["sea", "sqlite", "test", "test/reporters"];
+const builtinModules = builtinNames.filter((name) => !prefixOnly.includes(name) && name !== "undici");
 
-function notFound(name: string): Error {
-  const message = `Cannot find module '${name}': it was not installed, or is named only at run time and so was not bundled`;
-  return Object.assign(new Error(message), { code: "MODULE_NOT_FOUND" });
+function isBuiltin(name: string): boolean {
+  const bare = String(name).replace(/^node:/, "");
+  return builtinModules.includes(bare) || (bare !== name && prefixOnly.includes(bare));
 }
 
-export function requireAddon(name: string): never {
-  return unavailable(`the native addon ${name}`, "a plugin cannot load native code")();
-}
-
-export function createRequire(from: string | URL): (name: string) => unknown {
-  function resolve(name: string): string {
-    if (isBuiltin(name)) return name;
-    const parent = String(from).startsWith("file:") ? decodeURIComponent(String(from).slice("file://".length)) : from;
-    const file = builtin("path").resolve(String(parent).replace(/[^/]*$/, ""), name);
-    const found = /^[./]/.test(name) && [file, `${file}.json`].find(builtin("fs").existsSync);
-    if (!found) throw notFound(name);
-    return found;
+function createRequire(from: string | URL): (name: string) => unknown {
+  const file: string = String(from).startsWith("file:") ? builtin("url").fileURLToPath(String(from)) : from;
+  if (typeof file !== "string" || !file.startsWith("/")) {
+    const message = `The argument 'filename' must be a file URL object, file URL string, or absolute path string. Received ${String(from)}`;
+    throw Object.assign(new TypeError(message), { code: "ERR_INVALID_ARG_VALUE" });
   }
-
-  function load(name: string): unknown {
-    if (isBuiltin(name)) return builtin(name);
-    if (name.endsWith(".node")) requireAddon(name);
-    const file = resolve(name);
-    if (!file.endsWith(".json")) throw notFound(name);
-    return JSON.parse(builtin("fs").readFileSync(file, "utf8").replace(/^\ufeff/, ""));
-  }
-
-  return Object.assign(load, { resolve, cache: {}, extensions: {} });
+  const filename = file.endsWith("/") ? `${file}noop.js` : file;
+  return makeRequire(Object.assign(new Module(filename), { filename }));
 }
 
-export default {
+const wrapper = ["(function (exports, require, module, __filename, __dirname) { ", "\n});"];
+const nothing = (): void => {};
+const compileCacheStatus = { FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 };
+const absent = (name: string): (() => never) => unavailable(`module.${name}`, "the sandbox does not provide it");
+
+export default Object.assign(Module, {
+  Module,
+  builtinModules,
   createRequire,
   isBuiltin,
-  get builtinModules(): string[] {
-    return builtinNames;
+  wrapper,
+  wrap: (source: string): string => wrapper[0] + source + wrapper[1],
+  constants: { compileCacheStatus },
+  enableCompileCache: () => ({ status: compileCacheStatus.DISABLED }),
+  getCompileCacheDir: nothing,
+  flushCompileCache: nothing,
+  findSourceMap: nothing,
+  getSourceMapsSupport: () => ({ enabled: false, nodeModules: false, generatedCode: false }),
+  setSourceMapsSupport: nothing,
+  // Hooks are what tracing libraries add, and a server runs as well without them.
+  register: nothing,
+  registerHooks: () => ({ deregister: nothing }),
+  syncBuiltinESMExports: nothing,
+  _initPaths: nothing,
+  _preloadModules: nothing,
+  _resolveLookupPaths: (name: string, parent: Module) => (name.startsWith(".") ? [parent.path] : parent.paths),
+  _findPath(name: string, paths?: string[]): string | false {
+    try {
+      return Module._resolveFilename(name, undefined, false, { paths: paths ?? ["/"] });
+    } catch {
+      return false;
+    }
   },
-  register(): void {},
-  enableCompileCache(): void {},
-  syncBuiltinESMExports(): void {},
-};
+  SourceMap: absent("SourceMap"),
+  findPackageJSON: absent("findPackageJSON"),
+  runMain: absent("runMain"),
+  stripTypeScriptTypes: absent("stripTypeScriptTypes"),
+});

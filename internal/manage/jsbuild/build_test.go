@@ -2,9 +2,9 @@ package jsbuild
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,54 +27,73 @@ func tree(t *testing.T, files ...string) string {
 	return dir
 }
 
-func mustBundle(t *testing.T, s Server) *bundling {
+func mustCollect(t *testing.T, s Server) *contents {
 	t.Helper()
-	b, err := bundle(s)
+	c, err := collect(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return b
+	return c
 }
 
-func TestAStrangersPackageCannotBundleAFileOutsideIt(t *testing.T) {
-	dir := tree(t, "private.json", `"private"`, "root/shared.json", `"shared"`, "root/p/index.js", "")
-	s := Server{Root: filepath.Join(dir, "root"), Dir: filepath.Join(dir, "root", "p"), Entry: "index.js"}
+// names lists the tree of a module.
+func (c *contents) names() string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(c.files)) {
+		if rest, ok := strings.CutPrefix(name, "app/"); ok {
+			names = append(names, rest)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func (c *contents) everything() string {
+	return fmt.Sprintf("%q %v", c.files, c.head())
+}
+
+func TestAStrangersPackageCannotBringAFileOutsideIt(t *testing.T) {
+	dir := tree(t, "private.json", `"hidden"`, "node_modules/above/index.js", `"hidden"`, "root/shared.json", `"shared"`,
+		"root/p/package.json", `{"dependencies": {"above": "1", "../..": "1", "linked": "1"}}`, "root/node_modules/keep", "")
+	s := Server{Root: filepath.Join(dir, "root"), Dir: filepath.Join(dir, "root", "p"), Entry: "index.ts"}
 	if err := os.Symlink(filepath.Join(dir, "private.json"), filepath.Join(s.Dir, "link.json")); err != nil {
 		t.Skip(err)
 	}
-	importing := func(path string) (*bundling, error) {
-		testkit.WriteFile(t, filepath.Join(s.Dir, s.Entry), "console.log(require("+path+"))")
-		return bundle(s)
+	if err := os.Symlink(dir, filepath.Join(s.Root, "node_modules", "linked")); err != nil {
+		t.Fatal(err)
 	}
-	for _, path := range []string{`"../../private.json"`, quote(filepath.Join(dir, "private.json")), `"./link.json"`, "`../../${name}.json`"} {
-		if _, err := importing(path); err == nil || !strings.Contains(err.Error(), "outside the package") {
-			t.Errorf("%s: got %v", path, err)
+	importing := func(path string) string {
+		testkit.WriteFile(t, filepath.Join(s.Dir, s.Entry), "console.log(require("+path+"))")
+		return mustCollect(t, s).everything()
+	}
+	for _, path := range []string{
+		`"../../private.json"`, `"../../private"`, quote(filepath.Join(dir, "private.json")), `"./link.json"`, "`../../p${name}.json`", `"above"`, `"linked/private.json"`,
+	} {
+		if strings.Contains(importing(path), "hidden") {
+			t.Errorf("%s brought the file", path)
 		}
 	}
-	if b, err := importing(`"../shared.json"`); err != nil || !strings.Contains(string(b.script), `"shared"`) {
-		t.Errorf("a file inside was not bundled: %v", err)
-	}
+	testkit.Contains(t, importing(`"../shared.json"`), `\"shared\"`)
 }
 
 func TestAnAuthorsModuleHoldsNoOtherFilesAndNoPathOfTheirs(t *testing.T) {
-	dir := tree(t, PackageFile, "{}", ".env", "KEY=1", "notes.md", "private", "src/index.ts", "console.log(import.meta.url, __dirname)")
-	b := mustBundle(t, Server{Dir: dir, Entry: "src/index.ts"})
-	files, err := b.appFiles()
-	if err != nil || len(files) != 2 || files["app/package.json"] == nil || len(files["app/src/index.ts"]) > 0 {
-		t.Errorf("the files are %q, %v", files, err)
+	dir := tree(t, PackageFile, "{}", ".env", "KEY=1", "notes.md", "private", "data/a.txt", "", "data/b.key", "", "data/.env", "",
+		"src/keys.json", "{}", "src/index.ts", "console.log(import.meta.url, __dirname, import(`./${name}.js`))")
+	s := Server{Dir: dir, Entry: "src/index.ts"}
+	if c := mustCollect(t, s); c.names() != "package.json src/index.ts" || strings.Contains(c.everything(), dir) {
+		t.Errorf("the module holds %s", c.everything())
 	}
-	if strings.Contains(string(b.script), dir) {
-		t.Errorf("the bundle names %s", dir)
+	testkit.WriteFile(t, filepath.Join(dir, PackageFile), `{"files": ["data", "!*.key"]}`)
+	if got := mustCollect(t, s).names(); got != "data/a.txt package.json src/index.ts" {
+		t.Errorf("with files listed, the module holds %s", got)
 	}
-	testkit.Contains(t, string(b.script), `"file:///.mcprun/app/src/index.ts", "/.mcprun/app/src"`)
 }
 
 func TestOnlyADependencyMayNameAMissingModule(t *testing.T) {
-	dir := tree(t, "own.js", `require("absent")`, "via.js", `require("lib")`, "node_modules/lib/index.js", `exports.f = () => require("absent")`)
-	if _, err := bundle(Server{Dir: dir, Entry: "own.js"}); err == nil || !strings.Contains(err.Error(), "npm install") {
+	dir := tree(t, "own.js", `require("absent")`, "via.js", `require("lib"); try { require("absent") } catch {}`, "node_modules/lib/index.js", `require("absent")`)
+	if _, err := Inspect(Server{Dir: dir, Entry: "own.js"}); err == nil || !strings.Contains(err.Error(), "npm install") {
 		t.Errorf("got %v", err)
 	}
-	testkit.Contains(t, string(mustBundle(t, Server{Dir: dir, Entry: "via.js"}).script), "Cannot find module 'absent'")
+	mustCollect(t, Server{Dir: dir, Entry: "via.js"})
 }
 
 func TestTheSurveyFindsWhatTheCodeMentions(t *testing.T) {
@@ -83,7 +102,7 @@ func TestTheSurveyFindsWhatTheCodeMentions(t *testing.T) {
 		// fetch("https://comment.test/") with process.env.COMMENTED
 		const base = process.env.BASE_URL || "https://api.one.test/v1", schema = "https://json-schema.org/draft";
 		fetch(`+"`https://two.test/${process.env['API_KEY']}`"+`, [base, schema, spawn, readFileSync, process.env.NODE_ENV]);`)
-	s := mustBundle(t, Server{Dir: dir, Entry: "index.js"}).survey()
+	s := mustCollect(t, Server{Dir: dir, Entry: "index.js"}).survey()
 	const want = "[API_KEY BASE_URL] map[BASE_URL:https://api.one.test/v1] [https://api.one.test https://two.test] read true"
 	if got := fmt.Sprint(s.Variables, " ", s.Addresses, " ", s.Origins, " ", s.Files, " ", s.Network); got != want {
 		t.Errorf("got %s", got)
@@ -97,24 +116,10 @@ func TestTheSurveyFindsVariablesThatAreDestructuredOrParsed(t *testing.T) {
 		z.object({ B_TOKEN: z.string().min(1),
 			B_URL: z.string().url().default("https://b.test") }).parse(process.env);
 		console.log(A_KEY, base, A_MODE);`)
-	s := mustBundle(t, Server{Dir: dir, Entry: "index.js"}).survey()
+	s := mustCollect(t, Server{Dir: dir, Entry: "index.js"}).survey()
 	const want = "[A_KEY A_MODE A_URL B_TOKEN B_URL] map[A_URL:https://a.test/v2 B_URL:https://b.test]"
 	if got := fmt.Sprint(s.Variables, " ", s.Addresses); got != want || s.Files != "" {
 		t.Errorf("got %s, and files %q", got, s.Files)
-	}
-}
-
-func TestTheBundlerAndThePlatformAgreeOnNodesModules(t *testing.T) {
-	source := testkit.ReadFile(t, "../../../sdk-guest/js/src/builtins.ts")
-	provided := strings.Fields(regexp.MustCompile(`const absent = "(.*)"`).FindStringSubmatch(source)[1])
-	for _, match := range regexp.MustCompile(`(?m)^  "?([\w/]+)"?: \(\) =>`).FindAllStringSubmatch(source, -1) {
-		provided = append(provided, match[1])
-	}
-	known := append(strings.Fields(builtinNames), "sqlite", "test") // these need their "node:"
-	slices.Sort(provided)
-	slices.Sort(known)
-	if !slices.Equal(provided, known) {
-		t.Errorf("the platform has %q\nthe bundler has %q", provided, known)
 	}
 }
 
@@ -125,7 +130,7 @@ func TestEachAdaptationOfTheSDKFitsTheReleaseThatTestsUse(t *testing.T) {
 			continue
 		}
 		file := filepath.Join(modules, name)
-		adapted := adapt(file, testkit.ReadFile(t, file))
+		adapted := string(adapt(slashed(file), []byte(testkit.ReadFile(t, file))))
 		for pair := range slices.Chunk(pairs, 2) {
 			testkit.Contains(t, adapted, pair[1])
 		}
