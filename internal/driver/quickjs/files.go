@@ -82,6 +82,9 @@ func (f *jsFiles) operate(name string, p jsParams, data []byte) (result any, err
 	default:
 		result, err = f.onPath(name, p)
 	}
+	if f.wasRefusedRead(name, p, err) {
+		err = wasi.ENOENT
+	}
 	switch err {
 	case nil:
 		return result, nil

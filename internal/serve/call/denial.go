@@ -54,7 +54,7 @@ func (c *Chain) explainDenials(r *Request, failed bool) string {
 }
 
 // isProbe reports whether a refused read was a library's look for an optional
-// file: one outside the grant that the call did not name, or a script's .env.
+// file: one outside the grant that neither the call nor a setting named, or a script's .env.
 func isProbe(p *lineup.Plugin, args func() any, resource string) bool {
 	name := path.Base(resource)
 	if p.Manifest.ABI.Traits().Script && name == ".env" {
@@ -66,7 +66,8 @@ func isProbe(p *lineup.Plugin, args func() any, resource string) bool {
 	if strings.HasPrefix(resource, "/.mcprun/") || slices.ContainsFunc(p.Access.Paths(), inside) {
 		return false
 	}
-	return !mentions(args(), name)
+	configured := slices.AppendSeq(slices.Clone(p.Manifest.Args), maps.Values(p.Access.Settings()))
+	return !mentions(args(), name) && !slices.ContainsFunc(configured, func(value string) bool { return path.Base(filepath.ToSlash(value)) == name })
 }
 
 // mentions reports whether any text in a JSON value could stand for a file's name.
