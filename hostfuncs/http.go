@@ -72,7 +72,10 @@ func (h *HTTP) admit(req *http.Request) (*http.Request, manifest.Verdict, error)
 	if req.URL.Scheme != "http" && req.URL.Scheme != "https" {
 		return nil, verdict, call.Deny(&Denial{Action: "reach", Resource: httpDestination(method, req.URL).resource, Reason: "only http and https addresses can be requested"})
 	}
-	header, err := guestHeader(req.Header)
+	header, err := h.withDeclared(req.Header)
+	if err == nil {
+		header, err = guestHeader(header)
+	}
 	if err != nil {
 		return nil, verdict, err
 	}

@@ -2,7 +2,10 @@ package hostfuncs
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -27,6 +30,29 @@ func hostsOwn(name string) bool {
 
 // dashed spells a header name as CGI-style servers see it, to whom "_" is "-".
 func dashed(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+// withDeclared adds the manifest's headers that a request lacks. One whose
+// variable is not set is an error, since it may be a restriction.
+func (h *HTTP) withDeclared(header http.Header) (http.Header, error) {
+	declared := h.access.Manifest().Headers
+	if len(declared) == 0 {
+		return header, nil
+	}
+	all := http.Header{}
+	for name, value := range declared {
+		var swaps []string
+		for _, variable := range h.access.Manifest().Capabilities.Env {
+			mark, held := "${"+variable+"}", os.Getenv(variable)
+			if strings.Contains(value, mark) && (held == "" || !slices.Contains(h.access.Env(), variable)) {
+				return nil, fmt.Errorf("the header %s needs the variable %s, which is not set where mcprun runs", name, variable)
+			}
+			swaps = append(swaps, mark, held)
+		}
+		all.Set(name, strings.NewReplacer(swaps...).Replace(value))
+	}
+	maps.Copy(all, header)
+	return all, nil
+}
 
 // guestHeader returns a copy of what a guest may send of its header.
 func guestHeader(header http.Header) (http.Header, error) {

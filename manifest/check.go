@@ -31,7 +31,7 @@ func faultAt(err error, key ...string) *fault {
 
 func (m *Manifest) check() *fault {
 	for _, check := range []func() *fault{
-		m.checkIdentity, m.checkFiles, m.checkSettings, m.checkCapabilities, m.checkSecrets, m.checkLimits, m.checkTools,
+		m.checkIdentity, m.checkFiles, m.checkHeaders, m.checkSettings, m.checkCapabilities, m.checkSecrets, m.checkLimits, m.checkTools,
 	} {
 		if f := check(); f != nil {
 			return f

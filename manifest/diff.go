@@ -72,6 +72,9 @@ func (v Version) facts() facts {
 	f["limit memory"] = fact{limits.Memory.String(), int64(limits.Memory)}
 	f["limit timeout"] = fact{limits.Timeout.String(), int64(limits.Timeout)}
 	f["limit concurrency"] = fact{fmt.Sprint(limits.Concurrency), int64(limits.Concurrency)}
+	for name, value := range m.Headers {
+		f.item("header "+name, "", value)
+	}
 	for name, s := range m.Config {
 		f.item("setting "+name, "", need(s.Optional || s.Default != nil), "description", s.Description, "default", quoted(s.Default), "variable", s.Env, "fills", s.Fills)
 	}

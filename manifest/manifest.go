@@ -29,6 +29,9 @@ type Manifest struct {
 	Assets       string `toml:"assets,omitempty"`
 	// URL names the server of a remote plugin.
 	URL string `toml:"url,omitempty"`
+	// Headers go with each request to that server. ${NAME} in a value stands for
+	// a variable of Capabilities.Env.
+	Headers map[string]string `toml:"headers,omitempty"`
 	// Args is the command line of a stdio or quickjs server.
 	Args []string `toml:"args,omitempty"`
 	// Foreign marks a manifest that mcprun wrote for a module that had none.

@@ -96,6 +96,10 @@ func (in session) list(ctx context.Context, p *store.Plugin, yes bool) (*store.P
 	if !p.Unlisted() {
 		return p, nil
 	}
+	if missing, _ := p.Store.Secrets(p).Missing(); len(missing) > 0 { // a damaged file is reported below
+		in.UI.Printf("It also needs the secret %s: %s\n", missing[0], term.Command("secret", "set", p.Name, missing[0]))
+		return p, nil
+	}
 	r, err := in.UpdateRequest(p.Name, source.Request{Yes: yes || !in.UI.Interactive()})
 	if err != nil {
 		return p, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 )
 
 // A Server is one entry in a host's list, in terms common to all hosts.
@@ -19,6 +20,9 @@ type Server struct {
 	Dir     string
 	URL     string
 	Headers map[string]string
+
+	// Timeout is the host's limit on a call, or 0.
+	Timeout time.Duration
 
 	Disabled bool
 	// OffBy names a setting elsewhere in the file that switches the entry off.
@@ -78,6 +82,12 @@ func (s *Server) decodeKey(key string, value any) {
 		s.URL = cmp.Or(s.URL, text(value))
 	case "headers", "http_headers":
 		copyTexts(s.Headers, value)
+	case "env_http_headers":
+		for header, variable := range sorted(value) {
+			s.Headers[header] = "${" + text(variable) + "}"
+		}
+	case "timeout", "tool_timeout_sec":
+		s.Timeout = decodeTimeout(key, value)
 	case "bearer_token_env_var":
 		s.Headers["Authorization"] = "Bearer ${" + text(value) + "}"
 	case "disabled":

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/bundled"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -104,10 +105,10 @@ func (l launch) postgres() (Move, error) {
 		}
 	}
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
+	m := Move{Source: "postgres", Grant: manifest.Grant{Settings: settings}}
 	if password := cmp.Or(secrets["password"], l.env["PGPASSWORD"]); password != "" {
-		secrets["password"] = password
+		m.Secrets = map[string]store.SecretValue{"password": {Value: password}}
 	}
-	m := Move{Source: "postgres", Grant: manifest.Grant{Settings: settings}, Secrets: secrets}
 	if slices.Contains([]string{"prefer", "require", "verify-ca"}, settings["sslmode"]) || strings.Contains("&"+settings["parameters"], "&ssl=") {
 		// node-postgres takes each of these for verify-full.
 		m.Note = "checks the server's certificate and name only with sslmode=verify-full, as psql does"
@@ -124,7 +125,7 @@ func (l launch) github() (Move, error) {
 	if len(l.args) > 1 || slices.ContainsFunc(limits, func(name string) bool { return l.env[name] != "" }) {
 		return Move{}, errors.New("its options choose among its tools, and would be lost")
 	}
-	m := Move{Source: "github", Secrets: map[string]string{"token": token}, Note: "has fewer, broader tools"}
+	m := Move{Source: "github", Secrets: map[string]store.SecretValue{"token": {Value: token}}, Note: "has fewer, broader tools"}
 	base := cmp.Or(githubAPI(l.env["GITHUB_HOST"]), l.env["GITHUB_API_URL"])
 	if base != "" {
 		m.Grant.Settings = map[string]string{"base_url": base}

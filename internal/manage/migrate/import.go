@@ -64,7 +64,7 @@ func (im *Importer) Run(ctx context.Context, moves []Move) (Result, error) {
 	if len(result.Moved) == 0 {
 		return result, nil
 	}
-	if err := im.takeOut(result.Moved); err != nil {
+	if err := im.takeOut(moves, result.Moved); err != nil {
 		return Result{}, fmt.Errorf("%w\nThe plugins are installed, and the old entries are still there. Run this again to finish, or add --undo", err)
 	}
 	return result, nil
@@ -82,20 +82,32 @@ func (im *Importer) rehearse(moves []Move) error {
 			err = errors.Join(err, config.Remove(m.Server))
 		}
 	}
-	return errors.Join(err, im.connect(config))
+	return errors.Join(err, im.connect(config, moves))
 }
 
-// connect adds mcprun's entry to config, unless it has one that will do.
-func (im *Importer) connect(config *hosts.Config) error {
+// connect gives config an entry for mcprun, with the variables and the time
+// that the moved servers had.
+func (im *Importer) connect(config *hosts.Config, moves []Move) error {
+	name, err := im.entry(config)
+	for _, m := range moves {
+		if err == nil {
+			err = errors.Join(config.PassVariables(name, m.Variables), config.AllowTime(name, m.Timeout))
+		}
+	}
+	return err
+}
+
+// entry returns the name of an entry that will serve the plugins, adding one if need be.
+func (im *Importer) entry(config *hosts.Config) (string, error) {
 	entries := slices.DeleteFunc(config.Servers(), func(s hosts.Server) bool { return !s.IsMcprun() })
 	if len(entries) == 0 {
 		if err := config.Set(hosts.EntryName, im.Command, im.Args); err != nil {
-			return err
+			return "", err
 		}
 		if entry, _ := config.Server(hosts.EntryName); entry.Disabled {
-			return errSwitchedOff(config, entry)
+			return "", errSwitchedOff(config, entry)
 		}
-		return nil
+		return hosts.EntryName, nil
 	}
 	for _, entry := range entries {
 		home, flags := entry.Home()
@@ -108,13 +120,13 @@ func (im *Importer) connect(config *hosts.Config) error {
 		home, _ = store.Home(home)
 		narrowed := slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--only") })
 		if !entry.Disabled && !narrowed && entry.Starts() && (config.Project != "" || home == im.Installer.Store.Home()) {
-			return nil
+			return entry.Name, nil
 		}
 	}
 	if entries[0].Disabled {
-		return errSwitchedOff(config, entries[0])
+		return "", errSwitchedOff(config, entries[0])
 	}
-	return fmt.Errorf("mcprun's entry in %s would not serve the moved plugins: it does not start, or has --only or another home. To write it again: %s",
+	return "", fmt.Errorf("mcprun's entry in %s would not serve the moved plugins: it does not start, or has --only or another home. To write it again: %s",
 		config.Path, config.Command("connect"))
 }
 
@@ -123,7 +135,7 @@ func errSwitchedOff(config *hosts.Config, entry hosts.Server) error {
 }
 
 // takeOut swaps the moved entries for mcprun's, in one write.
-func (im *Importer) takeOut(moved map[string]string) error {
+func (im *Importer) takeOut(moves []Move, moved map[string]string) error {
 	// Consent takes a while, and a running host may have written its file meanwhile.
 	config, err := im.Config.Open()
 	if err != nil {
@@ -137,7 +149,7 @@ func (im *Importer) takeOut(moved map[string]string) error {
 		}
 	}
 	// Adding comes first, so that the list is never empty and keeps its layout.
-	err = im.connect(config)
+	err = im.connect(config, slices.DeleteFunc(slices.Clone(moves), func(m Move) bool { return moved[m.Server] == "" }))
 	for name := range moved {
 		err = errors.Join(err, config.Remove(name))
 	}
@@ -157,9 +169,9 @@ func (im *Importer) takeOut(moved map[string]string) error {
 // scrub blanks the move's secrets in what a server or a plugin said.
 func (m Move) scrub(err error) error {
 	text := err.Error()
-	for _, value := range m.Secrets {
+	for _, secret := range m.Secrets {
 		// Blanking a very short value would garble the text and so spell it out.
-		if len(value) > 3 {
+		if value := present(secret); len(value) > 3 {
 			text = strings.ReplaceAll(text, value, "[secret]")
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/state/credential"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -92,6 +93,26 @@ func (l launch) container(args []string) (launch, error) {
 	return l, nil
 }
 
+// launchMove proposes a plugin for the marked entry of a server that the host starts.
+func (v variables) launchMove(file hosts.File, marked hosts.Server) (Move, error) {
+	if l, err := parseLaunch(marked); err == nil && l.registry+":"+l.name == "npm:mcp-remote" {
+		return l.bridge(v)
+	}
+	server := hosts.Server{Command: v.fill(marked.Command), Dir: v.fill(marked.Dir), Env: map[string]string{}}
+	for _, arg := range marked.Args {
+		server.Args = append(server.Args, v.fill(arg))
+	}
+	for name, value := range marked.Env {
+		server.Env[name] = v.fill(value)
+	}
+	l, err := parseLaunch(server)
+	if err != nil {
+		return Move{}, err
+	}
+	l.file = file
+	return l.move()
+}
+
 func (l launch) move() (Move, error) {
 	switch l.registry + ":" + l.name {
 	case "npm:@modelcontextprotocol/server-filesystem":
@@ -106,8 +127,6 @@ func (l launch) move() (Move, error) {
 		return Move{Source: "fetch", Note: "reaches public addresses only"}, nil
 	case "pypi:mcp-server-time":
 		return Move{Source: "time"}, nil
-	case "npm:mcp-remote":
-		return l.bridge()
 	}
 	if l.registry != "npm" {
 		return Move{}, fmt.Errorf("%s is a Python package, and only npm packages run unchanged", l.name)
@@ -124,7 +143,7 @@ func (l launch) npm() (Move, error) {
 	if slices.Contains([]string{"tsx", "ts-node", "node", "vite-node"}, l.name) {
 		return Move{}, fmt.Errorf("it runs a script of your own through %s; `mcprun init` makes a plugin of one", l.name)
 	}
-	m := Move{Source: "npm:" + l.spec, Args: l.args, Package: l.name, Secrets: map[string]string{}}
+	m := Move{Source: "npm:" + l.spec, Args: l.args, Package: l.name, Secrets: map[string]store.SecretValue{}}
 	m.Grant.Settings = map[string]string{}
 	for _, arg := range l.args {
 		option, value, _ := strings.Cut(arg, "=")
@@ -140,7 +159,7 @@ func (l launch) npm() (Move, error) {
 		case l.grantIfPath(&m, value) || value == "":
 			m.Grant.Settings[name] = value
 		case credential.Named(name) || credential.InURL(value):
-			m.Secrets[name] = value
+			m.Secrets[name] = store.SecretValue{Value: value}
 		default:
 			m.Grant.Settings[name] = value
 		}

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -21,6 +23,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 const (
@@ -45,6 +48,9 @@ func (im *Importer) place(ctx context.Context, m Move) (string, error) {
 		ui.Printf("%s is already installed, as %s.\n", term.Clean(m.Server), name)
 		if p.ReadOnly || len(p.DisabledTools) > 0 {
 			ui.Printf("Some of its tools are disabled. To see which: %s\n", term.Command("inspect", name))
+		}
+		if m.Timeout < time.Duration(manifest.DefaultLimits().Timeout) {
+			m.Timeout = 0 // its other hosts keep the time that they have
 		}
 		return name, im.complete(ctx, m, p, graph)
 	}
@@ -124,11 +130,11 @@ func (m Move) matches(ctx context.Context, p *store.Plugin) bool {
 	tagged := m.Package != "" && strings.TrimSuffix(m.Source, "@latest") == p.Origin
 	if p.Source != m.Source && !tagged || p.Disabled ||
 		!slices.Equal(p.Grant.Paths, m.Grant.Paths) || !maps.Equal(p.Grant.Settings, m.Grant.Settings) ||
-		!slices.Equal(p.Manifest.Args, m.Args) {
+		!slices.Equal(p.Manifest.Args, m.Args) || !slices.Equal(p.Options["header"], m.Headers) || !slices.Equal(p.Options["pass-env"], m.PassEnv) {
 		return false
 	}
 	for key, value := range m.Secrets {
-		if stored, err := p.Store.Secrets(p).Secret(ctx, key); err == nil && stored.Value != value {
+		if stored, err := p.Store.Secrets(p).Secret(ctx, key); err == nil && stored.Value != present(value) {
 			return false
 		}
 	}
@@ -141,7 +147,7 @@ func (im *Importer) complete(ctx context.Context, m Move, p *store.Plugin, graph
 	secrets := p.Store.Secrets(p)
 	for key, value := range m.Secrets {
 		if _, err := secrets.Secret(ctx, key); err != nil {
-			if _, err := secrets.Set(key, store.SecretValue{Value: value}); err != nil {
+			if _, err := secrets.Set(key, value); err != nil {
 				return err
 			}
 		}
@@ -164,6 +170,12 @@ func (im *Importer) complete(ctx context.Context, m Move, p *store.Plugin, graph
 	}
 	if err := im.applyRules(m, p); err != nil {
 		return err
+	}
+	if limit := manifest.Duration(m.Timeout); limit > p.Limits.Timeout { // of two hosts, the more patient one counts
+		p.Limits.Timeout = limit
+		if err := p.Store.Update(p.Name, func(r *store.Record) error { r.Limits.Timeout = limit; return nil }); err != nil {
+			return err
+		}
 	}
 	defer im.Installer.UI.Working("Checking that " + p.Name + " answers")()
 	if err := answers(ctx, im.Installer, p); err != nil {
@@ -206,16 +218,15 @@ func answers(ctx context.Context, in *install.Installer, p *store.Plugin) error 
 
 // request returns what to install for m, as the plugin name.
 func (m Move) request(name string) source.Request {
-	r := source.Request{Source: m.Source, As: name, Grant: m.Grant, Options: map[string][]string{}, Secrets: map[string]store.SecretValue{}}
-	for key, value := range m.Secrets {
-		r.Secrets[key] = store.SecretValue{Value: value}
-	}
+	r := source.Request{Source: m.Source, As: name, Grant: m.Grant, Options: map[string][]string{}, Secrets: maps.Clone(m.Secrets)}
 	if m.Package != "" {
 		// It could reach anything before, and would be of no use with nothing.
 		r.GrantMentioned, r.Options["args"] = true, m.Args
 	}
-	if m.Header != "" {
-		r.Options["header"] = []string{m.Header}
-	}
+	r.Options["header"], r.Options["pass-env"] = m.Headers, m.PassEnv
+	maps.DeleteFunc(r.Options, func(_ string, values []string) bool { return len(values) == 0 })
 	return r
 }
+
+// present returns a secret's value, or what its variable now holds.
+func present(secret store.SecretValue) string { return cmp.Or(secret.Value, os.Getenv(secret.Env)) }

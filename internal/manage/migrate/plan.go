@@ -8,8 +8,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -30,10 +32,15 @@ type Move struct {
 	// Package and Args are an npm server's. Its variables are settings.
 	Package string
 	Args    []string
-	// Secrets holds the values that leave the host's file, by the secret's key.
-	Secrets map[string]string
-	// Header is the line that carries a remote server's token, with {} for it.
-	Header string
+	// Secrets holds the values that leave the host's file, or their variables.
+	Secrets map[string]store.SecretValue
+	// Headers are a remote server's lines, as --header takes them.
+	Headers []string
+	// Variables are those that the plugin reads at each start. PassEnv are the
+	// ones among them that an npm server sees.
+	Variables, PassEnv []string
+	// Timeout is the host's limit on a call, or 0.
+	Timeout time.Duration
 	// MemoryFile is the knowledge graph that the memory plugin starts from.
 	MemoryFile string
 	// Rules are the host's, about single tools.
@@ -92,26 +99,27 @@ func propose(file hosts.File, server hosts.Server) (Move, error) {
 	if server.URL == "" && server.Command == "" {
 		return Move{}, errors.New("its entry has neither a command nor an address")
 	}
-	server, err := file.Expanded(server)
+	marked, used, err := markVariables(file, server)
 	if err != nil {
 		return Move{}, err
 	}
+	var m Move
 	if server.URL != "" {
-		return remoteMove(server.URL, server.Headers)
+		m, err = used.remoteMove(marked.URL, marked.Headers)
+	} else {
+		m, err = used.launchMove(file, marked)
 	}
-	launch, err := parseLaunch(server)
-	if err != nil {
-		return Move{}, err
+	if m.Timeout = server.Timeout; err == nil {
+		err = used.keep(&m, marked.Env)
 	}
-	launch.file = file
-	return launch.move()
+	return m, err
 }
 
 // restricts reports whether an entry's option configures the server or logs it in,
 // so that moving it without the option would not be the same server.
 func restricts(option string) bool {
 	switch strings.ToLower(strings.ReplaceAll(option, "_", "")) {
-	case "envfile", "headershelper", "envhttpheaders", "auth", "oauth", "authprovidertype":
+	case "envfile", "headershelper", "auth", "oauth", "authprovidertype":
 		return true
 	}
 	return false
@@ -161,6 +169,17 @@ func (m Move) Carries() string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.Secrets)) {
 		parts = append(parts, "secret "+key)
+	}
+	for _, line := range m.Headers {
+		if name, _, _ := strings.Cut(line, ":"); !strings.Contains(line, "{}") {
+			parts = append(parts, "header "+name)
+		}
+	}
+	if len(m.Variables) > 0 {
+		parts = append(parts, "reads "+strings.Join(m.Variables, ", ")+" from the host's environment")
+	}
+	if m.Timeout > 0 {
+		parts = append(parts, "timeout "+m.Timeout.String())
 	}
 	if denied := m.denied(); len(denied) > 0 {
 		parts = append(parts, "disables "+strings.Join(denied, ", "))

@@ -68,7 +68,7 @@ func TestEachKindOfEntryGetsItsProposal(t *testing.T) {
 			t.Errorf("%s\n got %s\nwant %s", entry, got, want)
 		}
 		for key, value := range m.Secrets {
-			if value != "s3cret" {
+			if value.Value != "s3cret" && value.Env != "TOKEN" {
 				t.Errorf("%s: the secret %s is %q", entry, key, value)
 			}
 		}

@@ -26,6 +26,8 @@ const (
 	// optionEnv holds KEY=VALUE for each variable. Once installed it holds KEY
 	// alone, and the value is a setting.
 	optionEnv = "env"
+	// optionPassEnv holds the names of variables that come from mcprun's own environment.
+	optionPassEnv = "pass-env"
 	// optionSecret holds KEY or KEY:HOW for each secret.
 	optionSecret = "secret"
 	// optionFollow is the tag or range that update asks for. The recorded source
@@ -41,6 +43,7 @@ func init() {
 		Options: []Option{
 			{Name: optionArgs}, {Name: optionFollow}, {Name: optionResolved},
 			{Name: optionEnv, Usage: "give an npm: server a variable, as `KEY=VALUE`", Check: checkVariable},
+			{Name: optionPassEnv, Usage: "let an npm: server see the variable `KEY`, as it is where mcprun runs"},
 			{Name: optionSecret, Usage: "give an npm: server the variable `KEY` as a secret that it cannot see"},
 		},
 	})

@@ -71,6 +71,7 @@ func (n *npmInstall) manifest(p *jsbuild.Package) (*manifest.Manifest, error) {
 			Files: manifest.FilesWrite, HTTP: []string{"*"}, Storage: n.survey.Files == manifest.FilesWrite,
 			// A server that is offered roots prefers them to its arguments, and so to its grant.
 			Client: lists.Minus(n.survey.Client, []string{"roots"}),
+			Env:    n.r.Options[optionPassEnv],
 		},
 		Config: map[string]manifest.Setting{}, Secrets: map[string]manifest.Secret{},
 	}
@@ -163,7 +164,7 @@ func originOf(address string) string {
 
 // unsetVariables returns those that the server reads and the user has not given.
 func (n *npmInstall) unsetVariables() []string {
-	given := lists.Keys(n.settings())
+	given := slices.Concat(lists.Keys(n.settings()), n.r.Options[optionPassEnv])
 	for _, s := range n.secrets {
 		given = append(given, s.key)
 	}

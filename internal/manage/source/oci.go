@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"golang.org/x/mod/semver"
@@ -107,7 +108,16 @@ func (in *Env) repository(ctx context.Context, source string) (*remote.Repositor
 	client := &auth.Client{Client: in.client(loopback), Cache: auth.NewCache()}
 	client.SetUserAgent("mcprun")
 	if docker, err := credentials.NewStoreFromDocker(credentials.StoreOptions{}); err == nil {
-		client.Credential = credentials.Credential(docker)
+		var warn sync.Once
+		// A public image needs none, but its registry asks all the same.
+		client.Credential = func(ctx context.Context, host string) (auth.Credential, error) {
+			found, err := credentials.Credential(docker)(ctx, host)
+			if err != nil && ctx.Err() == nil {
+				warn.Do(func() { in.UI.Warn("going on without Docker's credentials: %v", err) })
+				return auth.EmptyCredential, nil
+			}
+			return found, err
+		}
 	} else {
 		in.UI.Warn("going on without Docker's credentials: %v", err)
 	}

@@ -1,10 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -23,7 +25,7 @@ import (
 
 const (
 	remotePrefix = "remote:"
-	// optionHeader is the line that carries that token, and makes it required.
+	// optionHeader holds header lines. One with {} carries a secret, and makes it required.
 	optionHeader = "header"
 	// optionClient holds what the server may ask of the client, besides elicitation.
 	optionClient = "client"
@@ -31,7 +33,7 @@ const (
 
 func init() {
 	Register(Kind{Prefix: remotePrefix, NoCode: true, Fetch: fetchRemote, Options: []Option{
-		{Name: optionHeader, Usage: "send a remote: server its secret token in the header `LINE`, as in 'X-API-Key: {}'"},
+		{Name: optionHeader, Usage: "send a remote: server the header `LINE`, with {} in place of a secret, as in 'X-API-Key: {}'"},
 		{Name: optionClient, Usage: "let a remote: server use the client `FEATURE` sampling or roots"},
 	}})
 }
@@ -73,6 +75,13 @@ func fetchRemote(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 		f.Notes = append(f.Notes, "its address is http, so your calls and any token cross the network unencrypted.")
 	}
 
+	// Nor may a cloned file have the user's variables sent unasked.
+	record.Grant.Accepted.Env = m.Capabilities.Env
+	if r.FromProject && len(m.Capabilities.Env) > 0 && (!same || len(lists.Minus(m.Capabilities.Env, current.Grant.Accepted.Env)) > 0) {
+		f.Notes = append(f.Notes, "its headers hold your variables, so it is asked for its tools only once you have accepted it.")
+		return f, f.Package.SetCatalog(new(manifest.Catalog))
+	}
+
 	catalog, err := in.askServer(ctx, in.Store.Unstored(record, f.Package, ""), r.Secrets)
 	if note := whyUnlisted(err); note != "" && len(r.Secrets) == 0 && (!same || current.Catalog.Empty()) {
 		f.Notes = append(f.Notes, note)
@@ -108,16 +117,13 @@ func remoteManifest(address *url.URL, r *Request) (*manifest.Manifest, error) {
 	}
 	origin := []string{rule.Origin()}
 	token := manifest.Secret{Description: "A token for " + address.Host + ".", For: origin, Header: "Authorization: Bearer {}", Optional: true}
-	for _, header := range r.Options[optionHeader] {
-		if !token.Optional || !strings.Contains(header, "{}") {
-			return nil, errors.New(`--header takes one line with {} in place of the token, as in "X-API-Key: {}". The token itself is set after installing, so that it stays out of your shell's history`)
-		}
-		token.Header, token.Optional = header, false
-	}
 	m := &manifest.Manifest{
 		Name: r.As, Version: "1.0.0", Description: "The MCP server at " + address.Host + ".", ABI: manifest.ABIRemote, URL: address.String(),
 		Capabilities: manifest.Capabilities{HTTP: origin, Client: lists.Union([]string{"elicitation"}, r.Options[optionClient])},
 		Secrets:      map[string]manifest.Secret{consent.RemoteToken: token},
+	}
+	if err := addHeaders(m, r.Options[optionHeader]); err != nil {
+		return nil, err
 	}
 	if m.Name == "" {
 		if m.Name = siteName(address.Hostname()); m.Name == "" && !r.Inspecting {
@@ -158,7 +164,7 @@ func (in *Env) askServer(ctx context.Context, p *store.Plugin, given map[string]
 		if len(given) > 0 {
 			values := map[string]string{}
 			for key, secret := range given {
-				values[key] = secret.Value
+				values[key] = cmp.Or(secret.Value, strings.TrimSpace(os.Getenv(secret.Env)))
 			}
 			spec.Secrets = sandbox.GivenSecrets(spec.Access, values)
 		}
