@@ -1,21 +1,13 @@
 package javascript
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mcprun/mcprun/internal/testkit"
 )
@@ -74,43 +66,6 @@ func TestTheGitLabServerAnswersAsOnNode(t *testing.T) {
 	r.agree("get_file_contents", `{"project_id": "gone", "file_path": "x"}`, "error: GitLab API error: Not Found")
 }
 
-// impersonate serves handler as https://host, behind a loopback proxy that
-// leads nowhere else. It returns the config.toml that makes mcprun use both.
-func impersonate(t *testing.T, host string, handler http.Handler) string {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
-	template := &x509.Certificate{DNSNames: []string{host}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	check(t, err)
-	service := httptest.NewUnstartedServer(handler)
-	service.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}
-	service.StartTLS()
-	t.Cleanup(service.Close)
-
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodConnect || r.Host != host+":443" {
-			http.Error(w, "not this host", http.StatusForbidden)
-			return
-		}
-		far, err := net.Dial("tcp", service.Listener.Addr().String())
-		if err != nil {
-			return
-		}
-		defer far.Close()
-		near, _, err := http.NewResponseController(w).Hijack()
-		if err != nil {
-			return
-		}
-		defer near.Close()
-		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() { _, _ = io.Copy(far, near) }()
-		_, _ = io.Copy(near, far)
-	}))
-	t.Cleanup(proxy.Close)
-	authority := testkit.WriteFile(t, filepath.Join(t.TempDir(), "ca.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
-	return fmt.Sprintf("http = { proxy = %q, ca_file = %q }\n", proxy.URL, authority)
-}
-
 func TestTheGitHubServerAnswersAsOnNode(t *testing.T) {
 	t.Parallel()
 	github := withToken(func(w http.ResponseWriter, r *http.Request) {
@@ -124,7 +79,7 @@ func TestTheGitHubServerAnswersAsOnNode(t *testing.T) {
 	})
 	const key = "GITHUB_PERSONAL_ACCESS_TOKEN"
 	r := installReference(t, "github", "--http", "https://api.github.com", "--secret", key)
-	r.home.Configure(impersonate(t, "api.github.com", github))
+	r.home.Configure(testkit.Impersonate(t, github))
 	setSecret(t, r.home, "it", key)
 
 	// Node's fetch takes no proxy, so there the address is replaced as it is called.

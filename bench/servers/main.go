@@ -1,0 +1,60 @@
+// Command servers installs npm servers into Wasm as a user would, makes one call
+// of each against stand-ins on loopback, and prints a Markdown table with the
+// share that answered. Each server is a file of rows/; row.go has the format.
+// Only npm's registry is reached, and the servers run only inside mcprun.
+//
+//	go run ./bench/servers [-v] [ROW...]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+)
+
+func main() {
+	log.SetFlags(0)
+	verbose := flag.Bool("v", false, "show each command, what it printed, and the requests that the stand-in got")
+	flag.Parse()
+	rows, err := readRows(flag.Args())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print("| package | installed with | tools | called | result |\n| --- | --- | --- | --- | --- |\n")
+	var answered, unseen, firstTry int
+	for _, r := range rows {
+		t := &trial{row: r, verbose: *verbose, T: new(testkit.Standalone)}
+		result := "answers"
+		if err := t.run(); err != nil {
+			log.Printf("%s: %v", r.Package, err)
+			result, _, _ = strings.Cut("FAILS: "+err.Error(), "\n")
+		} else {
+			answered++
+		}
+		t.T.Finish()
+		if r.FirstTry != nil {
+			if unseen++; *r.FirstTry {
+				firstTry++
+			}
+		}
+		fmt.Printf("| `%s` | %s | %d | `%s` | %s |\n", r.Package, cell(r.Install), t.tools, r.Tool, strings.ReplaceAll(result, "|", `\|`))
+	}
+	fmt.Printf("\n%d of %d install and answer.\n", answered, len(rows))
+	if unseen > 0 {
+		fmt.Printf("Of the %d that were new to mcprun when their rows were written, %d did so at the first try.\n", unseen, firstTry)
+	}
+	if answered < len(rows) {
+		os.Exit(1)
+	}
+}
+
+func cell(flags []string) string {
+	if len(flags) == 0 {
+		return ""
+	}
+	return "`" + strings.ReplaceAll(strings.Join(flags, " "), "|", `\|`) + "`"
+}
