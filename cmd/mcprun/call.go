@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 func init() { register(groupRun, callCommand) }
@@ -64,7 +65,7 @@ func (a *app) callTool(ctx context.Context, chain *call.Chain, name string, pair
 	if err != nil {
 		return err
 	}
-	from := call.Caller{Client: &terminalClient{ui: a.ui}}
+	from := relay.Caller{Client: &terminalClient{ui: a.ui}}
 	if a.ui.Interactive() {
 		from.Meta = map[string]any{"progressToken": "call"}
 	}

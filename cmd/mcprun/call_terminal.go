@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -27,7 +27,7 @@ type terminalClient struct {
 }
 
 func (c *terminalClient) Can(capability string) bool {
-	return c.ui.Interactive() && (capability == call.CanElicit || capability == call.CanElicitURL)
+	return c.ui.Interactive() && (capability == relay.CanElicit || capability == relay.CanElicitURL)
 }
 
 func (c *terminalClient) Notify(_ context.Context, params mcp.Params) {
@@ -43,7 +43,7 @@ func (c *terminalClient) Notify(_ context.Context, params mcp.Params) {
 	}
 }
 
-func (c *terminalClient) Ask(ctx context.Context, questions map[string]call.Question) (map[string]json.RawMessage, error) {
+func (c *terminalClient) Ask(ctx context.Context, questions map[string]relay.Question) (map[string]json.RawMessage, error) {
 	c.asking.Lock()
 	defer c.asking.Unlock()
 	answers := map[string]json.RawMessage{}

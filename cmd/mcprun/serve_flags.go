@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/manage/doctor"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/state/policy"
@@ -142,6 +143,7 @@ func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *ca
 		return nil, nil, err
 	}
 	a.checkDeny(live.Current(), plugins.Flags.Deny)
+	guards.Needs = doctor.NeedLines
 	chain = call.New(live, guards)
 	return chain, func() {
 		chain.Close()

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -60,6 +61,15 @@ func Needs(p *store.Plugin) []Finding {
 		f.add(Problem, term.Command("login", p.Name), "it has no tools until you have logged in, or set its secret token")
 	}
 	return f.list
+}
+
+// NeedLines gives each of Needs as one short line.
+func NeedLines(p *store.Plugin) (lines []string) {
+	const maxMessage = 600 // it can quote a file that came with a clone
+	for _, need := range Needs(p) {
+		lines = append(lines, fmt.Sprintf("%s: %s. To fix it: %s", need.Status, term.Shorten(need.Message, maxMessage), need.Fix))
+	}
+	return lines
 }
 
 func (f *findings) secrets(p *store.Plugin) {

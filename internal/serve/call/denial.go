@@ -15,8 +15,9 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
-	"github.com/mcprun/mcprun/internal/state/policy"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -25,7 +26,7 @@ const maxDenialsShown = 3
 
 // explainDenials describes what the gates refused during r, or returns "". Probes
 // come last, and only in a failure, which one of them may have caused.
-func (c *Chain) explainDenials(r *Request, failed bool) string {
+func (c *Chain) explainDenials(r *guard.Request, failed bool) string {
 	var denials, probes []*hostfuncs.Denial
 	args := sync.OnceValue(func() (decoded any) {
 		_ = json.Unmarshal(r.Args, &decoded) // they have been validated
@@ -45,7 +46,7 @@ func (c *Chain) explainDenials(r *Request, failed bool) string {
 	var parts []string
 	denials = append(denials, probes...)
 	for _, d := range denials[:min(len(denials), maxDenialsShown)] {
-		parts = append(parts, explain(r.Tool.Plugin, d))
+		parts = append(parts, guard.Explain(r.Tool.Plugin, d))
 	}
 	if more := len(denials) - maxDenialsShown; more > 0 {
 		parts = append(parts, fmt.Sprintf("%s lists %s.", term.Command("log"), term.Count(more, "more denial")))
@@ -84,18 +85,6 @@ func mentions(value any, name string) bool {
 	return false
 }
 
-// explain names the plugin, the resource and the narrowest fix. The plugin
-// chose the resource's name, so it is kept from passing for a line of ours.
-func explain(p *lineup.Plugin, d *hostfuncs.Denial) string {
-	text := p.Name + " " + strings.TrimSuffix(term.Clean(d.Error()), ".") + "."
-	if remedy := p.Remedy(d); remedy != "" {
-		text += "\nTo allow it: " + term.Clean(remedy)
-	} else if d.Declare != "" && p.Origin == policy.InDev {
-		text += "\nTo allow it, declare in plugin.toml: " + term.Clean(d.Declare)
-	}
-	return text
-}
-
 // addExplanation puts denials first in a failure, as its cause, and last in a
 // success, as a note on what it lacks.
 func addExplanation(result *mcp.CallToolResult, denials string) {
@@ -109,7 +98,7 @@ func addExplanation(result *mcp.CallToolResult, denials string) {
 			return
 		}
 	}
-	result.Content = append(Text(denials).Content, result.Content...)
+	result.Content = append(output.Text(denials).Content, result.Content...)
 }
 
 // joinExplanation drops the plugin's message if it only repeats a denial, at

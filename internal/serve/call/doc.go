@@ -1,10 +1,8 @@
-// Package call runs a request to a plugin through the guards, for serve and
-// call alike. Each guard is a step in one chain, and has a file of its own;
-// chain.go lists them in order.
+// Package call takes a request to the tool, prompt or resource that it names,
+// for serve and call alike: through the guards, to the plugin, and back.
 //
-// Prompts, resources and completions go through the same chain as tools, in the
-// guise of a read-only tool, so that no guard has a way round it.
+// Prompts, resources and completions pass the guards as if they were read-only
+// tools, so that no guard has a way round it.
 //
-// It may import internal/serve/lineup, the store, runtime, hostfuncs and manifest. It
-// knows nothing of transports or protocol revisions.
+// It knows nothing of transports or protocol revisions.
 package call

@@ -9,19 +9,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
-)
-
-// The methods that pass through the chain in the guise of a tool.
-const (
-	methodGetPrompt     = "prompts/get"
-	methodComplete      = "completion/complete"
-	methodListResources = "resources/list"
-	methodReadResource  = "resources/read"
-	methodSubscribe     = "resources/subscribe"
-	methodUnsubscribe   = "resources/unsubscribe"
 )
 
 // A fetch asks a plugin for something other than a tool's result, and gives the
@@ -30,18 +23,17 @@ type fetch func(context.Context, *runtime.Call) ([]mcp.Content, error)
 
 // passAsTool runs a fetch with every guard that a read-only tool has. Having no
 // way to report a failure in their results, these methods get an error.
-func (c *Chain) passAsTool(ctx context.Context, from Caller, l *lineup.Lineup, p *lineup.Plugin, method string, params any, f fetch) ([]mcp.Content, error) {
+func (c *Chain) passAsTool(ctx context.Context, from relay.Caller, l *lineup.Lineup, p *lineup.Plugin, method string, params any, f fetch) ([]mcp.Content, error) {
 	args, err := json.Marshal(params)
 	if err != nil {
 		return nil, err
 	}
-	result, err := c.pass(ctx, &Request{
-		Caller: from, Method: method, Lineup: l, Args: args,
+	result, err := c.pass(ctx, &guard.Request{
+		Shared: c.shared, Caller: from, Method: method, Lineup: l, Args: args,
 		Tool: &lineup.Tool{ClientName: p.Name + "'s " + method, Tool: &manifest.Tool{Name: method, Risk: manifest.RiskRead}, Plugin: p},
-		invoke: func(ctx context.Context, call *runtime.Call) (*mcp.CallToolResult, error) {
-			content, err := f(ctx, call)
-			return &mcp.CallToolResult{Content: content}, err
-		},
+	}, func(ctx context.Context, call *runtime.Call) (*mcp.CallToolResult, error) {
+		content, err := f(ctx, call)
+		return &mcp.CallToolResult{Content: content}, err
 	})
 	switch {
 	case err != nil:
@@ -49,24 +41,14 @@ func (c *Chain) passAsTool(ctx context.Context, from Caller, l *lineup.Lineup, p
 	case result.GetError() != nil:
 		return nil, result.GetError()
 	case result.IsError:
-		return nil, errors.New(strings.Join(texts(result.Content), "\n"))
+		return nil, errors.New(strings.Join(output.Texts(result.Content), "\n"))
 	}
 	return result.Content, nil
 }
 
-func texts(content []mcp.Content) []string {
-	all := []string{}
-	for _, block := range content {
-		if text, ok := block.(*mcp.TextContent); ok {
-			all = append(all, text.Text)
-		}
-	}
-	return all
-}
-
 // GetPrompt fills in the prompt that clients know by name.
-func (c *Chain) GetPrompt(ctx context.Context, from Caller, name string, arguments map[string]string) (*mcp.GetPromptResult, error) {
-	l, release := c.live.Use()
+func (c *Chain) GetPrompt(ctx context.Context, from relay.Caller, name string, arguments map[string]string) (*mcp.GetPromptResult, error) {
+	l, release := c.shared.Live.Use()
 	defer release()
 	prompt, err := findPrompt(l, name)
 	if err != nil {
@@ -79,7 +61,7 @@ func (c *Chain) GetPrompt(ctx context.Context, from Caller, name string, argumen
 	}
 	var result *mcp.GetPromptResult
 	params := &mcp.GetPromptParams{Name: prompt.Name, Arguments: arguments}
-	content, err := c.passAsTool(ctx, from, l, prompt.Plugin, methodGetPrompt, params,
+	content, err := c.passAsTool(ctx, from, l, prompt.Plugin, guard.GetPrompt, params,
 		func(ctx context.Context, call *runtime.Call) (content []mcp.Content, err error) {
 			if result, err = prompt.Plugin.Runner.GetPrompt(ctx, call, prompt.Name, arguments); err != nil {
 				return nil, err
@@ -95,7 +77,7 @@ func (c *Chain) GetPrompt(ctx context.Context, from Caller, name string, argumen
 	for i, message := range result.Messages {
 		message.Content = content[i]
 	}
-	result.Description = texts(content[len(result.Messages):])[0]
+	result.Description = output.Texts(content[len(result.Messages):])[0]
 	return result, nil
 }
 
@@ -111,8 +93,8 @@ func findPrompt(l *lineup.Lineup, name string) (*lineup.Prompt, error) {
 }
 
 // Complete suggests values for an argument of a prompt or a resource template.
-func (c *Chain) Complete(ctx context.Context, from Caller, asked *mcp.CompleteParams) (*mcp.CompletionResultDetails, error) {
-	l, release := c.live.Use()
+func (c *Chain) Complete(ctx context.Context, from relay.Caller, asked *mcp.CompleteParams) (*mcp.CompletionResultDetails, error) {
+	l, release := c.shared.Live.Use()
 	defer release()
 	params := &mcp.CompleteParams{Argument: asked.Argument, Context: asked.Context, Ref: &mcp.CompleteReference{Type: asked.Ref.Type}}
 	var p *lineup.Plugin
@@ -126,7 +108,7 @@ func (c *Chain) Complete(ctx context.Context, from Caller, asked *mcp.CompletePa
 		return nil, noResource(asked.Ref.URI)
 	}
 	var completion mcp.CompletionResultDetails
-	content, err := c.passAsTool(ctx, from, l, p, methodComplete, params,
+	content, err := c.passAsTool(ctx, from, l, p, guard.Complete, params,
 		func(ctx context.Context, call *runtime.Call) (content []mcp.Content, err error) {
 			result, err := p.Runner.Complete(ctx, call, params)
 			if err != nil {
@@ -138,6 +120,6 @@ func (c *Chain) Complete(ctx context.Context, from Caller, asked *mcp.CompletePa
 			}
 			return content, nil
 		})
-	completion.Values = texts(content)
+	completion.Values = output.Texts(content)
 	return &completion, err
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 	"github.com/mcprun/mcprun/runtime"
 )
 
@@ -20,8 +22,8 @@ const maxListing = 4
 // ListResources gives every plugin's resources. A plugin with templates is
 // asked, since its members come and go. For the others, and for one that fails,
 // the catalog answers.
-func (c *Chain) ListResources(ctx context.Context, from Caller) []*mcp.Resource {
-	l, release := c.live.Use()
+func (c *Chain) ListResources(ctx context.Context, from relay.Caller) []*mcp.Resource {
+	l, release := c.shared.Live.Use()
 	defer release()
 	lists := make([][]*mcp.Resource, len(l.Plugins))
 	var group errgroup.Group
@@ -45,8 +47,8 @@ func (c *Chain) ListResources(ctx context.Context, from Caller) []*mcp.Resource 
 	return slices.Concat(lists...)
 }
 
-func (c *Chain) askForResources(ctx context.Context, from Caller, l *lineup.Lineup, p *lineup.Plugin) ([]*mcp.Resource, error) {
-	content, err := c.passAsTool(ctx, from, l, p, methodListResources, struct{}{},
+func (c *Chain) askForResources(ctx context.Context, from relay.Caller, l *lineup.Lineup, p *lineup.Plugin) ([]*mcp.Resource, error) {
+	content, err := c.passAsTool(ctx, from, l, p, guard.ListResources, struct{}{},
 		func(ctx context.Context, call *runtime.Call) (links []mcp.Content, err error) {
 			resources, err := p.Runner.ListResources(ctx, call)
 			for _, r := range resources {
@@ -70,14 +72,14 @@ func (c *Chain) askForResources(ctx context.Context, from Caller, l *lineup.Line
 }
 
 // ReadResource reads the resource that clients know by uri.
-func (c *Chain) ReadResource(ctx context.Context, from Caller, uri string) ([]*mcp.ResourceContents, error) {
-	l, release := c.live.Use()
+func (c *Chain) ReadResource(ctx context.Context, from relay.Caller, uri string) ([]*mcp.ResourceContents, error) {
+	l, release := c.shared.Live.Use()
 	defer release()
 	p, own := l.Resource(uri)
 	if p == nil {
 		return nil, noResource(uri)
 	}
-	content, err := c.passAsTool(ctx, from, l, p, methodReadResource, map[string]string{"uri": own},
+	content, err := c.passAsTool(ctx, from, l, p, guard.ReadResource, map[string]string{"uri": own},
 		func(ctx context.Context, call *runtime.Call) (content []mcp.Content, err error) {
 			result, err := p.Runner.ReadResource(ctx, call, own)
 			if err != nil {
@@ -110,16 +112,16 @@ func saysNotFound(err error) bool {
 }
 
 // Subscribe tells a plugin that a client starts or stops following a resource.
-func (c *Chain) Subscribe(ctx context.Context, from Caller, uri string, follow bool) error {
-	l, release := c.live.Use()
+func (c *Chain) Subscribe(ctx context.Context, from relay.Caller, uri string, follow bool) error {
+	l, release := c.shared.Live.Use()
 	defer release()
 	p, own := l.Resource(uri)
 	if p == nil {
 		return noResource(uri)
 	}
-	method := methodUnsubscribe
+	method := guard.Unsubscribe
 	if follow {
-		method = methodSubscribe
+		method = guard.Subscribe
 	}
 	_, err := c.passAsTool(ctx, from, l, p, method, map[string]string{"uri": own},
 		func(ctx context.Context, call *runtime.Call) ([]mcp.Content, error) {

@@ -7,39 +7,61 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 	"github.com/mcprun/mcprun/runtime"
 )
 
-// run ends the chain: it calls the plugin, and explains what the gates refused.
-func (c *Chain) run(ctx context.Context, r *Request) (*mcp.CallToolResult, error) {
+// An invocation asks a plugin for a result.
+type invocation func(context.Context, *runtime.Call) (*mcp.CallToolResult, error)
+
+// pass sends a request through every guard to its plugin.
+func (c *Chain) pass(ctx context.Context, r *guard.Request, invoke invocation) (*mcp.CallToolResult, error) {
+	r.Gates = &hostfuncs.Call{Risk: r.Tool.Risk}
+	var client *relay.Relay // nil if a guard answers
+	result, err := c.guards.Run(ctx, r, func(ctx context.Context, r *guard.Request) (*mcp.CallToolResult, error) {
+		client = relayFor(r)
+		return c.run(ctx, r, client, invoke)
+	})
+	if client != nil {
+		c.followLists(ctx, r, client)
+	}
+	return errorAsResult(ctx, result, err)
+}
+
+func relayFor(r *guard.Request) *relay.Relay {
+	return &relay.Relay{Client: r.Client, Lineup: r.Lineup, Plugin: r.Tool.Plugin, Filter: r.Filter, AfterWait: func() error {
+		if denial := r.Revoked(); denial != nil {
+			return denial
+		}
+		return nil
+	}}
+}
+
+// run calls the plugin, and explains what the gates refused.
+func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, invoke invocation) (*mcp.CallToolResult, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	guest := &guestClient{chain: c, request: r}
-	r.guest = guest
-	result, err := r.invoke(ctx, &runtime.Call{Gates: r.Gates, Client: guest, Meta: r.Meta, BeforeRun: func() error {
-		if c.revoked(r) != nil {
-			return errNotRun
-		}
-		r.stop = stop
-		return nil
-	}})
-	if errors.Is(context.Cause(ctx), errStopped) {
-		err = errStopped
+	result, err := invoke(ctx, &runtime.Call{Gates: r.Gates, Client: client, Meta: r.Meta, BeforeRun: func() error { return r.Begin(stop) }})
+	if errors.Is(context.Cause(ctx), guard.ErrStopped) {
+		err = guard.ErrStopped
 	}
 	if err == nil {
-		err = tidy(result)
+		err = output.Tidy(result)
 	}
 	denials := c.explainDenials(r, err != nil || result.IsError)
 	if err != nil {
-		return nil, &rewordedError{joinExplanation(denials, describeFailure(r.Tool.Plugin, err)), err}
+		return nil, guard.Reword(err, joinExplanation(denials, describeFailure(r.Tool.Plugin, err)))
 	}
 	prefixLinks(r, result.Content)
-	if missing := guest.required.Load(); missing != nil && result.IsError {
+	if missing := client.Required.Load(); missing != nil && result.IsError {
 		result.SetError(missing)
 	}
-	if denials != "" && r.Method == MethodCallTool {
+	if denials != "" && r.Method == guard.CallTool {
 		addExplanation(result, denials)
 	}
 	return result, nil
@@ -62,16 +84,16 @@ func describeFailure(p *lineup.Plugin, err error) string {
 
 // prefixLinks makes the plugin's references to its own resources readable by
 // the client.
-func prefixLinks(r *Request, content []mcp.Content) {
+func prefixLinks(r *guard.Request, content []mcp.Content) {
 	p := r.Tool.Plugin
 	for _, block := range content {
 		switch b := block.(type) {
 		case *mcp.ResourceLink:
-			if r.Method == methodListResources || p.Offers(b.URI) {
+			if r.Method == guard.ListResources || p.Offers(b.URI) {
 				b.URI = r.Lineup.ClientURI(p, b.URI)
 			}
 		case *mcp.EmbeddedResource:
-			if r.Method == methodReadResource || p.Offers(b.Resource.URI) {
+			if r.Method == guard.ReadResource || p.Offers(b.Resource.URI) {
 				b.Resource.URI = r.Lineup.ClientURI(p, b.Resource.URI)
 			}
 		}

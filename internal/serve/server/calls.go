@@ -9,16 +9,18 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/output"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 func (s *Server) callTool(ctx context.Context, x *exchange, p *mcp.CallToolParamsRaw) (json.RawMessage, error) {
 	attempt := attempt{"tools/call", p.Name, p.Arguments, p.RequestState, p.InputResponses}
-	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from call.Caller) (body, error) {
+	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from relay.Caller) (body, error) {
 		result, err := s.chain.CallTool(ctx, from, p.Name, p.Arguments)
 		if err != nil {
 			return nil, err
 		}
-		if missing, ok := errors.AsType[*call.MissingCapabilityError](result.GetError()); ok && x.stateless() {
+		if missing, ok := errors.AsType[*relay.MissingCapabilityError](result.GetError()); ok && x.stateless() {
 			return nil, missing // That revision has an error of its own for this.
 		}
 		return x.toolResult(result), nil
@@ -28,7 +30,7 @@ func (s *Server) callTool(ctx context.Context, x *exchange, p *mcp.CallToolParam
 	}
 	data, err := x.encode(result)
 	if err != nil {
-		return x.encode(x.toolResult(call.Failure("%s ran, but %v", p.Name, err)))
+		return x.encode(x.toolResult(output.Failure("%s ran, but %v", p.Name, err)))
 	}
 	return data, nil
 }
@@ -47,7 +49,7 @@ func (x *exchange) toolResult(r *mcp.CallToolResult) body {
 func (s *Server) getPrompt(ctx context.Context, x *exchange, p *mcp.GetPromptParams) (mcp.Result, error) {
 	arguments, _ := json.Marshal(p.Arguments) // Strings always encode.
 	attempt := attempt{"prompts/get", p.Name, arguments, p.RequestState, p.InputResponses}
-	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from call.Caller) (body, error) {
+	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from relay.Caller) (body, error) {
 		prompt, err := s.chain.GetPrompt(ctx, from, p.Name, p.Arguments)
 		if err != nil {
 			return nil, err
@@ -72,7 +74,7 @@ const codeResourceNotFound = -32002
 
 func (s *Server) readResource(ctx context.Context, x *exchange, p *mcp.ReadResourceParams) (mcp.Result, error) {
 	attempt := attempt{"resources/read", p.URI, nil, p.RequestState, p.InputResponses}
-	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from call.Caller) (body, error) {
+	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from relay.Caller) (body, error) {
 		read, err := s.chain.ReadResource(ctx, from, p.URI)
 		if err != nil {
 			return nil, err
@@ -125,7 +127,7 @@ func protocolError(err error) error {
 	if coded, ok := err.(*jsonrpc.Error); ok { //nolint:errorlint // A wrapped one may be a plugin's or the client's.
 		return coded
 	}
-	if missing, ok := errors.AsType[*call.MissingCapabilityError](err); ok {
+	if missing, ok := errors.AsType[*relay.MissingCapabilityError](err); ok {
 		coded := rpcError(mcp.CodeMissingRequiredClientCapabilities, "%v", missing)
 		coded.Data, _ = json.Marshal(map[string]any{"requiredCapabilities": missing.Required()})
 		return coded

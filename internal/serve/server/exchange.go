@@ -9,11 +9,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 // An exchange is one request from a client, with what is known of that client.
-// It is the call.Client for as long as the request is unanswered.
+// It is the relay.Client for as long as the request is unanswered.
 type exchange struct {
 	server       *Server
 	session      *mcp.ServerSession
@@ -42,11 +42,11 @@ func sessionCapabilities(c *mcp.ClientCapabilities) map[string]bool {
 	}
 	e := c.Elicitation
 	return map[string]bool{
-		call.CanElicit:      e != nil && (e.Form != nil || e.URL == nil),
-		call.CanElicitURL:   e != nil && e.URL != nil,
-		call.CanSample:      c.Sampling != nil,
-		call.CanSampleTools: c.Sampling != nil && c.Sampling.Tools != nil,
-		call.CanListRoots:   c.RootsV2 != nil,
+		relay.CanElicit:      e != nil && (e.Form != nil || e.URL == nil),
+		relay.CanElicitURL:   e != nil && e.URL != nil,
+		relay.CanSample:      c.Sampling != nil,
+		relay.CanSampleTools: c.Sampling != nil && c.Sampling.Tools != nil,
+		relay.CanListRoots:   c.RootsV2 != nil,
 	}
 }
 
@@ -56,41 +56,41 @@ func requestCapabilities(c map[string]any) map[string]bool {
 	e, elicits := c["elicitation"].(map[string]any)
 	sampling, _ := c["sampling"].(map[string]any)
 	return map[string]bool{
-		call.CanElicit:      elicits && (e["form"] != nil || e["url"] == nil),
-		call.CanElicitURL:   e["url"] != nil,
-		call.CanSample:      c["sampling"] != nil,
-		call.CanSampleTools: sampling["tools"] != nil,
-		call.CanListRoots:   c["roots"] != nil,
+		relay.CanElicit:      elicits && (e["form"] != nil || e["url"] == nil),
+		relay.CanElicitURL:   e["url"] != nil,
+		relay.CanSample:      c["sampling"] != nil,
+		relay.CanSampleTools: sampling["tools"] != nil,
+		relay.CanListRoots:   c["roots"] != nil,
 	}
 }
 
 func (x *exchange) stateless() bool { return x.revision >= revisionStateless }
 
 // caller describes the client to a call that talks to it through client.
-func (x *exchange) caller(client call.Client) call.Caller {
+func (x *exchange) caller(client relay.Client) relay.Caller {
 	meta := map[string]any{}
 	for key, value := range x.meta {
 		if !reservedMeta(key) {
 			meta[key] = value
 		}
 	}
-	return call.Caller{Client: client, Meta: meta}
+	return relay.Caller{Client: client, Meta: meta}
 }
 
 // reservedMeta reports whether a _meta key belongs to the protocol itself.
 // Those pass neither to a plugin nor from one.
 func reservedMeta(key string) bool { return strings.HasPrefix(key, "io.modelcontextprotocol/") }
 
-// Can implements call.Client.
+// Can implements relay.Client.
 func (x *exchange) Can(capability string) bool { return x.capabilities[capability] }
 
-// Ask implements call.Client with requests of the server's own, which the
+// Ask implements relay.Client with requests of the server's own, which the
 // stateless revision does not have. There, a parkedCall asks instead.
-func (x *exchange) Ask(ctx context.Context, questions map[string]call.Question) (map[string]json.RawMessage, error) {
+func (x *exchange) Ask(ctx context.Context, questions map[string]relay.Question) (map[string]json.RawMessage, error) {
 	if x.stateless() {
 		return nil, errors.New("the client can be asked only during a tool call, a prompt or a resource read")
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, call.ErrNoAnswer)
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, relay.ErrNoAnswer)
 	defer cancel()
 	if conn := x.server.stdio; conn != nil {
 		defer context.AfterFunc(conn.Ending(), cancel)()
@@ -115,7 +115,7 @@ func (x *exchange) Ask(ctx context.Context, questions map[string]call.Question) 
 	return answers, nil
 }
 
-// Notify implements call.Client. Nobody waits for a notification, so one that
+// Notify implements relay.Client. Nobody waits for a notification, so one that
 // cannot be delivered is dropped.
 func (x *exchange) Notify(ctx context.Context, params mcp.Params) {
 	switch p := params.(type) {
@@ -126,11 +126,11 @@ func (x *exchange) Notify(ctx context.Context, params mcp.Params) {
 	case *mcp.LoggingMessageParams:
 		if !x.stateless() {
 			_ = x.session.Log(ctx, p)
-		} else if least, _ := x.meta[mcp.MetaKeyLogLevel].(string); call.AtLeast(p.Level, mcp.LoggingLevel(least)) {
+		} else if least, _ := x.meta[mcp.MetaKeyLogLevel].(string); relay.AtLeast(p.Level, mcp.LoggingLevel(least)) {
 			_, _ = x.server.send(ctx, "notifications/message", &mcp.ServerRequest[*mcp.LoggingMessageParams]{Session: x.session, Params: p})
 		}
 	case *mcp.ElicitationCompleteParams:
-		if !x.stateless() && x.Can(call.CanElicitURL) {
+		if !x.stateless() && x.Can(relay.CanElicitURL) {
 			_ = x.session.NotifyElicitationComplete(ctx, p)
 		}
 	case *mcp.ResourceUpdatedNotificationParams:

@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 // fit gives a question's params in a form that the client's revision has. Before
 // 2025-11-25 a form names its choices in another way, and has no lists.
-func (x *exchange) fit(question call.Question) (json.RawMessage, error) {
+func (x *exchange) fit(question relay.Question) (json.RawMessage, error) {
 	var params map[string]any
-	if question.Method != call.MethodElicit || x.revision >= revisionHandshake || json.Unmarshal(question.Params, &params) != nil {
+	if question.Method != relay.MethodElicit || x.revision >= revisionHandshake || json.Unmarshal(question.Params, &params) != nil {
 		return question.Params, nil
 	}
 	form, _ := params["requestedSchema"].(map[string]any)

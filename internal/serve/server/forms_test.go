@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 func TestAFormIsAskedInTheTermsOfTheClientsRevision(t *testing.T) {
@@ -18,7 +18,7 @@ func TestAFormIsAskedInTheTermsOfTheClientsRevision(t *testing.T) {
 		{revisionHandshake, list, list},
 	} {
 		params := json.RawMessage(`{"requestedSchema":{"properties":{"pick":` + c.field + `}}}`)
-		got, err := (&exchange{revision: c.revision}).fit(call.Question{Method: call.MethodElicit, Params: params})
+		got, err := (&exchange{revision: c.revision}).fit(relay.Question{Method: relay.MethodElicit, Params: params})
 		if err != nil {
 			got = []byte(err.Error())
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 // In the stateless revision a server cannot ask the client anything. It ends
@@ -40,7 +40,7 @@ func (a attempt) identity() [sha256.Size]byte {
 }
 
 // A job does a call's work and gives its result.
-type job func(context.Context, call.Caller) (body, error)
+type job func(context.Context, relay.Caller) (body, error)
 
 // perform runs a job, or takes it up where an earlier attempt left it.
 func (s *Server) perform(ctx context.Context, x *exchange, a attempt, work job) (body, error) {
@@ -94,7 +94,7 @@ func (s *Server) attend(ctx context.Context, x *exchange, a attempt, p *parkedCa
 }
 
 // A parkedCall is a call that may outlive the request that began it, and that
-// call's call.Client. At most one request attends to it at a time.
+// call's relay.Client. At most one request attends to it at a time.
 type parkedCall struct {
 	cancel context.CancelCauseFunc
 	asks   chan *round
@@ -121,14 +121,14 @@ func (p *parkedCall) attach(ctx context.Context, x *exchange) {
 	}
 }
 
-// Can implements call.Client.
+// Can implements relay.Client.
 func (p *parkedCall) Can(capability string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.current.Can(capability)
 }
 
-// Notify implements call.Client.
+// Notify implements relay.Client.
 func (p *parkedCall) Notify(_ context.Context, params mcp.Params) {
 	p.mu.Lock()
 	ctx, x, parked := p.requestCtx, p.current, p.parked
@@ -138,9 +138,9 @@ func (p *parkedCall) Notify(_ context.Context, params mcp.Params) {
 	}
 }
 
-// Ask implements call.Client.
-func (p *parkedCall) Ask(ctx context.Context, questions map[string]call.Question) (map[string]json.RawMessage, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, call.ErrNoAnswer)
+// Ask implements relay.Client.
+func (p *parkedCall) Ask(ctx context.Context, questions map[string]relay.Question) (map[string]json.RawMessage, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, relay.ErrNoAnswer)
 	defer cancel()
 	r := &round{questions: maps.Clone(questions), answers: map[string]json.RawMessage{}, answered: make(chan struct{})}
 	if r.answer(p.takeEarly(questions)) {
@@ -162,7 +162,7 @@ func (p *parkedCall) Ask(ctx context.Context, questions map[string]call.Question
 // takeEarly gives answers that the client sent before it was asked, as the
 // protocol allows. Only a plugin's questions take them: one of mcprun's own,
 // such as a confirmation, counts only when answered under the state it got.
-func (p *parkedCall) takeEarly(questions map[string]call.Question) mcp.InputResponseMap {
+func (p *parkedCall) takeEarly(questions map[string]relay.Question) mcp.InputResponseMap {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	taken := mcp.InputResponseMap{}
@@ -177,7 +177,7 @@ func (p *parkedCall) takeEarly(questions map[string]call.Question) mcp.InputResp
 
 // A round is the questions of one Ask.
 type round struct {
-	questions map[string]call.Question // those still unanswered
+	questions map[string]relay.Question // those still unanswered
 	answers   map[string]json.RawMessage
 	answered  chan struct{}
 }
@@ -204,11 +204,11 @@ func (r *round) answer(responses mcp.InputResponseMap) bool {
 func methodAnswered(response mcp.InputResponse) string {
 	switch response.(type) {
 	case *mcp.ElicitResult:
-		return call.MethodElicit
+		return relay.MethodElicit
 	case *mcp.CreateMessageWithToolsResult:
-		return call.MethodSample
+		return relay.MethodSample
 	case *mcp.ListRootsResult:
-		return call.MethodListRoots
+		return relay.MethodListRoots
 	}
 	return ""
 }

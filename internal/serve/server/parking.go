@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/intake"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 const (
@@ -51,12 +51,12 @@ func (k *parking) put(a attempt, p *parkedCall) string {
 		k.spots = map[string]*spot{}
 	}
 	for len(k.spots) >= maxParked || k.weight()+p.weight > intake.RoomSize {
-		k.giveUp(k.oldest(), call.ErrNoAnswer)
+		k.giveUp(k.oldest(), relay.ErrNoAnswer)
 	}
 	k.spots[state] = &spot{p, identity, time.Now().Add(answerTimeout), time.AfterFunc(answerTimeout, func() {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		k.giveUp(state, call.ErrNoAnswer)
+		k.giveUp(state, relay.ErrNoAnswer)
 	})}
 	return state
 }
@@ -69,7 +69,7 @@ func (k *parking) take(a attempt) (*parkedCall, error) {
 	found := k.spots[a.state]
 	// Timers stand still while a machine sleeps; the wall clock does not.
 	if found != nil && time.Now().After(found.expires.Round(0)) {
-		k.giveUp(a.state, call.ErrNoAnswer)
+		k.giveUp(a.state, relay.ErrNoAnswer)
 		found = nil
 	}
 	if found == nil {
@@ -97,7 +97,7 @@ func (k *parking) supersede(a attempt) (stop func() bool) {
 		defer k.mu.Unlock()
 		for state, old := range k.spots {
 			if old.identity == identity && old.expires.Before(expires) {
-				k.giveUp(state, call.ErrNoAnswer)
+				k.giveUp(state, relay.ErrNoAnswer)
 			}
 		}
 	}).Stop

@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcprun/mcprun/internal/serve/call"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 )
 
 // A confirmation is a call that asks once in mcprun's own name, then runs.
@@ -25,8 +25,8 @@ func (c *confirmation) attempt(arguments, state string, answered bool) (body, er
 	if answered {
 		a.answers = mcp.InputResponseMap{"mcprun": &mcp.ElicitResult{Action: "accept"}}
 	}
-	x := &exchange{revision: revisionStateless, capabilities: map[string]bool{call.CanElicit: true}}
-	return c.server.perform(context.Background(), x, a, func(ctx context.Context, from call.Caller) (body, error) {
+	x := &exchange{revision: revisionStateless, capabilities: map[string]bool{relay.CanElicit: true}}
+	return c.server.perform(context.Background(), x, a, func(ctx context.Context, from relay.Caller) (body, error) {
 		if _, err := from.Elicit(ctx, "Run it?", json.RawMessage(`{"type":"object"}`)); err != nil {
 			c.failed <- err
 			return nil, err
@@ -61,7 +61,7 @@ func TestOwnQuestionCountsOnlyAnsweredInTimeUnderItsState(t *testing.T) {
 			t.Fatalf("answered too late: ran %d times, %v", c.ran, err)
 		}
 		time.Sleep(2 * workerIdle)
-		if err := <-c.failed; !errors.Is(err, call.ErrNoAnswer) {
+		if err := <-c.failed; !errors.Is(err, relay.ErrNoAnswer) {
 			t.Errorf("the call ended with %v", err)
 		}
 	})

@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -8,26 +8,27 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/schema"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/state/policy"
 )
 
 // validate refuses arguments that break the tool's schema, before any guard
 // spends a question or a quota on them.
-func (c *Chain) validate(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
-	if r.Method != MethodCallTool {
+func validate(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
+	if r.Method != CallTool {
 		return next(ctx, r)
 	}
-	input := c.schemas.Get(r.Tool.InputSchema)
+	input := r.Schemas.Get(r.Tool.InputSchema)
 	var args map[string]any
 	err := json.Unmarshal(r.Args, &args)
 	if args == nil {
-		return Failure("The arguments of %s must be a JSON object.\n%s", r.Tool.ClientName, input.Usage()), nil
+		return output.Failure("The arguments of %s must be a JSON object.\n%s", r.Tool.ClientName, input.Usage()), nil
 	}
 	if err == nil {
 		err = check(ctx, r, input, args)
 	}
 	if err != nil {
-		return Failure("Invalid arguments for %s: %v\n%s", r.Tool.ClientName, err, input.Usage()), nil
+		return output.Failure("Invalid arguments for %s: %v\n%s", r.Tool.ClientName, err, input.Usage()), nil
 	}
 	return next(ctx, r)
 }

@@ -1,56 +1,28 @@
-package call
+package output
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcprun/mcprun/internal/serve/lineup"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 const (
-	readMoreTool = "mcprun_read_more"
+	// ReadMoreTool is the tool that takes a cursor.
+	ReadMoreTool = "mcprun_read_more"
 	// noticeRoom is the part of a page that is left for the notice at its end.
 	noticeRoom = 160
 )
 
-func init() {
-	builtins = append(builtins, &builtin{
-		tool: manifest.Tool{
-			Name:        readMoreTool,
-			Description: "Returns the next part of a long result. Use it when a result ends with a cursor and you need the rest.",
-			InputSchema: json.RawMessage(`{"type":"object","properties":{"cursor":{"type":"string","description":"From the end of the last part."}},"required":["cursor"]}`),
-			Risk:        manifest.RiskRead,
-		},
-		listed: func(_ *Chain, l *lineup.Lineup) bool { return l.Guards.MaxOutput.Value > 0 && len(l.Tools) > 0 },
-		run:    (*Chain).readMore,
-	})
-}
-
-// page cuts a result's text at the output budget, and holds the rest.
-func (c *Chain) page(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
-	result, err := next(ctx, r)
-	budget := r.Lineup.Guards.MaxOutput.Value
-	if budget == 0 || r.Method != MethodCallTool {
-		return result, err
-	}
-	if err != nil {
-		if len(err.Error()) <= budget || ctx.Err() != nil {
-			return nil, err
-		}
-		result = Failure("%v", err)
-	}
+// First cuts a result's text at the budget, and holds the rest.
+func (h *Pages) First(result *mcp.CallToolResult, budget int, hasSchema bool) *mcp.CallToolResult {
 	paged := *result
 	// Structured content cannot be cut. A tool that promised it must send it whole.
-	if paged.StructuredContent != nil && r.Tool.OutputSchema == nil {
-		if text := encodeJSON(paged.StructuredContent); utf8.RuneCount(text) > budget {
-			if paged.StructuredContent = nil; string(encodeJSON(objectInText(paged.Content))) != string(text) {
+	if paged.StructuredContent != nil && !hasSchema {
+		if text := Encode(paged.StructuredContent); utf8.RuneCount(text) > budget {
+			if paged.StructuredContent = nil; string(Encode(ObjectIn(paged.Content))) != string(text) {
 				paged.Content = slices.Concat(paged.Content, Text(string(text)).Content)
 			}
 		}
@@ -59,36 +31,32 @@ func (c *Chain) page(ctx context.Context, r *Request, next next) (*mcp.CallToolR
 		var rest string
 		paged.Content, rest = splitContent(paged.Content, pageSize(budget))
 		left := utf8.RuneCountInString(rest)
-		paged.Content = append(paged.Content, notice(c.pages.hold(rest, left), left))
+		paged.Content = append(paged.Content, notice(h.hold(rest, left), left))
 	}
-	return &paged, nil
+	return &paged
 }
 
-func (c *Chain) readMore(_ context.Context, r *Request) (*mcp.CallToolResult, error) {
-	var args struct{ Cursor string }
-	if err := json.Unmarshal(r.Args, &args); err != nil {
-		return nil, err
-	}
-	at, ok := c.pages.find(strings.Trim(args.Cursor, `" `))
+// Next returns the page at a cursor.
+func (h *Pages) Next(cursor string, budget int) *mcp.CallToolResult {
+	at, ok := h.find(strings.Trim(cursor, `" `))
 	if !ok {
-		return Failure("The cursor %.40q is unknown or has expired. Call the tool again for a new one.", args.Cursor), nil
+		return Failure("The cursor %.40q is unknown or has expired. Call the tool again for a new one.", cursor)
 	}
-	budget := r.Lineup.Guards.MaxOutput.Value
 	if at.left <= budget {
-		return Text(at.text), nil
+		return Text(at.text)
 	}
 	part, rest := cutPage(at.text, pageSize(budget))
 	left := at.left - utf8.RuneCountInString(part)
 	result := Text(part)
-	result.Content = append(result.Content, notice(c.pages.advance(at, rest, left), left))
-	return result, nil
+	result.Content = append(result.Content, notice(h.advance(at, rest, left), left))
+	return result
 }
 
 // pageSize leaves room for the notice, unless that would leave little else.
 func pageSize(budget int) int { return max(budget-noticeRoom, (budget+1)/2) }
 
 func notice(cursor string, left int) mcp.Content {
-	return &mcp.TextContent{Text: fmt.Sprintf("[%d more characters. To continue, call %s with cursor=%q.]", left, readMoreTool, cursor)}
+	return &mcp.TextContent{Text: fmt.Sprintf("[%d more characters. To continue, call %s with cursor=%q.]", left, ReadMoreTool, cursor)}
 }
 
 // textOf returns what a block adds to the model's text.
@@ -143,14 +111,15 @@ func splitContent(content []mcp.Content, size int) (first []mcp.Content, rest st
 // cutPage cuts text after at most size characters, at the end of a line if one
 // is in the page's second half.
 func cutPage(text string, size int) (part, rest string) {
-	part, rest = cutChars(text, size)
+	part, rest = CutChars(text, size)
 	if end := strings.LastIndexByte(part, '\n') + 1; rest != "" && end > len(part)/2 {
 		return text[:end], text[end:]
 	}
 	return part, rest
 }
 
-func cutChars(text string, n int) (head, rest string) {
+// CutChars cuts text after n characters.
+func CutChars(text string, n int) (head, rest string) {
 	for i := range text {
 		if n--; n < 0 {
 			return text[:i], text[i:]

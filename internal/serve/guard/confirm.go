@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 
 // confirm runs a destructive tool, or any that writes if so configured, only
 // after the user has accepted that call.
-func (c *Chain) confirm(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+func confirm(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	tool := r.Tool
 	if tool.Risk < manifest.RiskWrite || tool.Risk == manifest.RiskWrite && !tool.Plugin.Guards.ConfirmWrites.Value {
 		return next(ctx, r)
@@ -23,7 +23,7 @@ func (c *Chain) confirm(ctx context.Context, r *Request, next next) (*mcp.CallTo
 	if tool.Risk == manifest.RiskWrite {
 		reason = "It can change things."
 	}
-	denial := c.permit(ctx, r, permission{
+	denial := permit(ctx, r, permission{
 		subject: "run " + tool.Name,
 		action:  "run", resource: tool.ClientName,
 		question: approval.Question{
@@ -35,7 +35,7 @@ func (c *Chain) confirm(ctx context.Context, r *Request, next next) (*mcp.CallTo
 	})
 	if denial != nil {
 		_ = r.Gates.Deny(denial) // for the audit log
-		return Failure("%s\nNothing was run.", explain(tool.Plugin, denial)), ctx.Err()
+		return notRun(r, denial), ctx.Err()
 	}
 	return next(ctx, r)
 }

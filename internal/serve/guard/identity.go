@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"bytes"
@@ -7,17 +7,18 @@ import (
 	"fmt"
 
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
 )
 
-// whose tells a plugin from any other that has had its name, here or in
+// pluginID tells a plugin from any other that has had its name, here or in
 // another project.
-func whose(p *lineup.Plugin) string { return p.Store.Dir() + "\x00" + p.Owner() }
+func pluginID(p *lineup.Plugin) string { return p.Store.Dir() + "\x00" + p.Owner() }
 
 // exactCall returns a digest that only the same tool of the same package, with
 // the same arguments, has. purpose keeps one guard's from standing for another's.
 func exactCall(r *Request, purpose string) string {
 	p := r.Tool.Plugin
-	parts := fmt.Sprintf("%q", []string{purpose, whose(p), p.Digest, r.Tool.Name, string(canonicalJSON(r.Args))})
+	parts := fmt.Sprintf("%q", []string{purpose, pluginID(p), p.Digest, r.Tool.Name, string(canonicalJSON(r.Args))})
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(parts)))
 }
 
@@ -29,15 +30,5 @@ func canonicalJSON(raw json.RawMessage) json.RawMessage {
 	if decoder.Decode(&value) != nil {
 		return raw
 	}
-	return encodeJSON(value)
-}
-
-// encodeJSON writes a decoded JSON value as people would read it, without
-// escaping <, > and &.
-func encodeJSON(value any) json.RawMessage {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it came from JSON
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
+	return output.Encode(value)
 }

@@ -1,4 +1,4 @@
-package call
+package builtin
 
 import (
 	"context"
@@ -9,7 +9,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/serve/toolsearch"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -25,44 +27,48 @@ const (
 // maxFound is as many schemas as are worth the model's attention.
 const maxFound = 5
 
-func init() {
+// search offers three tools in place of a long list.
+type search struct {
+	dispatch Dispatch
+	builtins Tools
+
+	// The index is built at the first search of each lineup.
+	mu     sync.Mutex
+	lineup *lineup.Lineup
+	index  *toolsearch.Index
+}
+
+func (s *search) tools() Tools {
 	callerSchema := json.RawMessage(`{"type":"object","properties":{` +
 		`"name":{"type":"string","description":"The tool's name, from mcprun_find_tools."},` +
 		`"arguments":{"type":"object","description":"Its arguments, as its schema says."}},"required":["name"]}`)
-	builtins = append(builtins, &builtin{
-		tool: manifest.Tool{
+	return Tools{{
+		Tool: manifest.Tool{
 			Name: findTool,
 			Description: "Finds tools that are installed but not listed, with their schemas. " +
 				"Use it first, whenever a task may need a tool that you do not see. An empty query names the plugins.",
 			InputSchema: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","description":"What you want to do, in a few words."}},"required":["query"]}`),
 			Risk:        manifest.RiskRead,
 		},
-		listed: (*Chain).searching, run: (*Chain).findTools,
-	}, &builtin{
-		tool: manifest.Tool{
+		listed: searching, Run: s.findTools,
+	}, {
+		Tool: manifest.Tool{
 			Name: readOnlyCaller, InputSchema: callerSchema, Risk: manifest.RiskRead,
 			Description: "Calls a read-only tool that mcprun_find_tools found.",
 		},
-		listed: (*Chain).searching, run: (*Chain).callFound,
-	}, &builtin{
-		tool: manifest.Tool{
+		listed: searching, Run: s.callFound,
+	}, {
+		Tool: manifest.Tool{
 			Name: anyCaller, InputSchema: callerSchema, Risk: manifest.RiskDestructive,
 			Description: "Calls a tool that mcprun_find_tools found and that can change things.",
 		},
-		listed: (*Chain).searching, run: (*Chain).callFound,
-	})
+		listed: searching, Run: s.callFound,
+	}}
 }
 
-func (c *Chain) searching(l *lineup.Lineup) bool { return l.Guards.ToolSearch.Value }
+func searching(l *lineup.Lineup) bool { return l.Guards.ToolSearch.Value }
 
-// searchIndex is built at the first search of each lineup.
-type searchIndex struct {
-	mu     sync.Mutex
-	lineup *lineup.Lineup
-	index  *toolsearch.Index
-}
-
-func (s *searchIndex) of(l *lineup.Lineup) *toolsearch.Index {
+func (s *search) indexOf(l *lineup.Lineup) *toolsearch.Index {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.lineup != l {
@@ -87,15 +93,15 @@ func searchEntry(t *lineup.Tool) toolsearch.Entry {
 	return toolsearch.Entry{Name: t.ClientName, Description: t.Title + " " + t.Description, Context: strings.Join(around, " ")}
 }
 
-func (c *Chain) findTools(ctx context.Context, r *Request) (*mcp.CallToolResult, error) {
+func (s *search) findTools(ctx context.Context, r *guard.Request) (*mcp.CallToolResult, error) {
 	var args struct{ Query string }
 	if err := json.Unmarshal(r.Args, &args); err != nil {
 		return nil, err
 	}
 	var parts []string
-	for _, i := range c.search.of(r.Lineup).Search(args.Query, maxFound) {
+	for _, i := range s.indexOf(r.Lineup).Search(args.Query, maxFound) {
 		t := r.Lineup.Tools[i]
-		parts = append(parts, fmt.Sprintf("%s (%s; use %s)\n%s\n%s", t.ClientName, t.Risk, callerFor(t), t.Description, c.schemas.Listing(t.InputSchema).Schema))
+		parts = append(parts, fmt.Sprintf("%s (%s; use %s)\n%s\n%s", t.ClientName, t.Risk, callerFor(t), t.Description, r.Schemas.Listing(t.InputSchema).Schema))
 	}
 	if len(parts) == 0 {
 		lines := []string{"No tool matches. Try other words, or the name of a plugin:"}
@@ -104,8 +110,8 @@ func (c *Chain) findTools(ctx context.Context, r *Request) (*mcp.CallToolResult,
 		}
 		parts = append(parts, strings.Join(lines, "\n"))
 	}
-	return c.page(ctx, r, func(context.Context, *Request) (*mcp.CallToolResult, error) {
-		return Text(strings.Join(parts, "\n\n")), nil
+	return guard.Page(ctx, r, func(context.Context, *guard.Request) (*mcp.CallToolResult, error) {
+		return output.Text(strings.Join(parts, "\n\n")), nil
 	})
 }
 
@@ -117,7 +123,7 @@ func callerFor(t *lineup.Tool) string {
 }
 
 // callFound sends a call down the whole chain, as if its tool were listed.
-func (c *Chain) callFound(ctx context.Context, r *Request) (*mcp.CallToolResult, error) {
+func (s *search) callFound(ctx context.Context, r *guard.Request) (*mcp.CallToolResult, error) {
 	var args map[string]json.RawMessage
 	var name string
 	if err := json.Unmarshal(r.Args, &args); err != nil {
@@ -128,10 +134,10 @@ func (c *Chain) callFound(ctx context.Context, r *Request) (*mcp.CallToolResult,
 	}
 	tool := r.Lineup.Tool(name)
 	switch {
-	case c.builtin(r.Lineup, name) != nil:
-		return Failure("%s is listed: call it directly.", name), nil
+	case s.builtins.Find(r.Lineup, name) != nil:
+		return output.Failure("%s is listed: call it directly.", name), nil
 	case tool != nil && r.Tool.Risk.ReadOnly() && !tool.Risk.ReadOnly():
-		return Failure("%s can change things, so %s will not run it. Use %s.", name, readOnlyCaller, anyCaller), nil
+		return output.Failure("%s can change things, so %s will not run it. Use %s.", name, readOnlyCaller, anyCaller), nil
 	}
-	return c.dispatch(ctx, r.Caller, r.Lineup, name, args["arguments"])
+	return s.dispatch(ctx, r.Caller, r.Lineup, name, args["arguments"])
 }

@@ -1,4 +1,4 @@
-package call
+package relay
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/time/rate"
+
+	"github.com/mcprun/mcprun/internal/serve/output"
 )
 
 // A plugin's notifications are dropped past these limits, which no person could
@@ -19,27 +21,27 @@ const (
 )
 
 // Notify implements runtime.Client.
-func (g *guestClient) Notify(ctx context.Context, method string, params json.RawMessage) {
+func (r *Relay) Notify(ctx context.Context, method string, params json.RawMessage) {
 	switch method {
 	case "notifications/tools/list_changed":
-		g.toolsChanged.Store(true)
+		r.ToolsChanged.Store(true)
 	case "notifications/prompts/list_changed":
-		g.promptsChanged.Store(true)
+		r.PromptsChanged.Store(true)
 	case "notifications/resources/list_changed":
-		g.resourcesChanged.Store(true)
+		r.ResourcesChanged.Store(true)
 	default:
-		g.throttleOnce.Do(func() { g.throttle = rate.NewLimiter(notificationsPerSecond, notificationBurst) })
-		if len(params) > maxNotificationBytes || !g.throttle.Allow() {
+		r.throttleOnce.Do(func() { r.throttle = rate.NewLimiter(notificationsPerSecond, notificationBurst) })
+		if len(params) > maxNotificationBytes || !r.throttle.Allow() {
 			return
 		}
-		for _, notification := range g.notifications(method, params) {
-			g.request.Client.Notify(ctx, notification)
+		for _, notification := range r.notifications(method, params) {
+			r.Client.Notify(ctx, notification)
 		}
 	}
 }
 
 // notifications returns what the client gets for one of the plugin's.
-func (g *guestClient) notifications(method string, raw json.RawMessage) (all []mcp.Params) {
+func (r *Relay) notifications(method string, raw json.RawMessage) (all []mcp.Params) {
 	var sent struct {
 		Progress, Total                            float64
 		Message, Level, Logger, URI, ElicitationID string
@@ -48,29 +50,27 @@ func (g *guestClient) notifications(method string, raw json.RawMessage) (all []m
 	if json.Unmarshal(raw, &sent) != nil {
 		return nil
 	}
-	p := g.request.Tool.Plugin
+	p := r.Plugin
 	switch method {
 	case "notifications/progress":
-		message, _ := g.filter(sent.Message).(string)
-		return append(all, &mcp.ProgressNotificationParams{Progress: sent.Progress, Total: sent.Total, Message: message})
+		return append(all, &mcp.ProgressNotificationParams{Progress: sent.Progress, Total: sent.Total, Message: r.Filter(sent.Message)})
 	case "notifications/message":
 		if !AtLeast(mcp.LoggingLevel(sent.Level), "debug") {
 			sent.Level = "info"
 		}
-		logger, _ := g.filter(sent.Logger).(string)
 		return append(all, &mcp.LoggingMessageParams{
 			Level:  mcp.LoggingLevel(sent.Level),
-			Logger: strings.TrimSuffix(p.Name+"/"+logger, "/"),
-			Data:   g.filter(decodeJSON(string(sent.Data))),
+			Logger: strings.TrimSuffix(p.Name+"/"+r.Filter(sent.Logger), "/"),
+			Data:   output.Filter(output.Decode(string(sent.Data)), r.Filter),
 		})
 	case "notifications/resources/updated":
 		// A client may have subscribed with the prefix or without.
-		if owner, own := g.request.Lineup.Resource(sent.URI); owner == p && own == sent.URI {
+		if owner, own := r.Lineup.Resource(sent.URI); owner == p && own == sent.URI {
 			all = append(all, &mcp.ResourceUpdatedNotificationParams{URI: sent.URI})
 		}
 		return append(all, &mcp.ResourceUpdatedNotificationParams{URI: p.Prefixed(sent.URI)})
 	case "notifications/elicitation/complete":
-		return append(all, &mcp.ElicitationCompleteParams{ElicitationID: g.elicitationID(sent.ElicitationID)})
+		return append(all, &mcp.ElicitationCompleteParams{ElicitationID: r.elicitationID(sent.ElicitationID)})
 	}
 	return nil
 }

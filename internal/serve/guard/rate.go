@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/state/policy"
 )
 
@@ -41,19 +42,19 @@ func (w *rateWindows) take(plugin string, limit int) (wait time.Duration) {
 
 // limitRate stops a model that calls one plugin in a loop. What a host asks for
 // by itself, such as lists and completions, is not counted.
-func (c *Chain) limitRate(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+func (w *rateWindows) limitRate(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	p := r.Tool.Plugin
 	limit, byProject := p.Guards.Rate.Value, p.Guards.Rate.From == policy.Project
-	if limit == 0 || r.Method != MethodCallTool && r.Method != methodGetPrompt && r.Method != methodReadResource {
+	if limit == 0 || r.Method != CallTool && r.Method != GetPrompt && r.Method != ReadResource {
 		return next(ctx, r)
 	}
-	if wait := c.rates.take(p.Name, limit); wait > 0 {
+	if wait := w.take(p.Name, limit); wait > 0 {
 		_ = r.Gates.Deny(&hostfuncs.Denial{Action: "run", Resource: r.Tool.ClientName, Reason: "it is at its rate limit"}) // for the audit log
 		remedy := p.LimitRemedy("--rate", fmt.Sprintf("%d/min", 2*limit))
 		if byProject {
 			remedy = "change rate in the project's .mcprun.toml, then " + term.Command("sync")
 		}
-		return Failure("%s is at its rate limit of %s a minute, so this call did not run. Retry in %s.\nTo raise it: %s",
+		return output.Failure("%s is at its rate limit of %s a minute, so this call did not run. Retry in %s.\nTo raise it: %s",
 			p.Name, term.Count(limit, "call"), term.Count(int(math.Ceil(wait.Seconds())), "second"), remedy), nil
 	}
 	return next(ctx, r)

@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 )
 
 // maskResult hides the kinds of personal data that config.toml names for the plugin.
-func maskResult(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+func maskResult(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	kinds := r.Tool.Plugin.Guards.Mask
 	if len(kinds) == 0 {
 		return next(ctx, r)

@@ -1,21 +1,30 @@
-package call
+package guard
 
 import (
+	"context"
 	"errors"
 
 	"github.com/mcprun/mcprun/hostfuncs"
 )
 
-var (
-	errNotRun  = errors.New("nothing was run")
-	errStopped = errors.New("the call was stopped part-way")
-)
+// ErrStopped is the error of a call that was revoked while its plugin ran.
+var ErrStopped = errors.New("the call was stopped part-way")
 
-// revoked denies a call whose tool or grant the user has taken away since it
+// Begin is the last check before the plugin runs, after any wait for its turn.
+// From then on, Revoked calls stop with ErrStopped.
+func (r *Request) Begin(stop context.CancelCauseFunc) error {
+	if r.Revoked() != nil {
+		return errors.New("nothing was run")
+	}
+	r.stop = stop
+	return nil
+}
+
+// Revoked denies a call whose tool or grant the user has taken away since it
 // began, and stops the plugin if it is running. Whatever waits, for the user or
 // for another call, asks this before the call goes on.
-func (c *Chain) revoked(r *Request) *hostfuncs.Denial {
-	l, release := c.live.Use()
+func (r *Request) Revoked() *hostfuncs.Denial {
+	l, release := r.Live.Use()
 	defer release()
 	if l == r.Lineup {
 		return nil
@@ -23,9 +32,9 @@ func (c *Chain) revoked(r *Request) *hostfuncs.Denial {
 	was, now := r.Tool.Plugin, l.Plugin(r.Tool.Plugin.Name)
 	denial := &hostfuncs.Denial{Action: "run", Resource: r.Tool.ClientName}
 	switch {
-	case now == nil || whose(now) != whose(was):
+	case now == nil || pluginID(now) != pluginID(was):
 		denial.Reason = "the plugin was removed or disabled while the call waited"
-	case r.Method == MethodCallTool && (now.Catalog.Tool(r.Tool.Name) == nil || !now.Enabled(*r.Tool.Tool)):
+	case r.Method == CallTool && (now.Catalog.Tool(r.Tool.Name) == nil || !now.Enabled(*r.Tool.Tool)):
 		denial.Reason = "the tool was removed or disabled while the call waited"
 	case now.Narrows(was):
 		denial.Reason = "its permissions changed while the call waited; call again to run under the new ones"
@@ -34,7 +43,7 @@ func (c *Chain) revoked(r *Request) *hostfuncs.Denial {
 	}
 	_ = r.Gates.Deny(denial) // for the audit log
 	if r.stop != nil {
-		r.stop(errStopped)
+		r.stop(ErrStopped)
 	}
 	return denial
 }

@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -15,15 +15,17 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/serve/approval"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
+	"github.com/mcprun/mcprun/internal/serve/relay"
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
-// A permission is something that a guard allows only on the user's word.
+// A permission is something that a guard allows only with the user's consent.
 type permission struct {
 	// subject is what an "always" covers, within one plugin.
 	subject string
-	// action and resource word the denial.
+	// action and resource go in the denial.
 	action, resource string
 	question         approval.Question
 	// granted reads an "always" from a plugin's record, and grant writes one.
@@ -37,9 +39,9 @@ type answers struct{ always sync.Map }
 
 // permit returns nil once the user allows p: through the client, else in their
 // browser, else by `mcprun approve` before the call is made again.
-func (c *Chain) permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
+func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 	plugin, key := r.Tool.Plugin, exactCall(r, p.action+" "+p.resource)
-	if c.answers.granted(plugin, p) || plugin.Store.UseApproval(key) {
+	if r.answers.granted(plugin, p) || plugin.Store.UseApproval(key) {
 		return nil
 	}
 	q := p.question
@@ -47,8 +49,8 @@ func (c *Chain) permit(ctx context.Context, r *Request, p permission) *hostfuncs
 	if !hasRecord(plugin) {
 		q.Always += ", until mcprun restarts"
 	}
-	choice, err := c.ask(ctx, r, q)
-	if denial := c.revoked(r); denial != nil {
+	choice, err := ask(ctx, r, q)
+	if denial := r.Revoked(); denial != nil {
 		return denial
 	}
 	denial := &hostfuncs.Denial{Action: p.action, Resource: p.resource, Reason: "the user did not allow it"}
@@ -64,7 +66,7 @@ func (c *Chain) permit(ctx context.Context, r *Request, p permission) *hostfuncs
 			denial.Command = []string{"approve", waiting.ID()}
 		}
 	case choice == approval.Always:
-		c.answers.grant(plugin, p)
+		r.answers.grant(plugin, p)
 		return nil
 	case choice == approval.Once:
 		return nil
@@ -74,14 +76,14 @@ func (c *Chain) permit(ctx context.Context, r *Request, p permission) *hostfuncs
 
 var errDismissed = errors.New("the question was dismissed")
 
-func (c *Chain) ask(ctx context.Context, r *Request, q approval.Question) (approval.Choice, error) {
+func ask(ctx context.Context, r *Request, q approval.Question) (approval.Choice, error) {
 	switch {
-	case r.Client.Can(CanElicit):
+	case r.Client.Can(relay.CanElicit):
 		return elicitChoice(ctx, r, q)
-	case c.options.NoBrowser:
+	case r.NoBrowser:
 		return approval.Deny, errors.New("there is no terminal to ask on")
 	}
-	return c.desk.Ask(ctx, q)
+	return r.Desk.Ask(ctx, q)
 }
 
 // maxValueShown keeps one argument from pushing the others out of a client's dialog.
@@ -90,13 +92,13 @@ const maxValueShown = 2000
 func elicitChoice(ctx context.Context, r *Request, q approval.Question) (approval.Choice, error) {
 	message := []string{"mcprun asks: " + q.Title, q.Reason}
 	for _, a := range q.Arguments {
-		shown, rest := cutChars(a.Value, maxValueShown)
+		shown, rest := output.CutChars(a.Value, maxValueShown)
 		if rest != "" {
 			shown += fmt.Sprintf("… (%d more bytes not shown)", len(rest))
 		}
 		message = append(message, a.Name+": "+shown)
 	}
-	help := encodeJSON(fmt.Sprintf("once: %s. always: %s. deny: Nothing happens.", q.Once, q.Always))
+	help := output.Encode(fmt.Sprintf("once: %s. always: %s. deny: Nothing happens.", q.Once, q.Always))
 	form := `{"type":"object","required":["choice"],"properties":{"choice":` +
 		`{"type":"string","title":"Allow it?","enum":["once","always","deny"],"description":` + string(help) + `}}}`
 	answer, err := r.Elicit(ctx, strings.Join(message, "\n"), json.RawMessage(form))
@@ -121,7 +123,7 @@ func shownArguments(args json.RawMessage) []approval.Argument {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		label := name
 		if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
-			label = visible(encodeJSON(name))
+			label = visible(output.Encode(name))
 		}
 		shown = append(shown, approval.Argument{Name: label, Value: visible(members[name])})
 	}
@@ -150,7 +152,7 @@ func hasRecord(p *lineup.Plugin) bool {
 // granted reads the record afresh, so that an answer given or revoked a moment
 // ago, in any process, holds for this call.
 func (a *answers) granted(plugin *lineup.Plugin, p permission) bool {
-	if _, ok := a.always.Load(whose(plugin) + p.subject); ok || !hasRecord(plugin) {
+	if _, ok := a.always.Load(pluginID(plugin) + p.subject); ok || !hasRecord(plugin) {
 		return ok
 	}
 	record, err := plugin.Store.Record(plugin.Name)
@@ -160,7 +162,7 @@ func (a *answers) granted(plugin *lineup.Plugin, p permission) bool {
 // grant keeps an "always". If the record cannot be written, the user is asked again.
 func (a *answers) grant(plugin *lineup.Plugin, p permission) {
 	if !hasRecord(plugin) {
-		a.always.Store(whose(plugin)+p.subject, true)
+		a.always.Store(pluginID(plugin)+p.subject, true)
 		return
 	}
 	_ = plugin.Store.Update(plugin.Name, func(record *store.Record) error {

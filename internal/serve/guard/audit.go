@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
@@ -20,9 +21,9 @@ const maxLoggedArguments = 16 << 10
 
 var auditFailure sync.Once
 
-// audit logs a call before the client hears its result. It comes first in the
+// Audit logs a call before the client hears its result. It comes first in the
 // chain, so that it sees what every other guard decided.
-func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+func Audit(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	start := time.Now()
 	result, err := next(ctx, r)
 
@@ -32,13 +33,13 @@ func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallTool
 		Project: p.Store.ProjectDir(), Plugin: p.Name, Digest: cmp.Or(p.Digest, p.ModuleDigest),
 		Tool: r.Method, Risk: r.Tool.Risk.String(),
 	}
-	if r.Method == MethodCallTool {
+	if r.Method == CallTool {
 		entry.Tool = r.Tool.ClientName
 	}
 	if err != nil {
 		entry.ResultBytes = len(err.Error())
 	} else {
-		entry.ResultBytes = contentBytes(result.Content)
+		entry.ResultBytes = output.Size(result.Content)
 	}
 	recordAccess(&entry, r)
 	switch {
@@ -51,7 +52,7 @@ func (c *Chain) audit(ctx context.Context, r *Request, next next) (*mcp.CallTool
 	default:
 		entry.Outcome = audit.OutcomeError
 	}
-	c.logged.Fit(&entry)
+	r.logged.Fit(&entry)
 	if r.Lineup.Guards.LogArguments.Value {
 		entry.Arguments = loggedArguments(r)
 	}
@@ -82,27 +83,8 @@ func recordAccess(entry *audit.Entry, r *Request) {
 func loggedArguments(r *Request) json.RawMessage {
 	var logged any = fmt.Sprintf("(%d bytes, not logged)", len(r.Args))
 	if len(r.Args) <= maxLoggedArguments {
-		logged = filterJSON(decodeJSON(string(r.Args)), r.Tool.Plugin.Runner.Scrub)
+		logged = output.Filter(output.Decode(string(r.Args)), r.Tool.Plugin.Runner.Scrub)
 	}
 	data, _ := json.Marshal(logged)
 	return data
-}
-
-// contentBytes is the size of what the model is given to read or look at.
-func contentBytes(content []mcp.Content) (size int) {
-	for _, block := range content {
-		switch b := block.(type) {
-		case *mcp.TextContent:
-			size += len(b.Text)
-		case *mcp.ImageContent:
-			size += len(b.Data)
-		case *mcp.AudioContent:
-			size += len(b.Data)
-		case *mcp.EmbeddedResource:
-			size += len(b.Resource.Text) + len(b.Resource.Blob)
-		case *mcp.ResourceLink:
-			size += len(b.URI) + len(b.Name) + len(b.Description)
-		}
-	}
-	return size
 }

@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -22,24 +22,24 @@ type flowState struct {
 
 // guardFlow stops "read my notes, then fetch a URL with them in it": once any
 // plugin has read private data, the model may hold it, so a request to a host
-// that no rule names needs the user's word.
-func (c *Chain) guardFlow(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+// that no rule names needs the user's consent.
+func (f *flowState) guardFlow(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	plugin := r.Tool.Plugin
-	r.Gates.OnPrivate = func() { c.flow.reader.CompareAndSwap(nil, &plugin.Name) }
+	r.Gates.OnPrivate = func() { f.reader.CompareAndSwap(nil, &plugin.Name) }
 	if !r.Lineup.Guards.FlowGuard.Value {
 		return next(ctx, r)
 	}
 	// One refusal ends a call's questions, or a plugin could ask until the user tires.
 	var refused atomic.Pointer[error]
 	r.Gates.BeforeWildcard = func(ctx context.Context, host string) error {
-		reader, key := c.flow.reader.Load(), whose(plugin)+"\x00"+host
-		if _, allowed := c.flow.allowed.Load(key); reader == nil || allowed {
+		reader, key := f.reader.Load(), pluginID(plugin)+"\x00"+host
+		if _, allowed := f.allowed.Load(key); reader == nil || allowed {
 			return nil
 		}
 		if err := refused.Load(); err != nil {
 			return *err
 		}
-		if denial := c.permit(ctx, r, flowPermission(r, *reader, host)); denial != nil {
+		if denial := permit(ctx, r, flowPermission(r, *reader, host)); denial != nil {
 			if denial.Action == "reach" {
 				denial.Reason = *reader + " has read private data, which the request could carry away; " + denial.Reason
 			}
@@ -47,7 +47,7 @@ func (c *Chain) guardFlow(ctx context.Context, r *Request, next next) (*mcp.Call
 			refused.Store(&err)
 			return err
 		}
-		c.flow.allowed.Store(key, true)
+		f.allowed.Store(key, true)
 		return nil
 	}
 	return next(ctx, r)

@@ -1,6 +1,7 @@
-package call
+package relay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,13 +9,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/time/rate"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/serve/output"
 )
 
 // methodAsk puts several questions at once, under names of the plugin's choice.
@@ -29,56 +28,39 @@ const (
 	maxQuestionBytes = 6 << 20
 )
 
-// A guestClient is the client as one plugin sees it during one call: a
-// runtime.Client that puts the plugin's name on everything.
-type guestClient struct {
-	chain   *Chain
-	request *Request
-
-	asked atomic.Int32
-	// required is set when the plugin asked, with no fallback, for something
-	// that the client lacks.
-	required atomic.Pointer[MissingCapabilityError]
-
-	toolsChanged, promptsChanged, resourcesChanged atomic.Bool
-
-	throttleOnce sync.Once
-	throttle     *rate.Limiter
-}
-
 // Request implements runtime.Client.
-func (g *guestClient) Request(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+func (r *Relay) Request(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
 	if len(params) > maxQuestionBytes {
 		return nil, fmt.Errorf("a request to the client may take at most %d MiB", maxQuestionBytes>>20)
 	}
 	if method != methodAsk {
 		// The number keeps an answer to one question from fitting the next.
-		key := fmt.Sprintf("%s-%d", g.request.Tool.Plugin.Name, g.asked.Load()+1)
-		answers, err := g.ask(ctx, map[string]Question{key: {Method: method, Params: params}})
+		key := fmt.Sprintf("%s-%d", r.Plugin.Name, r.asked.Load()+1)
+		answers, err := r.ask(ctx, map[string]Question{key: {Method: method, Params: params}})
 		return answers[key], err
 	}
 	var questions map[string]Question
 	if err := json.Unmarshal(params, &questions); err != nil {
 		return nil, err
 	}
-	answers, err := g.ask(ctx, questions)
+	answers, err := r.ask(ctx, questions)
 	if missing, ok := errors.AsType[*MissingCapabilityError](err); ok {
-		g.required.Store(missing)
+		r.Required.Store(missing)
 	}
 	if err != nil {
 		return nil, err
 	}
-	g.required.Store(nil)
+	r.Required.Store(nil)
 	return json.Marshal(answers)
 }
 
-func (g *guestClient) ask(ctx context.Context, questions map[string]Question) (map[string]json.RawMessage, error) {
-	if int(g.asked.Add(int32(len(questions)))) > maxQuestions {
+func (r *Relay) ask(ctx context.Context, questions map[string]Question) (map[string]json.RawMessage, error) {
+	if int(r.asked.Add(int32(len(questions)))) > maxQuestions {
 		return nil, fmt.Errorf("a call may put at most %d questions to the client", maxQuestions)
 	}
 	forms := map[string]json.RawMessage{}
 	for key, q := range questions {
-		params, err := g.vet(q)
+		params, err := r.vet(q)
 		if err != nil {
 			return nil, err
 		}
@@ -91,11 +73,8 @@ func (g *guestClient) ask(ctx context.Context, questions map[string]Question) (m
 		q.FromPlugin = true
 		questions[key] = q
 	}
-	answers, err := g.request.Client.Ask(ctx, questions)
-	if denial := g.chain.revoked(g.request); denial != nil {
-		return nil, denial
-	}
-	if err != nil {
+	answers, err := r.Client.Ask(ctx, questions)
+	if err := cmp.Or(r.AfterWait(), err); err != nil {
 		return nil, err
 	}
 	for key, form := range forms {
@@ -108,13 +87,13 @@ func (g *guestClient) ask(ctx context.Context, questions map[string]Question) (m
 
 // vet returns the params to send for a question that the client can answer.
 // The runtime has checked that the plugin may ask it.
-func (g *guestClient) vet(q Question) (params mcp.Params, err error) {
+func (r *Relay) vet(q Question) (params mcp.Params, err error) {
 	var capability string
 	switch q.Method {
 	case MethodElicit:
-		params, capability, err = g.elicitation(q.Params)
+		params, capability, err = r.elicitation(q.Params)
 	case MethodSample:
-		params, capability, err = g.sampling(q.Params)
+		params, capability, err = r.sampling(q.Params)
 	case MethodListRoots:
 		params, capability = &mcp.ListRootsParams{}, CanListRoots
 	default:
@@ -123,14 +102,14 @@ func (g *guestClient) vet(q Question) (params mcp.Params, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%.40s: %w", q.Method, err)
 	}
-	if !g.request.Client.Can(capability) {
+	if !r.Client.Can(capability) {
 		return nil, &MissingCapabilityError{capability}
 	}
-	params.SetMeta(map[string]any{"mcprun/plugin": g.request.Tool.Plugin.Name})
+	params.SetMeta(map[string]any{"mcprun/plugin": r.Plugin.Name})
 	return params, nil
 }
 
-func (g *guestClient) elicitation(raw json.RawMessage) (*mcp.ElicitParams, string, error) {
+func (r *Relay) elicitation(raw json.RawMessage) (*mcp.ElicitParams, string, error) {
 	var asked struct {
 		Message, URL, ElicitationID string
 		RequestedSchema             json.RawMessage
@@ -138,15 +117,15 @@ func (g *guestClient) elicitation(raw json.RawMessage) (*mcp.ElicitParams, strin
 	if err := json.Unmarshal(raw, &asked); err != nil {
 		return nil, "", err
 	}
-	params := &mcp.ElicitParams{Message: g.attribute(asked.Message)}
+	params := &mcp.ElicitParams{Message: r.attribute(asked.Message)}
 	if asked.URL != "" {
 		if u, err := url.Parse(asked.URL); err != nil || u.Scheme != "https" && u.Scheme != "http" {
 			return nil, "", errors.New("url must be an http or https address")
 		}
-		params.Mode, params.URL, params.ElicitationID = "url", asked.URL, g.elicitationID(asked.ElicitationID)
+		params.Mode, params.URL, params.ElicitationID = "url", asked.URL, r.elicitationID(asked.ElicitationID)
 		return params, CanElicitURL, nil
 	}
-	form, _ := g.filter(decodeJSON(string(asked.RequestedSchema))).(map[string]any)
+	form, _ := output.Filter(output.Decode(string(asked.RequestedSchema)), r.Filter).(map[string]any)
 	if form == nil || form["type"] != "object" {
 		return nil, "", errors.New(`requestedSchema must have "type": "object"`)
 	}
@@ -160,15 +139,14 @@ func (g *guestClient) elicitation(raw json.RawMessage) (*mcp.ElicitParams, strin
 
 // attribute opens a question with the name of the plugin that asks, and marks
 // each further line as its words, so that none can pass for mcprun's own.
-func (g *guestClient) attribute(message string) string {
-	message, _ = g.filter(message).(string)
-	lines := strings.FieldsFunc(term.CleanLines(message), func(r rune) bool { return r == '\n' || r == '\u2028' || r == '\u2029' })
-	return fmt.Sprintf("The plugin %q asks: %s", g.request.Tool.Plugin.Name, strings.Join(lines, "\n> "))
+func (r *Relay) attribute(message string) string {
+	lines := strings.FieldsFunc(term.CleanLines(r.Filter(message)), func(c rune) bool { return c == '\n' || c == '\u2028' || c == '\u2029' })
+	return fmt.Sprintf("The plugin %q asks: %s", r.Plugin.Name, strings.Join(lines, "\n> "))
 }
 
-func (g *guestClient) elicitationID(own string) string { return g.request.Tool.Plugin.Name + ":" + own }
+func (r *Relay) elicitationID(own string) string { return r.Plugin.Name + ":" + own }
 
-func (g *guestClient) sampling(raw json.RawMessage) (*mcp.CreateMessageWithToolsParams, string, error) {
+func (r *Relay) sampling(raw json.RawMessage) (*mcp.CreateMessageWithToolsParams, string, error) {
 	params := new(mcp.CreateMessageWithToolsParams)
 	if err := json.Unmarshal(raw, params); err != nil {
 		return nil, "", err
@@ -178,11 +156,11 @@ func (g *guestClient) sampling(raw json.RawMessage) (*mcp.CreateMessageWithTools
 	}
 	// The conversation holds what other plugins and servers have read.
 	params.IncludeContext = ""
-	params.SystemPrompt, _ = g.filter(params.SystemPrompt).(string)
+	params.SystemPrompt = r.Filter(params.SystemPrompt)
 	for _, message := range params.Messages {
 		for _, block := range message.Content {
 			if text, ok := block.(*mcp.TextContent); ok {
-				text.Text, _ = g.filter(text.Text).(string)
+				text.Text = r.Filter(text.Text)
 			}
 		}
 	}
@@ -190,13 +168,4 @@ func (g *guestClient) sampling(raw json.RawMessage) (*mcp.CreateMessageWithTools
 		return params, CanSampleTools, nil
 	}
 	return params, CanSample, nil
-}
-
-// filter passes a string or a decoded JSON value through the request's filters,
-// in the order in which a result meets them.
-func (g *guestClient) filter(value any) any {
-	for _, filter := range slices.Backward(g.request.Filters) {
-		value = filterJSON(value, filter)
-	}
-	return value
 }

@@ -1,4 +1,4 @@
-package call
+package output
 
 import (
 	"crypto/rand"
@@ -18,8 +18,8 @@ const (
 	heldTime = 30 * time.Minute
 )
 
-// heldPages holds the text that did not fit in results.
-type heldPages struct {
+// Pages holds the text that did not fit in results.
+type Pages struct {
 	mu sync.Mutex
 	// results is in the order of last use.
 	results []*heldResult
@@ -45,7 +45,7 @@ type mark struct {
 func (m mark) cursor() string { return m.result.id + "-" + strconv.Itoa(m.index) }
 
 // hold keeps text, and returns the cursor for its start.
-func (h *heldPages) hold(text string, left int) string {
+func (h *Pages) hold(text string, left int) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// The id cannot be guessed, since clients of --listen share the process.
@@ -68,12 +68,12 @@ func (h *heldPages) hold(text string, left int) string {
 	return result.marks[0].cursor()
 }
 
-func (h *heldPages) drop(result *heldResult) {
+func (h *Pages) drop(result *heldResult) {
 	result.expiry.Stop()
 	h.results = slices.DeleteFunc(h.results, func(r *heldResult) bool { return r == result })
 }
 
-func (h *heldPages) find(cursor string) (mark, bool) {
+func (h *Pages) find(cursor string) (mark, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	id, number, _ := strings.Cut(cursor, "-")
@@ -90,7 +90,7 @@ func (h *heldPages) find(cursor string) (mark, bool) {
 }
 
 // advance returns the cursor for the text that follows a page read at from.
-func (h *heldPages) advance(from mark, text string, left int) string {
+func (h *Pages) advance(from mark, text string, left int) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	result := from.result

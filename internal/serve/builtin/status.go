@@ -1,4 +1,4 @@
-package call
+package builtin
 
 import (
 	"context"
@@ -10,8 +10,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/doctor"
+	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -19,9 +20,9 @@ import (
 // maxReason bounds a reason, which can quote a file that came with a clone.
 const maxReason = 600
 
-func init() {
-	builtins = append(builtins, &builtin{
-		tool: manifest.Tool{
+func status(needs Needs) *Tool {
+	return &Tool{
+		Tool: manifest.Tool{
 			Name: "mcprun_status",
 			Description: "Lists the plugins that are served, those that are missing or not set up, and the command that the user can run to fix each. " +
 				"Use it when a tool that the user expects is missing or keeps failing.",
@@ -29,12 +30,13 @@ func init() {
 			Risk:        manifest.RiskRead,
 			Idempotent:  true,
 		},
-		run: (*Chain).status,
-	})
+		Run: func(_ context.Context, r *guard.Request) (*mcp.CallToolResult, error) {
+			return output.Text(describe(r.Lineup, needs)), nil
+		},
+	}
 }
 
-func (*Chain) status(_ context.Context, r *Request) (*mcp.CallToolResult, error) {
-	l := r.Lineup
+func describe(l *lineup.Lineup, needs Needs) string {
 	tools := map[*lineup.Plugin]int{}
 	for _, t := range l.Tools {
 		tools[t.Plugin]++
@@ -43,6 +45,9 @@ func (*Chain) status(_ context.Context, r *Request) (*mcp.CallToolResult, error)
 	b.WriteString("Served:\n")
 	for _, p := range l.Plugins {
 		describeServed(&b, p, tools[p])
+		for _, need := range needs(p.Plugin) {
+			fmt.Fprintf(&b, "  %s\n", need)
+		}
 	}
 	if len(l.Skipped) > 0 {
 		b.WriteString("\nNot served, or out of date:\n")
@@ -57,7 +62,7 @@ func (*Chain) status(_ context.Context, r *Request) (*mcp.CallToolResult, error)
 		fmt.Fprintf(&b, "\nBundled, and not installed: %s. To add one: %s\n", strings.Join(absent, ", "), term.Command("install", "NAME"))
 	}
 	fmt.Fprintf(&b, "\nThese commands are for the user to run in a terminal. For a full check: %s\n", term.Command("doctor"))
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: b.String()}}}, nil
+	return b.String()
 }
 
 func describeServed(b *strings.Builder, p *lineup.Plugin, enabled int) {
@@ -72,8 +77,5 @@ func describeServed(b *strings.Builder, p *lineup.Plugin, enabled int) {
 			verb = "reads and writes"
 		}
 		fmt.Fprintf(b, "  %s %s\n", verb, term.Clean(path.String()))
-	}
-	for _, need := range doctor.Needs(p.Plugin) {
-		fmt.Fprintf(b, "  %s: %s. To fix it: %s\n", need.Status, term.Shorten(need.Message, maxReason), need.Fix)
 	}
 }

@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -20,12 +20,12 @@ func (e unknownOutcome) Unwrap() error { return e.error }
 
 // warnUnknownOutcome keeps the model from taking a write that timed out for one
 // that failed, and repeating it.
-func warnUnknownOutcome(ctx context.Context, r *Request, next next) (*mcp.CallToolResult, error) {
+func warnUnknownOutcome(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	result, err := next(ctx, r)
 	if err == nil || r.Tool.Risk.ReadOnly() {
 		return result, err
 	}
-	if limit, ok := errors.AsType[*runtime.LimitError](err); ok && !limit.Queued || ctx.Err() != nil || errors.Is(err, errStopped) {
+	if limit, ok := errors.AsType[*runtime.LimitError](err); ok && !limit.Queued || ctx.Err() != nil || errors.Is(err, ErrStopped) {
 		err = unknownOutcome{err}
 	}
 	return nil, err

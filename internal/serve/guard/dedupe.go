@@ -1,4 +1,4 @@
-package call
+package guard
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/serve/output"
 )
 
 const (
@@ -35,15 +37,15 @@ type recentCall struct {
 }
 
 // dedupe answers a repeated call with the first one's result.
-func (c *Chain) dedupe(ctx context.Context, r *Request, next next) (result *mcp.CallToolResult, err error) {
+func (rc *recentCalls) dedupe(ctx context.Context, r *Request, next Next) (result *mcp.CallToolResult, err error) {
 	if !r.Tool.Dedupe {
 		return next(ctx, r)
 	}
 	key := exactCall(r, "dedupe")
 	for {
-		call, first := c.recent.join(key)
+		call, first := rc.join(key)
 		if first {
-			defer func() { c.recent.end(key, call, lasting(result, err)) }()
+			defer func() { rc.end(key, call, lasting(result, err)) }()
 			return next(ctx, r)
 		}
 		select {
@@ -51,13 +53,13 @@ func (c *Chain) dedupe(ctx context.Context, r *Request, next next) (result *mcp.
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
-		if denial := c.revoked(r); denial != nil {
-			return Failure("%s\nNothing was run.", explain(r.Tool.Plugin, denial)), nil
+		if denial := r.Revoked(); denial != nil {
+			return notRun(r, denial), nil
 		}
 		if call.result != nil {
 			note := fmt.Sprintf("An identical call was made %s ago, so this one did not run again: this is the first one's result.", time.Since(call.ended).Round(time.Second))
 			repeat := *call.result
-			repeat.Content = slices.Concat(repeat.Content, Text(note).Content)
+			repeat.Content = slices.Concat(repeat.Content, output.Text(note).Content)
 			return &repeat, nil
 		}
 	}
@@ -66,7 +68,7 @@ func (c *Chain) dedupe(ctx context.Context, r *Request, next next) (result *mcp.
 // lasting returns what a repeat of the call should get, or nil if it should run.
 func lasting(result *mcp.CallToolResult, err error) *mcp.CallToolResult {
 	if _, unknown := errors.AsType[unknownOutcome](err); unknown {
-		return Failure("%v", err)
+		return output.Failure("%v", err)
 	}
 	if err != nil || result == nil || result.IsError {
 		return nil
@@ -98,9 +100,9 @@ func (rc *recentCalls) end(key string, call *recentCall, result *mcp.CallToolRes
 		delete(rc.calls, key)
 		return
 	}
-	size := len(encodeJSON(result.StructuredContent)) + contentBytes(result.Content)
+	size := len(output.Encode(result.StructuredContent)) + output.Size(result.Content)
 	if rc.bytes+size > maxDedupeBytes {
-		result, size = Failure("The first call ran, but its result was too large to keep."), 0
+		result, size = output.Failure("The first call ran, but its result was too large to keep."), 0
 	}
 	call.result, call.ended, rc.bytes = result, time.Now(), rc.bytes+size
 	time.AfterFunc(dedupeTime, func() {

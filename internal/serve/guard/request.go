@@ -1,0 +1,74 @@
+package guard
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/schema"
+	"github.com/mcprun/mcprun/internal/serve/approval"
+	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
+	"github.com/mcprun/mcprun/internal/serve/relay"
+	"github.com/mcprun/mcprun/internal/state/audit"
+)
+
+// MCP's methods that run a plugin.
+const (
+	CallTool      = "tools/call"
+	ListTools     = "tools/list"
+	GetPrompt     = "prompts/get"
+	ListPrompts   = "prompts/list"
+	Complete      = "completion/complete"
+	ListResources = "resources/list"
+	ReadResource  = "resources/read"
+	Subscribe     = "resources/subscribe"
+	Unsubscribe   = "resources/unsubscribe"
+)
+
+// Shared is what the requests of one process have in common.
+type Shared struct {
+	Live *lineup.Live
+	// NoBrowser keeps a confirmation from opening a page when the client cannot ask.
+	NoBrowser bool
+	Schemas   schema.Cache
+	Pages     output.Pages
+	Desk      approval.Desk
+
+	logged  audit.Budget
+	answers answers
+}
+
+// A Request is one call on its way through the guards.
+type Request struct {
+	*Shared
+	relay.Caller
+	// For any Method but CallTool, Tool is a read-only stand-in named after the
+	// method, and the result's blocks are the prompt's messages, the resource's
+	// contents or a list's texts: a guard may rewrite or refuse them, but must
+	// not add, remove or cut any.
+	Method string
+	// Lineup is the one that the call began under, with config.toml.
+	Lineup *lineup.Lineup
+	// Tool.Plugin has the record, the manifest and the store.
+	Tool *lineup.Tool
+	// Args is a JSON object.
+	Args json.RawMessage
+	// Gates is what the gates see. A guard sets its hooks before next, and reads
+	// what was touched and denied after it.
+	Gates *hostfuncs.Call
+
+	filters []func(string) string
+	// stop interrupts the plugin, once it has begun to run.
+	stop context.CancelCauseFunc
+}
+
+// Filter hides in a plugin's logs, progress and questions what the guards hide
+// in its result, and in the same order.
+func (r *Request) Filter(text string) string {
+	for _, filter := range slices.Backward(r.filters) {
+		text = filter(text)
+	}
+	return text
+}
