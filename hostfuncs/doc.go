@@ -3,5 +3,5 @@
 // A gate allows what the plugin's manifest.Access and the current Call's risk
 // level both allow, and records the rest as a Denial.
 //
-// It imports package manifest, and knows nothing of modules, the store or the CLI.
+// It imports manifest and internal/base, and knows nothing of modules, the store or the CLI.
 package hostfuncs

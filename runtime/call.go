@@ -12,7 +12,7 @@ import (
 	"github.com/mcprun/mcprun/manifest"
 )
 
-// A Call is the setting of one request to a plugin. A nil Call runs at risk
+// A Call holds the options of one request to a plugin. A nil Call runs at risk
 // level read, with no client.
 type Call struct {
 	// Gates sets the risk level, and collects what the guest touched.
@@ -37,7 +37,7 @@ type Client interface {
 	Notify(ctx context.Context, method string, params json.RawMessage)
 }
 
-// exchange returns the way to make requests in the setting of call, each under
+// exchange returns the way to make requests with the options of call, each under
 // the plugin's limits.
 func (p *Plugin) exchange(call *Call) driver.Exchange {
 	if call == nil {

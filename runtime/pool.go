@@ -138,13 +138,13 @@ func (p *pool) keep(s driver.Session) {
 	p.watchIdle()
 }
 
-// forgetful reports whether the plugin can do without its idle instances. One
+// canDropIdle reports whether the plugin can do without its idle instances. One
 // that came without a manifest may rely on its state.
-func (p *pool) forgetful() bool { return !p.plugin.spec.Manifest.KeepsState() }
+func (p *pool) canDropIdle() bool { return !p.plugin.spec.Manifest.KeepsState() }
 
 // watchIdle sets the timer for the session that expires next. It needs p.mu.
 func (p *pool) watchIdle() {
-	if p.expiry != nil || len(p.idle) == 0 || !p.forgetful() {
+	if p.expiry != nil || len(p.idle) == 0 || !p.canDropIdle() {
 		return
 	}
 	idleTime := p.plugin.runtime.idleTime

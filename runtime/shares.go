@@ -136,7 +136,7 @@ func (a memoryAccount) Take(n uint64) *LimitError {
 		return nil
 	}
 	for _, other := range a.runtime.openPlugins() {
-		if other.pool.forgetful() {
+		if other.pool.canDropIdle() {
 			if other.pool.dropIdleSince(time.Now()); shares.takeMemory(a.share, n) {
 				return nil
 			}

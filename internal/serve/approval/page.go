@@ -18,11 +18,11 @@ const (
 	maxForm = 1 << 10
 )
 
-func (d *Desk) handler() http.Handler {
+func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{token}", d.show)
-	mux.HandleFunc("POST /{token}", d.answer)
-	guarded, address := http.NewCrossOriginProtection().Handler(mux), d.address
+	mux.HandleFunc("GET /{token}", s.show)
+	mux.HandleFunc("POST /{token}", s.answer)
+	guarded, address := http.NewCrossOriginProtection().Handler(mux), s.address
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Another name for this address is a page that rebound its own name to it.
 		if r.Host != address {
@@ -37,8 +37,8 @@ func (d *Desk) handler() http.Handler {
 	})
 }
 
-func (d *Desk) show(w http.ResponseWriter, r *http.Request) {
-	p := d.claim(r)
+func (s *Server) show(w http.ResponseWriter, r *http.Request) {
+	p := s.claim(r)
 	if p == nil {
 		gone(w)
 		return
@@ -60,10 +60,10 @@ func (d *Desk) show(w http.ResponseWriter, r *http.Request) {
 
 // claim returns the question at r's address, if r is the first to ask for it or
 // is a reload in the same browser.
-func (d *Desk) claim(r *http.Request) *pending {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	p := d.pending[r.PathValue("token")]
+func (s *Server) claim(r *http.Request) *pending {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.pending[r.PathValue("token")]
 	if p == nil {
 		return nil
 	}
@@ -82,17 +82,17 @@ func (p *pending) hasKey(key string) bool {
 	return subtle.ConstantTimeCompare([]byte(key), []byte(p.key)) == 1
 }
 
-func (d *Desk) answer(w http.ResponseWriter, r *http.Request) {
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 	token, key, choice := r.PathValue("token"), r.PostFormValue("key"), Choice(r.PostFormValue("choice"))
-	d.mu.Lock()
-	p := d.pending[token]
+	s.mu.Lock()
+	p := s.pending[token]
 	valid := p != nil && p.hasKey(key) && choice.Valid()
 	if valid {
-		delete(d.pending, token)
+		delete(s.pending, token)
 		p.answer <- choice
 	}
-	d.mu.Unlock()
+	s.mu.Unlock()
 	switch {
 	case p == nil:
 		gone(w)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/schema"
 	"github.com/mcprun/mcprun/internal/serve/builtin"
 	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
@@ -50,4 +51,4 @@ func (c *Chain) Listing(l *lineup.Lineup) []*lineup.Tool {
 func (c *Chain) Schemas() *schema.Cache { return &c.shared.Schemas }
 
 // Close ends what the guards have started. Call it after the last call.
-func (c *Chain) Close() { c.shared.Desk.Close() }
+func (c *Chain) Close() { c.shared.Browser.Close() }

@@ -83,7 +83,7 @@ func ask(ctx context.Context, r *Request, q approval.Question) (approval.Choice,
 	case r.NoBrowser:
 		return approval.Deny, errors.New("there is no terminal to ask on")
 	}
-	return r.Desk.Ask(ctx, q)
+	return r.Browser.Ask(ctx, q)
 }
 
 // maxValueShown keeps one argument from pushing the others out of a client's dialog.

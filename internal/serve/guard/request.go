@@ -34,7 +34,7 @@ type Shared struct {
 	NoBrowser bool
 	Schemas   schema.Cache
 	Pages     output.Pages
-	Desk      approval.Desk
+	Browser   approval.Server
 
 	logged  audit.Budget
 	answers answers

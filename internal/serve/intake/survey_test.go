@@ -41,11 +41,11 @@ func FuzzARefusalIsJSON(f *testing.F) {
 
 func TestALargeRequestWaitsOnlyWhileOthersMove(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		room, half := NewRoom(), &Survey{Size: RoomSize / 2}
+		quota, half := NewQuota(), &Survey{Size: MaxWeight / 2}
 		enter := func(s *Survey, wantRefused bool, wantWait time.Duration) func() {
 			t.Helper()
 			start := time.Now()
-			leave, refusal := room.Enter(t.Context(), s)
+			leave, refusal := quota.Enter(t.Context(), s)
 			if (refusal != nil) != wantRefused || time.Since(start) != wantWait {
 				t.Fatalf("got %v after %v", refusal, time.Since(start))
 			}
@@ -54,7 +54,7 @@ func TestALargeRequestWaitsOnlyWhileOthersMove(t *testing.T) {
 		time.Sleep(time.Hour)
 		time.AfterFunc(patience-time.Second, enter(half, false, 0))
 		time.AfterFunc(2*patience-2*time.Second, enter(half, false, 0))
-		enter(&Survey{Size: RoomSize}, false, 2*patience-2*time.Second)
+		enter(&Survey{Size: MaxWeight}, false, 2*patience-2*time.Second)
 		enter(half, true, patience)
 		enter(half, true, 0)
 		enter(&Survey{Size: Small}, false, 0)

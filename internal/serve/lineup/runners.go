@@ -25,8 +25,8 @@ func (l *Lineup) Precompile(ctx context.Context) {
 	}
 }
 
-// farewellTime is the most that a silent server may delay this process's exit.
-const farewellTime = time.Second
+// closeTimeout is the most that a silent server may delay this process's exit.
+const closeTimeout = time.Second
 
 // EndSessions closes the remote plugins, whose servers would otherwise keep a
 // session for a process that has gone. All else ends with the process.
@@ -40,7 +40,7 @@ func (v *Live) EndSessions() {
 			closing.Go(p.Runner.Close)
 		}
 	}
-	ctx, closed := context.WithTimeout(context.Background(), farewellTime)
+	ctx, closed := context.WithTimeout(context.Background(), closeTimeout)
 	go func() {
 		closing.Wait()
 		closed()

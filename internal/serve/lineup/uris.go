@@ -68,11 +68,11 @@ func (l *Lineup) SameResources(other *Lineup) bool {
 		slices.DeleteFunc(slices.Clone(l.Plugins), without),
 		slices.DeleteFunc(slices.Clone(other.Plugins), without),
 		func(a, b *Plugin) bool {
-			return a.Runner == b.Runner && a.view.resourceEdition == b.view.resourceEdition
+			return a.Runner == b.Runner && a.view.resourceVersion == b.view.resourceVersion
 		})
 }
 
 // ListsResources reports whether p may have other resources than its catalog's.
 func (p *Plugin) ListsResources() bool {
-	return len(p.Catalog.Templates) > 0 || p.view.resourceEdition > 0
+	return len(p.Catalog.Templates) > 0 || p.view.resourceVersion > 0
 }

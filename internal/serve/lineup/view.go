@@ -9,7 +9,8 @@ import (
 // take away from the catalog that the user accepted.
 type view struct {
 	hiddenTools, hiddenPrompts map[string]bool
-	resourceEdition            int
+	// resourceVersion counts the times that its resources have changed.
+	resourceVersion int
 }
 
 // Hides reports whether p is holding back any of its tools, and of its prompts.
@@ -38,7 +39,7 @@ func (v *Live) ShowPrompts(p *Plugin, offered []string) {
 
 // ResourcesChanged notes that p would now list other resources.
 func (v *Live) ResourcesChanged(p *Plugin) {
-	v.changeView(p, func(w *view) { w.resourceEdition++ })
+	v.changeView(p, func(w *view) { w.resourceVersion++ })
 }
 
 func missing(accepted, offered []string) map[string]bool {
@@ -75,5 +76,5 @@ func (v *Live) changeView(p *Plugin, change func(*view)) {
 
 func (w view) equal(other view) bool {
 	return maps.Equal(w.hiddenTools, other.hiddenTools) && maps.Equal(w.hiddenPrompts, other.hiddenPrompts) &&
-		w.resourceEdition == other.resourceEdition
+		w.resourceVersion == other.resourceVersion
 }

@@ -6,6 +6,5 @@
 // when plugins change.
 //
 // The package holds no policy. Whatever runs a plugin goes through
-// internal/serve/call. It may import that, internal/serve/lineup, internal/serve/stdio and
-// manifest.
+// internal/serve/call. No other package of internal/serve imports this one.
 package server

@@ -16,7 +16,7 @@ const uploadTime = time.Minute
 // admitting holds HTTP requests to the limits that stdio has. As there, one
 // large message at a time is read and waits for room.
 func admitting(next func(http.ResponseWriter, *http.Request, []byte)) http.HandlerFunc {
-	room := intake.NewRoom()
+	quota := intake.NewQuota()
 	var turn sync.Mutex
 	admit := func(w http.ResponseWriter, r *http.Request) (body []byte, leave func()) {
 		survey := new(intake.Survey)
@@ -36,7 +36,7 @@ func admitting(next func(http.ResponseWriter, *http.Request, []byte)) http.Handl
 		survey.End()
 		refusal := survey.Check(kept.Bytes())
 		if refusal == nil {
-			if leave, refusal = room.Enter(r.Context(), survey); refusal == nil {
+			if leave, refusal = quota.Enter(r.Context(), survey); refusal == nil {
 				return kept.Bytes(), leave
 			}
 		}

@@ -19,7 +19,7 @@ const (
 	// instance is occupied meanwhile.
 	answerTimeout = 5 * time.Minute
 	// maxParked bounds what a client can leave waiting by never answering.
-	// Past it, or past intake.RoomSize together, the oldest call is given up.
+	// Past it, or past intake.MaxWeight together, the oldest call is given up.
 	maxParked = 128
 	// supersedeAfter is longer than a client takes to answer by itself.
 	supersedeAfter = 3 * time.Second
@@ -44,13 +44,13 @@ func (k *parking) put(a attempt, p *parkedCall) string {
 	state, identity := rand.Text(), a.identity()
 	// A parked call's request has been answered, but its memory is still in use.
 	held, _ := json.Marshal([]any{p.current.meta, p.early}) // It was JSON a moment ago.
-	p.weight = max(p.weight, min(intake.SurveyOf(a.arguments).Weight()+intake.SurveyOf(held).Weight(), intake.RoomSize))
+	p.weight = max(p.weight, min(intake.SurveyOf(a.arguments).Weight()+intake.SurveyOf(held).Weight(), intake.MaxWeight))
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.spots == nil {
 		k.spots = map[string]*spot{}
 	}
-	for len(k.spots) >= maxParked || k.weight()+p.weight > intake.RoomSize {
+	for len(k.spots) >= maxParked || k.weight()+p.weight > intake.MaxWeight {
 		k.giveUp(k.oldest(), relay.ErrNoAnswer)
 	}
 	k.spots[state] = &spot{p, identity, time.Now().Add(answerTimeout), time.AfterFunc(answerTimeout, func() {

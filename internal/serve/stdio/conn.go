@@ -24,7 +24,7 @@ type Conn struct {
 	Shortcut func(ctx context.Context, call *jsonrpc.Request, reply Reply) (taken bool)
 
 	lines *lineReader
-	room  *intake.Room
+	quota *intake.Quota
 	out   *outbox
 	ready []jsonrpc.Message // the unread rest of a batch; only Read uses it
 
@@ -53,7 +53,7 @@ type pending struct {
 func New(in io.Reader, out io.Writer) *Conn {
 	c := &Conn{
 		lines: newLineReader(in, intake.MaxSize),
-		room:  intake.NewRoom(),
+		quota: intake.NewQuota(),
 		calls: map[jsonrpc.ID]*pending{},
 	}
 	c.ending, c.end = context.WithCancel(context.Background())
@@ -111,13 +111,13 @@ func (c *Conn) Write(_ context.Context, message jsonrpc.Message) error {
 
 // respond does the writing on the call's own goroutine, which has nothing left to do.
 func (c *Conn) respond(response *jsonrpc.Response) {
-	if c.settle(response) {
+	if c.queueReply(response) {
 		c.out.flush()
 	}
 }
 
-// settle queues a call's reply, and reports whether the caller must flush.
-func (c *Conn) settle(response *jsonrpc.Response) (mustFlush bool) {
+// queueReply queues a call's reply, and reports whether the caller must flush.
+func (c *Conn) queueReply(response *jsonrpc.Response) (mustFlush bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	call := c.calls[response.ID]

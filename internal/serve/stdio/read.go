@@ -67,7 +67,7 @@ func (c *Conn) acceptLine(line []byte, survey *intake.Survey) *jsonrpc.Error {
 			return invalid(fmt.Sprintf("a batch holds 1 to %d messages", maxInFlight))
 		}
 	}
-	leave, refusal := c.room.Enter(c.ending, survey)
+	leave, refusal := c.quota.Enter(c.ending, survey)
 	if refusal != nil {
 		return refusal
 	}

@@ -30,9 +30,9 @@ var (
 	ErrBusy      = errors.New("other questions are still open")
 )
 
-// A Desk serves questions on loopback, from the first one until it is closed.
+// A Server serves questions on loopback, from the first one until it is closed.
 // The zero value is ready, and safe for concurrent use.
-type Desk struct {
+type Server struct {
 	// Open shows an address to the user. The default is term.OpenBrowser.
 	Open func(url string) error
 
@@ -53,15 +53,15 @@ type pending struct {
 }
 
 // Ask shows q in the user's browser, and waits for the answer.
-func (d *Desk) Ask(ctx context.Context, q Question) (Choice, error) {
+func (s *Server) Ask(ctx context.Context, q Question) (Choice, error) {
 	token := rand.Text()
 	p := &pending{q, rand.Text(), make(chan struct{}), make(chan Choice, 1)}
-	url, err := d.post(token, p)
+	url, err := s.post(token, p)
 	if err != nil {
 		return Deny, err
 	}
-	defer d.withdraw(token)
-	open := d.Open
+	defer s.withdraw(token)
+	open := s.Open
 	if open == nil {
 		open = term.OpenBrowser
 	}
@@ -91,37 +91,37 @@ func (d *Desk) Ask(ctx context.Context, q Question) (Choice, error) {
 	}
 }
 
-func (d *Desk) post(token string, p *pending) (url string, err error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.pending) >= maxOpen {
+func (s *Server) post(token string, p *pending) (url string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.pending) >= maxOpen {
 		return "", ErrBusy
 	}
-	if d.server == nil {
+	if s.server == nil {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return "", ErrNoBrowser
 		}
-		d.address, d.pending = listener.Addr().String(), map[string]*pending{}
-		server := &http.Server{Handler: d.handler(), ReadTimeout: openTime, ErrorLog: log.New(io.Discard, "", 0)}
-		d.server = server
+		s.address, s.pending = listener.Addr().String(), map[string]*pending{}
+		server := &http.Server{Handler: s.handler(), ReadTimeout: openTime, ErrorLog: log.New(io.Discard, "", 0)}
+		s.server = server
 		go func() { _ = server.Serve(listener) }() // it ends at Close
 	}
-	d.pending[token] = p
-	return "http://" + d.address + "/" + token, nil
+	s.pending[token] = p
+	return "http://" + s.address + "/" + token, nil
 }
 
-func (d *Desk) withdraw(token string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.pending, token)
+func (s *Server) withdraw(token string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.pending, token)
 }
 
 // Close stops serving, once the last answer has been acknowledged.
-func (d *Desk) Close() {
-	d.mu.Lock()
-	server := d.server
-	d.mu.Unlock()
+func (s *Server) Close() {
+	s.mu.Lock()
+	server := s.server
+	s.mu.Unlock()
 	if server != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()

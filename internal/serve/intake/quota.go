@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// RoomSize is the weight of the requests that may be unanswered at once.
-	RoomSize = 32 << 20
-	// Small is the weight up to which a request takes no room, so that ordinary
+	// MaxWeight is the weight of the requests that may be unanswered at once.
+	MaxWeight = 32 << 20
+	// Small is the weight up to which a request is not counted, so that ordinary
 	// calls go on while large ones wait.
 	Small = 16 << 10
 	// valueWeight makes a value count for as much memory as that many bytes of text.
@@ -23,29 +23,29 @@ const (
 )
 
 // Weight stands for the memory that the message takes while it is served.
-func (s *Survey) Weight() int { return min(s.Size+valueWeight*s.Values, RoomSize) }
+func (s *Survey) Weight() int { return min(s.Size+valueWeight*s.Values, MaxWeight) }
 
-// A Room bounds the weight of unanswered requests. It is safe for concurrent use.
-type Room struct {
+// A Quota bounds the weight of unanswered requests. It is safe for concurrent use.
+type Quota struct {
 	space *semaphore.Weighted
 	moved atomic.Pointer[time.Time] // when a request last came or went
 }
 
-// NewRoom returns an empty room.
-func NewRoom() *Room {
-	r := &Room{space: semaphore.NewWeighted(RoomSize)}
-	r.moved.Store(new(time.Now()))
-	return r
+// NewQuota returns an unused quota.
+func NewQuota() *Quota {
+	q := &Quota{space: semaphore.NewWeighted(MaxWeight)}
+	q.moved.Store(new(time.Now()))
+	return q
 }
 
-// Enter waits for room for a message's calls. Call leave when all are answered.
-func (r *Room) Enter(ctx context.Context, s *Survey) (leave func(), refusal *jsonrpc.Error) {
+// Enter waits until the quota admits a message's calls. Call leave when all are answered.
+func (q *Quota) Enter(ctx context.Context, s *Survey) (leave func(), refusal *jsonrpc.Error) {
 	weight := int64(s.Weight())
 	if weight <= Small || s.Calls == nil && s.Answers != nil {
 		return func() {}, nil
 	}
-	for entered := r.space.TryAcquire(weight); !entered; {
-		deadline := r.moved.Load().Add(patience)
+	for entered := q.space.TryAcquire(weight); !entered; {
+		deadline := q.moved.Load().Add(patience)
 		if ctx.Err() != nil || !time.Now().Before(deadline) {
 			return nil, &jsonrpc.Error{
 				Code:    jsonrpc.CodeInternalError,
@@ -53,12 +53,12 @@ func (r *Room) Enter(ctx context.Context, s *Survey) (leave func(), refusal *jso
 			}
 		}
 		wait, cancel := context.WithDeadline(ctx, deadline)
-		entered = r.space.Acquire(wait, weight) == nil
+		entered = q.space.Acquire(wait, weight) == nil
 		cancel()
 	}
-	r.moved.Store(new(time.Now()))
+	q.moved.Store(new(time.Now()))
 	return func() {
-		r.moved.Store(new(time.Now()))
-		r.space.Release(weight)
+		q.moved.Store(new(time.Now()))
+		q.space.Release(weight)
 	}, nil
 }
