@@ -30,7 +30,7 @@ func TextReply(text []byte) *Reply {
 // Decode reads the reply's JSON into v.
 func (r *Reply) Decode(v any) error {
 	if TooManyParts(r.JSON) {
-		return Malformed(errors.New("it has too many parts"))
+		return Malformed(fmt.Errorf("it has too many parts (more than %d values); ask for less at a time", MaxParts))
 	}
 	if len(r.JSON) == 0 {
 		return Malformed(errors.New("it is empty"))

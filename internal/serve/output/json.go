@@ -24,15 +24,10 @@ func ObjectIn(content []mcp.Content) any {
 	return nil
 }
 
-// tooManyValues holds a plugin's JSON to the limit on a client's.
-func tooManyValues(text string) bool {
-	return len(text) > intake.MaxValues && intake.SurveyOf([]byte(text)).Values > intake.MaxValues
-}
-
 // Decode returns nil for what is not one JSON value, or is too large. Whole
 // numbers become int64, as a float64 would change the last digits of a long id.
 func Decode(text string) (value any) {
-	if tooManyValues(text) {
+	if len(text) > intake.MaxValues && intake.SurveyOf([]byte(text)).Values > intake.MaxValues {
 		return nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcprun/mcprun/internal/serve/intake"
 )
 
 // Tidy gives a plugin's result the one shape that the guards and clients expect:
@@ -19,9 +17,7 @@ func Tidy(result *mcp.CallToolResult) error {
 		}
 	}
 	if raw, ok := result.StructuredContent.(json.RawMessage); ok {
-		if result.StructuredContent = Decode(string(raw)); result.StructuredContent == nil && tooManyValues(string(raw)) {
-			return fmt.Errorf("the call ran, but its structured result has more than %d values; ask for less at a time", intake.MaxValues)
-		}
+		result.StructuredContent = Decode(string(raw))
 	}
 	if result.StructuredContent != nil && len(result.Content) == 0 {
 		result.Content = Text(string(Encode(result.StructuredContent))).Content
