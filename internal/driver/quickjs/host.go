@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"hash/crc32"
 	"io"
 	"net/http"
 	"strconv"
@@ -75,6 +76,10 @@ func (s *script) hostCall(stack []uint64) {
 	op := jsOperation{Name: string(s.text(arg(0), maxOperationName)), Params: s.text(arg(1), sandbox.MaxRequestHead)}
 	if load := loaderOperations[op.Name]; load != nil {
 		stack[0] = s.loader.run(load, op.Params, arg(2))
+		return
+	}
+	if examine := valueOperations[op.Name]; examine != nil {
+		stack[0] = examine(&s.jsEngine, arg(2))
 		return
 	}
 	pointer, length, release := s.lend(arg(2))
@@ -153,6 +158,17 @@ func (s *script) operate(op jsOperation, data []byte) (any, error) {
 		return nil, err
 	case "now":
 		return strconv.FormatFloat(s.now(), 'f', -1, 64), nil
+	case "followJobs":
+		s.followsJobs = true
+		return nil, nil
+	case "memory":
+		return asText(object{"size": len(s.Memory()), "limit": s.Sandbox.Limits.Memory}), nil
+	case "compress":
+		return compress(p.Name, p.Code, data)
+	case "decompress":
+		return decompress(p.Name, data)
+	case "crc32":
+		return asText(crc32.Update(uint32(p.Position), crc32.IEEETable, data)), nil
 	case "launch":
 		s.launch.Cwd = s.Files.WorkDir()
 		return asText(s.launch), nil

@@ -51,6 +51,9 @@ func (j *jsJournal) record(s *script, op jsOperation, data []byte, result any, e
 	switch op.Name {
 	case "encode", "decode", "hash", "crypto", "charset", "transcode", "statusTexts", "zoneAt", "now":
 		return
+	case "compress", "decompress", "crc32":
+		return
+	case "followJobs": // replaying it tells the host again
 	case "read", "fstat", "close":
 		return // on a file of the module, or else opening it spoiled the journal
 	case "stdout", "stderr":

@@ -74,6 +74,8 @@ type script struct {
 	due  float64
 	// rejections is set when a promise has been rejected with no handler.
 	rejections bool
+	// followsJobs is set once the platform has asked to hear of each promise job.
+	followsJobs bool
 }
 
 // launch returns a script as far along as a stored image has it.
@@ -236,13 +238,7 @@ func (s *script) dispatch(name string, args ...any) {
 	}
 	s.free(s.enter(name, values...))
 	for again := true; again; again = s.rejections {
-		for {
-			if status := int32(s.call("qjs_execute_pending_job")); status == 0 {
-				break
-			} else if status < 0 {
-				s.free(s.enter("uncaught", s.call("qjs_get_exception")))
-			}
-		}
+		s.runJobs()
 		s.rejections = false
 		due := s.enter("idle")
 		s.due = api.DecodeF64(s.call("qjs_get_float64", due))

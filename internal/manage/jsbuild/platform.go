@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
@@ -22,7 +23,7 @@ const engineSum = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776e
 
 // platformRecipe changes whenever bundlePlatform would make something else of
 // the same source.
-const platformRecipe = "1"
+const platformRecipe = "2"
 
 // A platform is what every module starts from.
 type platform struct{ engine, script, notices []byte }
@@ -153,11 +154,20 @@ func scratchDir() (string, error) {
 }
 
 func bundlePlatform(dir string) api.BuildResult {
+	src := filepath.Join(dir, "src")
 	// What the polyfills ask of each other, and the platform provides itself.
-	own := map[string]string{"process": "polyfill-process.ts", "process/": "polyfill-process.ts", "tr46": "node/idna.ts"}
 	redirect := api.Plugin{Name: "own", Setup: func(build api.PluginBuild) {
-		build.OnResolve(api.OnResolveOptions{Filter: `^(process/?|tr46)$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
-			return api.OnResolveResult{Path: filepath.Join(dir, "src", own[args.Path])}, nil
+		build.OnResolve(api.OnResolveOptions{Filter: `^tr46$`}, func(api.OnResolveArgs) (api.OnResolveResult, error) {
+			return api.OnResolveResult{Path: filepath.Join(src, "node", "idna.ts")}, nil
+		})
+		build.OnResolve(api.OnResolveOptions{Filter: `^(node:\w+|(events|process|stream|util)/?)$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			if strings.HasPrefix(args.Importer, src) {
+				return api.OnResolveResult{}, nil
+			}
+			return api.OnResolveResult{Path: strings.TrimSuffix(args.Path, "/"), Namespace: "builtin"}, nil
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: "builtin"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			return api.OnLoadResult{Contents: new(fmt.Sprintf(`module.exports = require("./builtins").builtin(%q)`, args.Path)), ResolveDir: src}, nil
 		})
 	}}
 	return api.Build(api.BuildOptions{

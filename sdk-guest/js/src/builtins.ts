@@ -1,8 +1,8 @@
 // Node's modules by name. Each is loaded when it is first asked for.
 
+import { absent } from "./node/absent";
 import { unavailableModule } from "./node/unavailable";
 import { process } from "./process";
-import { timers } from "./timers";
 
 // oxlint-disable-next-line no-explicit-any -- a module can have any shape
 type Module = any;
@@ -10,14 +10,19 @@ type Module = any;
 const web = globalThis as Module;
 
 const loaders: Record<string, () => Module> = {
-  assert: () => require("assert/"),
-  "assert/strict": () => require("assert/").strict,
-  async_hooks: () => require("./node/hooks").asyncHooks,
+  assert: () => require("./node/assert").default,
+  "assert/strict": () => builtin("assert").strict,
+  async_hooks: () => require("./node/async-hooks").default,
   buffer: () => require("./node/buffer").default,
+  child_process: () => require("./node/child-process").default,
   console: () => web.console,
-  constants: () => builtin("fs").constants,
+  constants() {
+    const { dlopen, errno, priority, signals } = builtin("os").constants;
+    return { ...dlopen, ...errno, ...priority, ...signals, ...builtin("fs").constants, ...require("unenv/node/internal/crypto/constants") };
+  },
   crypto: () => require("./node/crypto").default,
-  diagnostics_channel: () => require("./node/hooks").diagnosticsChannel,
+  diagnostics_channel: () => require("./node/diagnostics-channel").default,
+  domain: () => require("./node/domain").default,
   events: () => require("./node/events").default,
   fs: () => require("./node/fs").default,
   "fs/promises": () => builtin("fs").promises,
@@ -26,13 +31,13 @@ const loaders: Record<string, () => Module> = {
   module: () => require("./node/module").default,
   net: () => unavailableModule("net", require("./node/net").default),
   os: () => require("./node/os").default,
-  path: () => Object.assign(require("path-browserify"), { win32: require("path-browserify"), toNamespacedPath: String }),
+  path: () => require("./node/path").default,
   "path/posix": () => builtin("path"),
-  "path/win32": () => builtin("path"),
+  "path/win32": () => builtin("path").win32,
   perf_hooks: () => unavailableModule("perf_hooks", { performance: web.performance }),
   process: () => process,
   punycode: () => require("punycode/punycode.js"),
-  querystring: () => Object.assign(require("querystring-es3"), { escape: encodeURIComponent, unescape: decodeURIComponent }),
+  querystring: () => require("unenv/node/querystring").default,
   readline: () => require("./node/readline").default,
   "readline/promises": () => builtin("readline"),
   stream: () => require("./node/stream").default,
@@ -40,19 +45,22 @@ const loaders: Record<string, () => Module> = {
   "stream/promises": () => builtin("stream").promises,
   "stream/web": () => require("./web/streams"),
   string_decoder: () => require("string_decoder/"),
-  timers: () => ({ ...timers, promises: builtin("timers/promises") }),
-  "timers/promises": () => require("./node/timers").default,
-  tty: () => unavailableModule("tty", { isatty: () => false }),
+  sys: () => builtin("util"),
+  timers: () => require("./node/timers").default,
+  "timers/promises": () => builtin("timers").promises,
   undici: () => require("./node/undici").default,
   url: () => require("./node/url").default,
   util: () => require("./node/util").default,
   "util/types": () => builtin("util").types,
+  v8: () => require("./node/v8").default,
+  vm: () => require("./node/vm").default,
   worker_threads: () => unavailableModule("worker_threads", { isMainThread: true, parentPort: null, threadId: 0, ...require("./web/channel") }),
   zlib: () => require("./node/zlib").default,
+  ...absent,
 };
 
-const absent = "child_process cluster dgram dns dns/promises domain http2 inspector inspector/promises repl sqlite test tls v8 vm wasi";
-for (const name of absent.split(" ")) loaders[name] = () => unavailableModule(name);
+for (const name of "Duplex PassThrough Readable Transform Writable".split(" ")) loaders[`_stream_${name.toLowerCase()}`] = () => builtin("stream")[name];
+for (const name of "dns dns/promises http2 tls".split(" ")) loaders[name] = () => unavailableModule(name);
 
 export const builtinNames = Object.keys(loaders);
 

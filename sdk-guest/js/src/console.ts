@@ -1,50 +1,78 @@
+import { coded } from "./errors";
 import { now } from "./host";
 
 interface Sink {
   write(text: string): unknown;
 }
 
+const formatter = (): Loose => require("./node/inspect");
+const isPlain = (args: unknown[]): boolean => args.every((arg) => typeof arg === "string") && (args.length < 2 || !args[0].includes("%"));
+
 /** Formats as Node does. Its formatter is large, so plain text does without it. */
-export function format(...args: unknown[]): string {
-  if (args.every((arg) => typeof arg === "string") && (args.length < 2 || !args[0].includes("%"))) return args.join(" ");
-  return require("./node/inspect").format(...args);
+export const format = (...args: unknown[]): string => (isPlain(args) ? args.join(" ") : formatter().format(...args));
+
+function duration(ms: number): string {
+  return ms < 1000 ? `${Number(ms.toFixed(3))}ms` : `${(ms / 1000).toFixed(3)}s`;
 }
 
-export class Console {
-  #out: Sink;
-  #err: Sink;
-  #counts = new Map<string, number>();
-  #starts = new Map<string, number>();
+/** Each console has methods of its own, since they are passed around without it. */
+function methods(self: Loose, { groupIndentation = 2, colorMode, inspectOptions }: Loose): object {
+  const [counts, starts] = [new Map<string, number>(), new Map<string, number>()];
+  const options = { colors: colorMode === true, ...inspectOptions };
+  let indent = "";
+  const print = (sink: Sink, args: unknown[]): void => {
+    const text = isPlain(args) ? args.join(" ") : formatter().formatWithOptions(options, ...args);
+    sink.write((indent ? indent + text.replaceAll("\n", `\n${indent}`) : text) + "\n");
+  };
+  const group = (...args: unknown[]): void => {
+    if (args.length > 0) self.log(...args);
+    indent += " ".repeat(groupIndentation);
+  };
+  const showTime = (method: string, label: string, args: unknown[]): void => {
+    if (starts.has(label)) self.log("%s: %s", label, duration(now() - starts.get(label)!), ...args);
+    else process.emitWarning(`No such label '${label}' for console.${method}()`);
+  };
+  return {
+    log: (...args: unknown[]) => print(self._stdout, args),
+    info: (...args: unknown[]) => print(self._stdout, args),
+    debug: (...args: unknown[]) => print(self._stdout, args),
+    dirxml: (...args: unknown[]) => print(self._stdout, args),
+    warn: (...args: unknown[]) => print(self._stderr, args),
+    error: (...args: unknown[]) => print(self._stderr, args),
+    dir: (value: unknown, given?: object) => print(self._stdout, [formatter().inspect(value, { customInspect: false, ...options, ...given })]),
+    table: (rows: unknown, columns?: string[]) => self.log(typeof rows === "object" && rows ? require("./node/table").table(rows, columns) : rows),
+    trace: (...args: unknown[]) => self.error(Object.assign(new Error(format(...args)), { name: "Trace" }).stack),
+    assert(holds: unknown, ...args: unknown[]) {
+      if (!holds) self.warn(args.length > 0 ? `Assertion failed: ${format(...args)}` : "Assertion failed");
+    },
+    group,
+    groupCollapsed: group,
+    groupEnd: () => void (indent = indent.slice(groupIndentation)),
+    count(label = "default") {
+      counts.set(`${label}`, (counts.get(`${label}`) ?? 0) + 1);
+      self.log(`${label}: ${counts.get(`${label}`)}`);
+    },
+    countReset: (label = "default") => void counts.delete(`${label}`),
+    time: (label = "default") => void (starts.has(`${label}`) || starts.set(`${label}`, now())),
+    timeLog: (label = "default", ...args: unknown[]) => showTime("timeLog", `${label}`, args),
+    timeEnd: (label = "default") => void (showTime("timeEnd", `${label}`, []), starts.delete(`${label}`)),
+    clear() {},
+  };
+}
 
-  constructor(out: Sink | { stdout: Sink; stderr?: Sink }, err?: Sink) {
-    this.#out = "stdout" in out ? out.stdout : out;
-    this.#err = ("stdout" in out ? out.stderr : err) ?? this.#out;
+export function Console(this: Loose, out: Loose, err?: Sink): Loose {
+  if (!(this instanceof Console)) return Reflect.construct(Console, [out, err]);
+  const options = typeof out?.write === "function" || !out ? { stdout: out, stderr: err } : out;
+  for (const [name, value] of Object.entries({ stdout: options.stdout, stderr: options.stderr ?? options.stdout })) {
+    if (typeof value?.write !== "function") throw coded(TypeError, "ERR_CONSOLE_WRITABLE_STREAM", `Console expects a writable stream instance for ${name}`);
+    Object.defineProperty(this, `_${name}`, { value, writable: true, configurable: true });
   }
+  for (const [name, method] of Object.entries(methods(this, options))) Reflect.set(this, name, Reflect.get(this, name)?.bind(this) ?? method);
+}
 
-  log = (...args: unknown[]): void => void this.#out.write(format(...args) + "\n");
-  error = (...args: unknown[]): void => void this.#err.write(format(...args) + "\n");
-  info = this.log;
-  debug = this.log;
-  table = this.log;
-  group = this.log;
-  groupCollapsed = this.log;
-  warn = this.error;
-  groupEnd = (): void => {};
-  clear = (): void => {};
-  dir = (value: unknown, options?: object): void => this.log(require("./node/inspect").inspect(value, options));
-  trace = (...args: unknown[]): void => this.error(Object.assign(new Error(format(...args)), { name: "Trace" }).stack);
-  countReset = (label = "default"): void => void this.#counts.delete(label);
-  time = (label = "default"): void => void this.#starts.set(label, now());
-  timeLog = (label = "default"): void => this.log(`${label}: ${(now() - (this.#starts.get(label) ?? 0)).toFixed(3)}ms`);
-  timeEnd = this.timeLog;
-  Console = Console;
-
-  assert = (holds: unknown, ...args: unknown[]): void => {
-    if (!holds) this.error(args.length > 0 ? `Assertion failed: ${format(...args)}` : "Assertion failed");
-  };
-
-  count = (label = "default"): void => {
-    this.#counts.set(label, (this.#counts.get(label) ?? 0) + 1);
-    this.log(`${label}: ${this.#counts.get(label)}`);
-  };
+/** The global console also has the methods of a debugger, which do nothing without one. */
+export function globalConsole(streams: { stdout: Sink; stderr: Sink }): object {
+  const console = Reflect.construct(Console, [streams]);
+  const createTask = (): object => ({ run: (task: () => unknown) => task() });
+  return Object.assign(console, { Console, createTask, context: () => console, profile() {}, profileEnd() {}, timeStamp() {} });
 }

@@ -1,5 +1,5 @@
 import { Buffer } from "./buffer";
-import { Console } from "./console";
+import { globalConsole } from "./console";
 import { now } from "./host";
 import { defineLazily } from "./lazy";
 import { process } from "./process";
@@ -26,7 +26,7 @@ export function installGlobals(): void {
   const ready = {
     ...timers,
     global: globalThis,
-    console: new Console(process),
+    console: globalConsole(process),
     navigator: { userAgent: `Node.js/${process.versions.node.split(".")[0]}`, hardwareConcurrency: 1, language: "en-US" },
     process,
     performance,
@@ -43,7 +43,7 @@ export function installGlobals(): void {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
   }
   defineLazily(globalThis, {
-    ...exportsOf(() => require("whatwg-url"), "URL URLSearchParams"),
+    ...exportsOf(() => require("./web/url"), "URL URLSearchParams"),
     ...exportsOf(() => require("./web/fetch"), "fetch Request Response"),
     ...exportsOf(() => require("./web/headers"), "Headers"),
     ...exportsOf(() => require("./web/blob"), "Blob File FormData"),

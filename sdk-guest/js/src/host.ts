@@ -1,4 +1,4 @@
-// The one door out of the engine. The operations are in runtime/abi_quickjs_host.go.
+// The one door out of the engine. The operations are in internal/driver/quickjs/host.go.
 
 type Payload = string | Uint8Array;
 
@@ -44,3 +44,6 @@ export const now = (): number => query<number>("now");
 export function view(data: ArrayBufferLike | ArrayBufferView): Uint8Array {
   return ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
 }
+
+/** The engine's own name for an object's kind, such as "Map" or "Proxy", which no script can fake. */
+export const classOf = (value: unknown): string => (Object(value) === value ? (call("classOf", undefined, value as Payload) as string) : "");

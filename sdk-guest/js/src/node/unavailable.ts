@@ -1,6 +1,6 @@
 // What a sandbox cannot offer loads without complaint, and throws when it is used.
 
-const noPrograms = "a plugin cannot start other programs";
+export const noPrograms = "a plugin cannot start other programs";
 const noSockets = "a plugin reaches the network only through fetch, http and https";
 
 const reasons: Record<string, string> = {
@@ -21,6 +21,12 @@ export function unavailable(name: string, reason: string): () => never {
   return function () {
     throw Object.assign(new Error(`${name} is not available in mcprun: ${reason}`), { code: "ERR_MCPRUN_UNAVAILABLE" });
   };
+}
+
+/** Makes an unavailable function of each of the names, which spaces separate. */
+export function unavailableExports(module: string, names: string, reason = "the sandbox does not provide it"): Record<string, () => never> {
+  const named = (name: string): () => never => Object.defineProperty(unavailable(`${module}.${name}`, reason), "name", { value: name });
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, named(name)]));
 }
 
 /** A module in which every name that `working` lacks is unavailable. */

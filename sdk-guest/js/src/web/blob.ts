@@ -1,4 +1,5 @@
 import { Buffer, toBuffer } from "../buffer";
+import { invalidType } from "../errors";
 import { decodeUTF8, view } from "../host";
 
 type Part = string | Blob | ArrayBufferLike | ArrayBufferView;
@@ -62,6 +63,15 @@ export class File extends Blob {
   override get [Symbol.toStringTag](): string {
     return "File";
   }
+}
+
+export const objectURLs = new Map<string, Blob>();
+
+export function createObjectURL(blob: unknown): string {
+  if (!(blob instanceof Blob)) throw invalidType("obj", "an instance of Blob", blob);
+  const url = `blob:nodedata:${crypto.randomUUID()}`;
+  objectURLs.set(url, blob);
+  return url;
 }
 
 type Field = [name: string, value: string | File];

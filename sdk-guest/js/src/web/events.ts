@@ -43,7 +43,14 @@ export class CustomEvent extends Event {
   }
 }
 
+/** The listeners of one type of event, for events.getEventListeners. */
+export let listenersOf: (target: EventTarget, type: string) => Listener[];
+
 export class EventTarget {
+  static {
+    listenersOf = (target, type) => Array.from(target.#listeners?.get(type)?.keys() ?? []);
+  }
+
   /** By event type, each listener and whether it runs only once. */
   #listeners: Map<string, Map<Listener, boolean>> | undefined;
 

@@ -1,0 +1,60 @@
+package quickjs
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
+)
+
+// maxBrotliQuality keeps compression, which nothing can interrupt, to seconds
+// for the largest input. The two levels above it are fifty times slower.
+const maxBrotliQuality = 6
+
+// compress returns data in the format "brotli" or "zstd".
+func compress(format string, level int, data []byte) (_ []byte, err error) {
+	if len(data) > sandbox.MaxOutput {
+		return nil, tooLarge()
+	}
+	var out bytes.Buffer
+	var w io.WriteCloser
+	if format == "brotli" {
+		w = brotli.NewWriterLevel(&out, min(max(level, 0), maxBrotliQuality))
+	} else if w, err = zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true),
+		zstd.WithEncoderLevel(min(zstd.EncoderLevelFromZstd(level), zstd.SpeedBetterCompression))); err != nil {
+		return nil, err
+	}
+	_, err = w.Write(data)
+	err = errors.Join(err, w.Close())
+	return out.Bytes(), err
+}
+
+func decompress(format string, data []byte) ([]byte, error) {
+	var r io.Reader = brotli.NewReader(bytes.NewReader(data))
+	if format != "brotli" {
+		decoder, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(sandbox.MaxOutput))
+		if err != nil {
+			return nil, err
+		}
+		defer decoder.Close()
+		r = decoder
+	}
+	out, err := io.ReadAll(io.LimitReader(r, sandbox.MaxOutput+1))
+	switch {
+	case len(data) == 0 || errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, &jsError{"Z_BUF_ERROR", "unexpected end of file"}
+	case len(out) > sandbox.MaxOutput || errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return nil, tooLarge()
+	case err != nil:
+		return nil, &jsError{"Z_DATA_ERROR", "Decompression failed: " + err.Error()}
+	}
+	return out, nil
+}
+
+func tooLarge() error {
+	return &jsError{"ERR_BUFFER_TOO_LARGE", "mcprun takes at most 64 MiB of plain data for Brotli and Zstandard"}
+}
