@@ -20,7 +20,7 @@ func installCommand(a *app) *cobra.Command {
 		Long: `Install a plugin, after showing who made it and what it can reach.
 
 SOURCE is a bundled plugin's name, a folder, a .mcprun package, a hyper-mcp .wasm,
-https://…, oci://…, npm:PACKAGE[@VERSION] or remote:URL.
+a server's .js, .mjs or .ts file, https://…, oci://…, npm:PACKAGE[@VERSION] or remote:URL.
 
 Consent grants what the manifest declares, except folders, which you choose.
 --http and --tcp replace the declared rules with narrower ones of your own.`,

@@ -38,7 +38,7 @@ func guestPath(name string) string {
 // locate returns the path that the gate is asked for.
 func (f *jsFiles) locate(guest string) string {
 	if name, inside := appName(guest); inside {
-		return appStorage + strings.TrimPrefix(name, jspack.AppFolder)
+		return storagePathOf(name)
 	}
 	if clean := path.Clean("/" + guest); f.listingOnly && !strings.HasPrefix(clean, "/.mcprun/") {
 		return path.Join(scratchRoot, clean)
@@ -68,6 +68,12 @@ func (f *jsFiles) fromApp(operation string, p jsParams) (result any, served bool
 		missing := !f.hasStorage() && operation != "mkdir" && (operation != "open" || p.Flags == 0)
 		return nil, missing, wasi.ENOENT
 	}
+	if !info.Type.IsDir() && f.wasChanged(name) {
+		return nil, false, nil
+	} else if !info.Type.IsDir() && operation == "open" && p.Flags&3 != 0 && f.mayChange(name) {
+		err = f.copyToStorage(name)
+		return nil, err != nil, err
+	}
 	st := sys.Stat_t{Mode: info.Type | 0o555, Size: info.Size, Nlink: 1}
 	switch {
 	case operation == "stat" || operation == "lstat":
@@ -81,7 +87,7 @@ func (f *jsFiles) fromApp(operation string, p jsParams) (result any, served bool
 		result, err = f.scanApp(name, p.Path)
 	case operation == "open" && info.Type.IsDir():
 		err = wasi.EISDIR
-	case operation == "open" && p.Flags == 0:
+	case operation == "open" && p.Flags&3 == 0:
 		result, err = f.openApp(name, st)
 	default:
 		err = wasi.EROFS

@@ -133,6 +133,7 @@ func (f *jsFiles) onPath(name string, p jsParams) (any, error) {
 	case "unlink":
 		return nil, failed(files.Unlink(at))
 	case "rename":
+		f.makeAppFolder(gate, p.To)
 		return nil, failed(files.Rename(at, to))
 	case "link":
 		return nil, failed(files.Link(at, to))
@@ -154,9 +155,15 @@ func scan(gate *hostfuncs.Files, at string, entries []jsEntry) (any, error) {
 	if err != nil && entries == nil {
 		return nil, err
 	}
+	known := map[string]bool{}
+	for _, entry := range entries {
+		known[entry.Name] = true
+	}
 	entries = append([]jsEntry{}, entries...)
 	for _, entry := range found {
-		entries = append(entries, jsEntry{entry.Name, unixMode(entry.Type)})
+		if !known[entry.Name] {
+			entries = append(entries, jsEntry{entry.Name, unixMode(entry.Type)})
+		}
 	}
 	return asText(entries), nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 )
@@ -23,6 +24,8 @@ type Server struct {
 	// Loose marks a file that is run by itself, and not as its package's program.
 	// It gets only the packages that its code names.
 	Loose bool
+
+	script *script
 }
 
 // A Result is a built server.
@@ -48,10 +51,15 @@ func Build(ctx context.Context, server Server, cacheDir string) (*Result, error)
 	c.files[jspack.PlatformFile], c.files[jspack.NoticesFile] = p.script, p.notices
 	module, err := jspack.Join(p.engine, c.files)
 	survey := c.survey()
-	if survey.LeftOut = c.leftOut; len(c.leftOut) > maxReported {
-		survey.LeftOut = append(c.leftOut[:maxReported], fmt.Sprintf("%d more files", len(c.leftOut)-maxReported))
-	}
+	survey.LeftOut, survey.Carried, survey.Fetched = firstFiles(c.leftOut, maxReported), firstFiles(c.carried, maxSuggested), c.fetched
 	return &Result{Module: module, Survey: survey}, err
+}
+
+func firstFiles(files []string, limit int) []string {
+	if files = slices.Compact(slices.Sorted(slices.Values(files))); len(files) > limit {
+		return append(files[:limit], fmt.Sprintf("%d more files", len(files)-limit))
+	}
+	return files
 }
 
 func collect(ctx context.Context, server Server) (*contents, error) {
@@ -89,6 +97,9 @@ func (s Server) resolved() (_ Server, err error) {
 
 // holds reports whether the builder may read a file whose links are resolved.
 func (s Server) holds(file string) bool {
+	if s.script != nil {
+		return file == s.Entry || s.script.refusal(file) == ""
+	}
 	relative, err := filepath.Rel(s.Root, file)
 	return s.Root == "" || err == nil && filepath.IsLocal(relative)
 }

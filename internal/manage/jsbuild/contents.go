@@ -37,6 +37,8 @@ type contents struct {
 	text, binary int
 	// leftOut has a phrase for each file that did not fit.
 	leftOut []string
+	// carried names the data files of a script's own.
+	carried []string
 	// withTypes is set if the server may run TypeScript's compiler, to which declarations are data.
 	withTypes bool
 }
@@ -51,7 +53,9 @@ func gather(ctx context.Context, l *layout) (*contents, error) {
 		if len(name) > jspack.MaxNameLength-len(jspack.LinesFolder+textSuffix)-1 {
 			return nil, fmt.Errorf("the path of %.100s… is too long", name)
 		}
-		c.keep(name, u.content)
+		if c.keep(name, u.content); u != l.units[0] {
+			c.carry(u.path) // the trace reaches only what may be copied
+		}
 		if u.isText {
 			c.keep(name+textSuffix, []byte("module.exports = "+quote(string(u.content))))
 		} else if u.lines != nil {
@@ -60,6 +64,11 @@ func gather(ctx context.Context, l *layout) (*contents, error) {
 		reached[l.rootOf(u.path)], c.withTypes = true, c.withTypes || l.dependencyOf(u.path) == "typescript"
 		if scope := nearest(u.path, func(dir string) bool { return l.disk.Kind(dir+"/"+PackageFile) == jsload.File }); scope != "" {
 			c.addScope(scope, u)
+		}
+	}
+	for _, u := range l.units {
+		if l.script != nil && l.isAuthors(u.path) {
+			c.addNamed(u)
 		}
 	}
 	for _, wanted := range []bool{true, false} {
@@ -149,7 +158,7 @@ func (c *contents) isLitter(relative string) bool {
 
 func (c *contents) add(file string, info fs.FileInfo) {
 	name := c.nameOf(file)
-	if c.files[path.Join(jspack.AppFolder, name)] != nil {
+	if c.files[path.Join(jspack.AppFolder, name)] != nil || !c.carry(file) {
 		return
 	}
 	var data []byte

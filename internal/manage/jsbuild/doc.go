@@ -6,5 +6,6 @@
 // a lock file, and are cached. None of a package's code runs here, and a package
 // from npm cannot make the builder read a file outside it.
 //
-// The package imports jsload and jspack of internal/driver/quickjs, internal/bundled and manifest.
+// The package imports jsload and jspack of internal/driver/quickjs, internal/bundled,
+// internal/state/credential and manifest.
 package jsbuild

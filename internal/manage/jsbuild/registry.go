@@ -2,7 +2,6 @@ package jsbuild
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,7 +12,7 @@ import (
 	"time"
 )
 
-// A Fetched is a package from npm with its dependencies, in a temporary folder.
+// A Fetched is a package from npm or a script, with a temporary folder for what was downloaded.
 type Fetched struct {
 	Server
 	Package *Package
@@ -49,18 +48,11 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 			f.Close()
 		}
 	}()
-	// The package goes in a file, not on the command line: on Windows npm is a
-	// batch file, whose shell would act on the ^, <, > and | of a version range.
-	wanted, _ := json.Marshal(map[string]any{"private": true, "dependencies": map[string]string{name: cmp.Or(version, "*")}})
-	if err := os.WriteFile(filepath.Join(root, PackageFile), wanted, 0o600); err != nil {
-		return nil, err
-	}
-	// Optional dependencies are mostly native code, which could not run.
-	args := []string{"install", "--omit=optional", "--package-lock", "--save"}
+	var args []string
 	if !asOf.IsZero() {
 		args = append(args, "--before="+asOf.Format(time.RFC3339))
 	}
-	if err := npm(ctx, root, args...); err != nil {
+	if err := installInto(ctx, root, map[string]string{name: version}, args...); err != nil {
 		return nil, err
 	}
 	if f.Package, err = ReadPackage(f.Dir); err != nil {
@@ -107,7 +99,11 @@ func integrityOf(root, name string) (string, error) {
 }
 
 // Close removes the temporary folder.
-func (f *Fetched) Close() { _ = os.RemoveAll(f.Root) }
+func (f *Fetched) Close() {
+	if _ = os.RemoveAll(f.Root); f.script != nil {
+		_ = os.RemoveAll(f.script.scratch)
+	}
+}
 
 // InstallMissing runs npm install, with no scripts, in an author's folder whose
 // dependencies are not there yet.

@@ -38,6 +38,9 @@ type Survey struct {
 	Unavailable []string
 	// LeftOut names the files of its packages that the module had no room for, and why.
 	LeftOut []string
+	// Carried names the data files that were copied for a script, and Fetched the
+	// packages that it lacked.
+	Carried, Fetched []string
 }
 
 // IsSecret reports whether a variable's name suggests a credential.
@@ -191,7 +194,7 @@ func spellOutEnv(code []byte) (reads []byte) {
 func variablesIn(code []byte) []string {
 	// These say how Node or a terminal is set up, not what the server needs.
 	ambient := regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
-	return firstMatches(code, `\benv(?:\??\.|\[")([A-Z][A-Z0-9_]{2,63})\b`, ambient)
+	return firstMatches(code, `\benv(?:\??\.|\["|\.get\(")([A-Z][A-Z0-9_]{2,63})\b`, ambient)
 }
 
 func addressesIn(code []byte) map[string]string {

@@ -1,6 +1,7 @@
 package jsbuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,11 @@ type program struct {
 	addons   []*unit
 	// mistakes are those of an author's own code, where a build is the time to hear of them.
 	mistakes []string
+
+	// These are for a script: script_packages.go.
+	declared declarations
+	wants    []want
+	fetched  []string
 }
 
 // A unit is a file that the trace reached.
@@ -59,10 +65,17 @@ func trace(ctx context.Context, server Server) (*program, error) {
 	}
 	p := &program{Server: server, dir: slashed(server.Dir), disk: &disk{server, map[string]string{}}, byPath: map[string]*unit{}, builtins: map[string][]*unit{}}
 	p.resolver.Files = p.disk
-	p.reach(slashed(server.Entry))
+	if p.reach(slashed(server.Entry)); p.script != nil {
+		p.declared = p.readDeclarations()
+	}
 	for i := 0; i < len(p.units) && ctx.Err() == nil; i++ {
 		if err := p.read(p.units[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.label(p.units[i].path), err)
+		}
+		if i == len(p.units)-1 && len(p.wants) > 0 && len(p.mistakes) == 0 {
+			if err := p.fetchWanted(ctx); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(p.mistakes) > 0 {
@@ -114,6 +127,11 @@ func (p *program) read(u *unit) (err error) {
 	if p.translate(u); u.format == jsload.JSON || u.isText {
 		return nil
 	}
+	if p.script != nil && p.isAuthors(u.path) {
+		if prelude := otherRuntime(u.content); prelude != "" {
+			u.content = append([]byte(prelude), jsload.Source(u.content)...)
+		}
+	}
 	outline := jsload.Scan(jsload.Source(slices.Clone(u.content)))
 	if outline.IsModule {
 		u.format = jsload.Module
@@ -144,14 +162,26 @@ func (p *program) follow(u *unit, r jsload.Reference) {
 		p.builtins[name] = append(p.builtins[name], u)
 	case err == nil:
 		u.edges = append(u.edges, edge{r, p.reach(target.Path)})
+	case p.script != nil && p.isAuthors(u.path) && p.followElsewhere(u, r):
 	case p.isAuthors(u.path) && !r.Guarded && (r.Static || r.Mode == jsload.Require && !r.Deferred):
 		// A package may name an optional dependency, which Node misses only if the line runs.
-		p.mistakes = append(p.mistakes, fmt.Sprintf("%s: %s", p.label(u.path), unresolved(r.Specifier, err)))
+		p.mistakes = append(p.mistakes, fmt.Sprintf("%s: %s", p.label(u.path), p.whyNot(u, r, err)))
 	}
 }
 
+// whyNot says why a reference has no file, which may be there and out of bounds.
+func (p *program) whyNot(u *unit, r jsload.Reference, err error) string {
+	unbounded := jsload.Resolver{Files: &disk{real: map[string]string{}}}
+	if target, err := unbounded.Resolve(r.Specifier, u.path, r.Mode); err == nil && p.script != nil {
+		return fmt.Sprintf("%q is not copied into the sandbox, since %s", r.Specifier, cmp.Or(p.script.refusal(native(target.Path)), "its package is outside the script's project"))
+	}
+	return unresolved(r.Specifier, err)
+}
+
 func unresolved(specifier string, err error) string {
-	if failed, ok := errors.AsType[*jsload.Error](err); ok && !strings.HasSuffix(failed.Code, "MODULE_NOT_FOUND") {
+	if strings.HasPrefix(specifier, "jsr:") || strings.HasPrefix(specifier, "http") && strings.Contains(specifier, "://") {
+		return fmt.Sprintf("cannot import %q: packages come only from npm", specifier)
+	} else if failed, ok := errors.AsType[*jsload.Error](err); ok && !strings.HasSuffix(failed.Code, "MODULE_NOT_FOUND") {
 		return failed.Message
 	} else if jsload.IsPath(specifier) {
 		return fmt.Sprintf("cannot find %q", specifier)
@@ -171,7 +201,7 @@ func (p *program) reachAll(u *unit, r jsload.Reference) {
 	}
 	p.walk(folder, func(file string, _ fs.FileInfo) {
 		relative, _ := below(folder, file)
-		if strings.HasPrefix(relative, stem) && !isHidden(relative) && (isCode(file) || isSpecific && path.Ext(file) == ".json") {
+		if strings.HasPrefix(relative, stem) && !isHidden(relative) && p.holds(native(file)) && (isCode(file) || isSpecific && path.Ext(file) == ".json") {
 			p.reach(file)
 		}
 	})

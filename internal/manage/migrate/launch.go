@@ -19,7 +19,7 @@ import (
 // A launch is a server's command line, with its runner taken off.
 type launch struct {
 	file hosts.File
-	// registry is "npm", "pypi" or "docker".
+	// registry is "npm", "pypi", "docker" or "script".
 	registry string
 	// spec is the package as written, and name the same without a version.
 	spec, name string
@@ -49,6 +49,9 @@ func parseLaunch(server hosts.Server) (launch, error) {
 	case "docker", "podman":
 		return l.container(rest)
 	default:
+		if slices.Contains(scriptRunners, program) {
+			return l.script(program, rest)
+		}
 		return l, fmt.Errorf("it runs %s, a program on this machine and not an npm package", program)
 	}
 	for len(rest) > 0 && strings.HasPrefix(rest[0], "-") {
@@ -61,7 +64,14 @@ func parseLaunch(server hosts.Server) (launch, error) {
 	if len(rest) == 0 || rest[0] == "" {
 		return l, fmt.Errorf("its command names no package for %s", program)
 	}
-	l.spec, l.args = rest[0], rest[1:]
+	return l.fromRegistry(l.registry, rest[0], rest[1:])
+}
+
+// fromRegistry takes the package that a runner fetches, and its arguments.
+func (l launch) fromRegistry(registry, spec string, args []string) (launch, error) {
+	if l.registry, l.spec, l.args = registry, spec, args; spec == "" {
+		return l, errors.New("its command names no package")
+	}
 	if len(l.args) > 0 && l.args[0] == "--" {
 		l.args = l.args[1:]
 	}
@@ -69,7 +79,9 @@ func parseLaunch(server hosts.Server) (launch, error) {
 	if l.registry == "pypi" {
 		name, _, _ = strings.Cut(name, "==")
 	}
-	l.name = l.spec[:1] + name
+	if l.name = l.spec[:1] + name; l.registry == "npm" && slices.Contains(scriptRunners, l.name) {
+		return l.script(l.name, l.args)
+	}
 	return l, nil
 }
 
@@ -128,22 +140,25 @@ func (l launch) move() (Move, error) {
 	case "pypi:mcp-server-time":
 		return Move{Source: "time"}, nil
 	}
-	if l.registry != "npm" {
+	if l.registry == "script" {
+		return l.moveScript()
+	} else if l.registry != "npm" {
 		return Move{}, fmt.Errorf("%s is a Python package, and only npm packages run unchanged", l.name)
 	}
 	return l.npm()
 }
 
-// npm keeps the server itself. The folders on its command line are the ones
-// that it is taken to need.
 func (l launch) npm() (Move, error) {
 	if strings.HasPrefix(l.name, ".") || strings.ContainsAny(l.name, `:\`) || strings.Contains(l.name, "/") && l.name[0] != '@' {
 		return Move{}, errors.New("its package is a folder or an address, not a name in the npm registry")
 	}
-	if slices.Contains([]string{"tsx", "ts-node", "node", "vite-node"}, l.name) {
-		return Move{}, fmt.Errorf("it runs a script of your own through %s; `mcprun init` makes a plugin of one", l.name)
-	}
-	m := Move{Source: "npm:" + l.spec, Args: l.args, Package: l.name, Secrets: map[string]store.SecretValue{}}
+	return l.keepServer("npm:" + l.spec)
+}
+
+// keepServer moves the server itself. The folders on its command line are the
+// ones that it is taken to need.
+func (l launch) keepServer(source string) (Move, error) {
+	m := Move{Source: source, Args: l.args, Package: l.name, Secrets: map[string]store.SecretValue{}}
 	m.Grant.Settings = map[string]string{}
 	for _, arg := range l.args {
 		option, value, _ := strings.Cut(arg, "=")

@@ -30,7 +30,7 @@ func errLost(rule hosts.Rule) error {
 	return fmt.Errorf("in %s, the %q setting would be lost", rule.Path, rule.Setting)
 }
 
-func (m Move) bundled() bool { return !strings.Contains(m.Source, ":") }
+func (m Move) bundled() bool { return m.Package == "" && !strings.Contains(m.Source, ":") }
 
 // denied returns the tools that the host forbids, as its rules name them.
 func (m Move) denied() (tools []string) {

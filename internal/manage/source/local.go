@@ -89,7 +89,7 @@ func errNoSource(source string) error {
 		prefixes = append(prefixes, s.Prefix)
 	}
 	slices.Sort(prefixes)
-	return fmt.Errorf("there is no bundled plugin or file named %s. A source is a bundled plugin (%s), a folder, a %s or .wasm file, or starts with one of %s",
+	return fmt.Errorf("there is no bundled plugin or file named %s. A source is a bundled plugin (%s), a folder, a %s, .wasm, .js or .ts file, or starts with one of %s",
 		source, strings.Join(store.BundledNames(), ", "), pack.Extension, strings.Join(prefixes, " "))
 }
 

@@ -229,7 +229,7 @@ func (n *npmInstall) notes(m *manifest.Manifest) (notes []string) {
 		notes = append(notes, "an argument grants nothing. To let it use a folder, add --read FOLDER or --write FOLDER.")
 	}
 	if len(n.survey.LeftOut) > 0 {
-		notes = append(notes, "it will not find these files of its packages: "+strings.Join(n.survey.LeftOut, ", ")+".")
+		notes = append(notes, "it will not find these files: "+strings.Join(n.survey.LeftOut, ", ")+".")
 	}
 	for _, sentence := range n.survey.Unavailable {
 		notes = append(notes, "a call will fail if it needs "+sentence+".")

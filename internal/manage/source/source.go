@@ -127,5 +127,8 @@ func KindOf(source string) Kind {
 			return k
 		}
 	}
+	if isScript(source) {
+		return scriptKind()
+	}
 	return Kind{Fetch: fetchLocal}
 }

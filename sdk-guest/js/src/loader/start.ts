@@ -5,6 +5,7 @@ import { process } from "../process";
 import { Module, mainModule, parsed, requireAddon, requireBuiltin } from "./commonjs";
 import { appPath, compileCommonJS, loadModule, resolve } from "./engine";
 import { deliver, describeModule, evaluated, fileURL, pick } from "./esm";
+import { otherRuntime } from "./runtimes";
 
 /** The module's head (internal/driver/quickjs/jspack/head.go). */
 interface Head {
@@ -24,6 +25,7 @@ export const loading = {
   deliver,
   evaluated,
   importError,
+  otherRuntime,
   pick,
   requireAddon,
   describe: (meta: object, url: string, file: string): void => describeModule(meta, url, file, url === resolve(entry, entry, "require").url),
