@@ -25,6 +25,7 @@ type Catalog struct {
 	Prompts      []Prompt   `json:"prompts,omitempty"`
 	Resources    []Resource `json:"resources,omitempty"`
 	Templates    []Template `json:"resourceTemplates,omitempty"`
+	Pages        []Page     `json:"pages,omitempty"`
 	// LeftOut says what the server listed that cannot be offered, and why.
 	LeftOut []string `json:"leftOut,omitempty"`
 }
@@ -43,7 +44,10 @@ type Tool struct {
 	// Dedupe asks that an identical call soon after get the first one's result.
 	Dedupe bool `json:"dedupe,omitempty"`
 	// WritesFiles hides the tool from a user who granted no folder for writing.
-	WritesFiles bool `json:"writesFiles,omitempty"`
+	WritesFiles bool  `json:"writesFiles,omitempty"`
+	Icons       Icons `json:"icons,omitempty"`
+	// Meta is what the tool's _meta tells a host, such as the page that shows its result.
+	Meta map[string]any `json:"_meta,omitempty"`
 }
 
 // A Prompt is one prompt of a catalog.
@@ -52,6 +56,7 @@ type Prompt struct {
 	Title       string           `json:"title,omitempty"`
 	Description string           `json:"description,omitempty"`
 	Arguments   []PromptArgument `json:"arguments,omitempty"`
+	Icons       Icons            `json:"icons,omitempty"`
 }
 
 // A PromptArgument is one argument of a Prompt.
@@ -69,6 +74,7 @@ type Resource struct {
 	Title       string `json:"title,omitempty"`
 	Description string `json:"description,omitempty"`
 	MIMEType    string `json:"mimeType,omitempty"`
+	Icons       Icons  `json:"icons,omitempty"`
 }
 
 // A Template is a resource template.
@@ -78,6 +84,7 @@ type Template struct {
 	Title       string `json:"title,omitempty"`
 	Description string `json:"description,omitempty"`
 	MIMEType    string `json:"mimeType,omitempty"`
+	Icons       Icons  `json:"icons,omitempty"`
 }
 
 // ParseCatalog reads a catalog.json. It is cheap, as it runs for every plugin

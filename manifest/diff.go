@@ -111,17 +111,22 @@ func (f facts) capabilities(c Capabilities) {
 func (f facts) catalog(c *Catalog) {
 	f.item("", "server instructions", c.Instructions)
 	for _, t := range c.Tools {
-		f.item(entry("tool", t.Name), t.parts()...)
+		f.item(entry("tool", t.Name), append(t.parts(), "icons", string(t.Icons), "_meta", canonicalMeta(t.Meta))...)
+	}
+	for _, p := range c.Pages {
+		f.item(entry("page", p.URI), p.parts()...)
 	}
 	for _, p := range c.Prompts {
 		arguments, _ := json.Marshal(slices.SortedFunc(slices.Values(p.Arguments), func(a, b PromptArgument) int { return strings.Compare(a.Name, b.Name) }))
-		f.item(entry("prompt", p.Name), "", p.Name, "title", p.Title, "description", p.Description, "arguments", dialect.Canonical(arguments))
+		f.item(entry("prompt", p.Name), "", p.Name, "title", p.Title, "description", p.Description, "arguments", dialect.Canonical(arguments),
+			"icons", string(p.Icons))
 	}
 	for _, r := range c.Resources {
-		f.item(entry("resource", r.URI), "", r.URI, "name", r.Name, "title", r.Title, "description", r.Description, "type", r.MIMEType)
+		f.item(entry("resource", r.URI), "", r.URI, "name", r.Name, "title", r.Title, "description", r.Description, "type", r.MIMEType, "icons", string(r.Icons))
 	}
 	for _, r := range c.Templates {
-		f.item(entry("template", r.URITemplate), "", r.URITemplate, "name", r.Name, "title", r.Title, "description", r.Description, "type", r.MIMEType)
+		f.item(entry("template", r.URITemplate), "", r.URITemplate, "name", r.Name, "title", r.Title, "description", r.Description, "type", r.MIMEType,
+			"icons", string(r.Icons))
 	}
 }
 
@@ -133,7 +138,8 @@ func (t Tool) parts() []string {
 	}
 }
 
-// Equal reports whether Diff would find no change between two tools.
+// Equal reports whether Diff would find no change between two tools, but for
+// their icons and _meta, which do not change what a call does.
 func (t Tool) Equal(other Tool) bool {
 	return t.Name == other.Name && slices.Equal(t.parts(), other.parts())
 }

@@ -26,7 +26,7 @@ func (p *Plugin) Catalog(ctx context.Context) (*manifest.Catalog, error) {
 			return nil, err
 		}
 		spec := p.spec
-		spec.Access, spec.Storage, spec.Secrets = access, "", nil
+		spec.Access, spec.Storage, spec.Secrets, spec.Catalog = access, "", nil, nil
 		asked = p.runtime.Plugin(spec)
 		defer asked.Close()
 	}
@@ -82,7 +82,7 @@ func (p *Plugin) readCatalog(ctx context.Context) (*manifest.Catalog, error) {
 	if lenient {
 		leaveOutFaulty(m, c)
 	}
-	return c, nil
+	return c, p.readPages(ctx, c)
 }
 
 // leaveOutFaulty takes from c each entry that would make m.CheckCatalog refuse all of it.

@@ -99,12 +99,12 @@ func (p *Plugin) connect() (err error) {
 	}
 	secrets := hostfuncs.NewSecrets(spec.Name, spec.Access, spec.Secrets)
 	p.box = &sandbox.Sandbox{
-		Name: spec.Name, Manifest: spec.Manifest, Access: spec.Access, Limits: spec.Limits,
+		Name: spec.Name, Manifest: spec.Manifest, Access: spec.Access, Limits: spec.Limits, Catalog: spec.Catalog,
 		Files:   hostfuncs.FilesConfig{Access: spec.Access, Hidden: r.options.Hidden, Assets: spec.Assets, Storage: spec.Storage, BeforeChange: p.storage.beforeChange},
 		Network: r.options.Network, HTTP: hostfuncs.NewHTTP(spec.Access, secrets, r.options.Network), Secrets: secrets,
 		Memory: memoryAccount{r, &p.share}, Sink: r.logs,
 	}
-	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: r.engine, Source: compile.Source(spec.Module), Login: spec.Login, Catalog: spec.Catalog})
+	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: r.engine, Source: compile.Source(spec.Module), Login: spec.Login})
 	return nil
 }
 

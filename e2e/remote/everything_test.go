@@ -49,6 +49,8 @@ func TestServerEverythingWorksOverBothTransports(t *testing.T) {
 				s = h.Connect(testkit.ClientOptions{Protocol: protocol, Handlers: testkit.AnsweringClient(&heard)})
 				useEverything(t, s, &heard)
 			}
+			// This tool runs only as a task, and asks a question on the way.
+			testkit.Contains(t, s.MustCall("wiki_simulate-research-query", object{"topic": "tides", "ambiguous": true}), "Research Report: tides")
 			testkit.Contains(t, h.MustRun("update", "wiki", "--check").Stdout, "up to date")
 			testkit.Contains(t, h.MustRun("log").Stdout, "wiki_get-sum", "127.0.0.1:"+port)
 

@@ -3,10 +3,13 @@ package driver
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 // What the drivers share that are MCP clients of an ordinary server.
@@ -17,6 +20,26 @@ const (
 	// MaxQuoted is enough of a server's words to find what wrote them.
 	MaxQuoted = 200
 )
+
+// Capabilities returns what a server is told that its client can do. That is
+// what the manifest declares, not what was granted: a server offers the same
+// tools at install as later, and an ungranted request gets a denial.
+func Capabilities(box *sandbox.Sandbox) map[string]any {
+	type object = map[string]any
+	declared := object{}
+	for _, name := range box.Manifest.Capabilities.Client {
+		declared[name] = object{}
+	}
+	if declared["elicitation"] != nil {
+		declared["elicitation"] = object{"form": object{}, "url": object{}}
+	}
+	// A catalog with no page may date from when the server was not told of Apps.
+	hasPage := func(t manifest.Tool) bool { return len(apps.Pages(t.Meta)) > 0 }
+	if c := box.Catalog; c == nil || len(c.Pages) > 0 || slices.ContainsFunc(c.Tools, hasPage) {
+		declared["extensions"] = object{apps.Extension: apps.Capability()}
+	}
+	return declared
+}
 
 // WithMeta adds the _meta of the call in ctx to a request's parameters, less
 // the keys that describe the client's own connection.

@@ -16,7 +16,6 @@ import (
 	"github.com/mcprun/mcprun/internal/engine"
 	"github.com/mcprun/mcprun/internal/engine/compile"
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // Config is what a Driver is made from. Making one does no work.
@@ -25,11 +24,10 @@ type Config struct {
 	// Engine runs Source, for a plugin that has a module.
 	Engine *engine.Engine
 	Source compile.Source
-	// Login and Catalog are as in runtime.Spec, for a remote plugin. Either may be nil.
+	// Login is as in runtime.Spec, for a remote plugin. It may be nil.
 	Login interface {
 		Token(ctx context.Context, network *hostfuncs.Network, refused string) (string, error)
 	}
-	Catalog *manifest.Catalog
 }
 
 // A Driver runs one plugin. It is safe for concurrent use. An *engine.Module
@@ -82,6 +80,13 @@ type Failure struct {
 	// Code is a JSON-RPC error code, or 0.
 	Code    int64
 	Message string
+	// Data is the JSON that came with such an error, or "".
+	Data string
+}
+
+// FailureOf returns a server's JSON-RPC error as a Failure.
+func FailureOf(e *jsonrpc.Error) *Failure {
+	return &Failure{Code: e.Code, Message: e.Message, Data: string(e.Data)}
 }
 
 func (f *Failure) Error() string { return f.Message }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/base/dialect"
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
 	"github.com/mcprun/mcprun/manifest"
@@ -44,9 +45,8 @@ func List[T any](ctx context.Context, exchange Exchange, method, key string) ([]
 			return nil, Malformed(errors.New("it has too many parts"))
 		}
 		for _, data := range items {
-			// A member of the wrong type is as if left out, and does not spoil the list.
 			var item T
-			if err := json.Unmarshal(data, &item); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+			if err := lenient(json.Unmarshal(data, &item)); err != nil {
 				return nil, fmt.Errorf("%s: %w", method, Malformed(err))
 			}
 			all = append(all, item)
@@ -82,11 +82,31 @@ type ListedTool struct {
 	InputSchema  json.RawMessage `json:"inputSchema"`
 	OutputSchema json.RawMessage `json:"outputSchema"`
 	Annotations  any             `json:"annotations"`
-	Meta         struct {
-		Risk        manifest.Risk `json:"mcprun/risk"`
-		Dedupe      bool          `json:"mcprun/dedupe"`
-		WritesFiles bool          `json:"mcprun/writesFiles"`
-	} `json:"_meta"`
+	Icons        manifest.Icons  `json:"icons"`
+	Meta         listedMeta      `json:"_meta"`
+}
+
+type listedMeta struct {
+	Risk        manifest.Risk `json:"mcprun/risk"`
+	Dedupe      bool          `json:"mcprun/dedupe"`
+	WritesFiles bool          `json:"mcprun/writesFiles"`
+	all         apps.Meta
+}
+
+func (m *listedMeta) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &m.all) != nil {
+		return nil //nolint:nilerr // What is no object is as if left out.
+	}
+	type members listedMeta
+	return lenient(json.Unmarshal(data, (*members)(m)))
+}
+
+// lenient takes a member of the wrong type as if it were left out.
+func lenient(err error) error {
+	if errors.As(err, new(*json.UnmarshalTypeError)) {
+		return nil
+	}
+	return err
 }
 
 // Tool returns l as a catalog keeps it.
@@ -95,6 +115,7 @@ func (l ListedTool) Tool() manifest.Tool {
 	t := manifest.Tool{
 		Name: l.Name, Title: l.Title, Description: l.Description, Risk: l.Meta.Risk,
 		Idempotent: hints["idempotentHint"] == true, Dedupe: l.Meta.Dedupe, WritesFiles: l.Meta.WritesFiles,
+		Icons: l.Icons, Meta: apps.Own(l.Meta.all),
 	}
 	t.Additive = l.Meta.Risk == manifest.RiskWrite || hints["destructiveHint"] == false
 	if t.Title == "" {

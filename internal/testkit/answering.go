@@ -27,6 +27,9 @@ func AnsweringClient(heard *Buffer) *mcp.ClientOptions {
 			if asked(r.Params); r.Params.URL != "" {
 				return &mcp.ElicitResult{Action: "accept"}, nil
 			}
+			if form, _ := json.Marshal(r.Params.RequestedSchema); strings.Contains(string(form), `"interpretation"`) {
+				return &mcp.ElicitResult{Action: "decline"}, nil // the reference server's task, which has no use for a city
+			}
 			return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"city": "Oslo"}}, nil
 		},
 		CreateMessageHandler: func(_ context.Context, r *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {

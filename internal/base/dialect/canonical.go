@@ -38,7 +38,7 @@ func sorted(value any) any {
 	case []any:
 		return each(value, sorted)
 	case number:
-		if f, err := value.Float64(); err == nil && bytes.ContainsAny([]byte(value), ".eE") {
+		if f, err := value.Float64(); err == nil {
 			return number(strconv.FormatFloat(f, 'f', -1, 64))
 		}
 	}

@@ -16,7 +16,7 @@ const listLifetime = time.Minute
 
 // checkTool withholds a tool that the server no longer lists as it was accepted.
 func (l *link) checkTool(ctx context.Context, params json.RawMessage) error {
-	pinned := l.plugin.Catalog
+	pinned := l.plugin.Sandbox.Catalog
 	var called driver.ToolParams
 	if err := json.Unmarshal(params, &called); err != nil || pinned == nil {
 		return err
@@ -32,7 +32,7 @@ func (l *link) checkTool(ctx context.Context, params json.RawMessage) error {
 		if err != nil {
 			return err
 		}
-		l.tools.Tools, l.listedAt = tools, time.Now()
+		l.tools.Tools, l.listedAt, l.taskTools = tools, time.Now(), nil
 	}
 	if same() {
 		return nil

@@ -41,7 +41,7 @@ type session struct {
 }
 
 func (s *session) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
-	if pinned := s.plugin.Catalog; pinned != nil && method == driver.ListResources {
+	if pinned := s.plugin.Sandbox.Catalog; pinned != nil && method == driver.ListResources {
 		// Hosts ask for this as they start, which a silent server must not hold up.
 		return &driver.Reply{JSON: sandbox.JSON(object{"resources": pinned.Resources})}, nil
 	}
@@ -64,7 +64,7 @@ func (s *session) Exchange(ctx context.Context, method string, params json.RawMe
 		if delivered && !call.Gates.Risk.ReadOnly() {
 			return nil, notRepeated(err)
 		}
-		if !reused || statusOf(err) == http.StatusTooManyRequests {
+		if !reused || asksToWait(err) {
 			return nil, err
 		}
 	}
@@ -77,7 +77,7 @@ func (h harmless) Unwrap() []error { return []error{h.error, &driver.Failure{Mes
 
 // notRepeated is the error of a write that failed on its way.
 func notRepeated(err error) error {
-	if status := statusOf(err); status >= 300 && status < 500 {
+	if status := statusOf(err); status >= 300 && status < 500 && !errors.As(err, new(*taskError)) {
 		return fmt.Errorf("%w. The call did not run", err)
 	}
 	return fmt.Errorf("%w. The call may have run, so it was not sent again: check what it did before you repeat it", err)
@@ -107,7 +107,7 @@ func (s *session) attempt(ctx context.Context, method string, params json.RawMes
 			return nil, false, err
 		}
 	}
-	result, err := l.converse(ctx, method, driver.WithMeta(ctx, params))
+	result, err := l.perform(ctx, method, driver.WithMeta(ctx, params))
 	return result, true, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/clock"
 	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
 const (
@@ -33,9 +34,12 @@ type countedBody struct {
 	release func()
 	// events is set for a stream, where an empty line starts a new message.
 	events bool
+	// hear is given each message before the reader has its end.
+	hear func(message []byte, event bool)
 
 	driver.PartCounter
-	inLine bool
+	inLine  bool
+	message []byte
 }
 
 func (b *countedBody) Read(p []byte) (int, error) {
@@ -47,14 +51,26 @@ func (b *countedBody) Read(p []byte) (int, error) {
 		if !b.Count(line) {
 			return 0, errTooManyParts
 		}
+		if b.message = append(b.message, line...); len(b.message) > sandbox.MaxOutput {
+			return 0, sandbox.OutputLimit()
+		}
 		if b.inLine = b.inLine || len(bytes.Trim(line, "\r\n")) > 0; line[len(line)-1] == '\n' {
 			if b.events && !b.inLine {
+				b.endMessage()
 				b.Parts = 0
 			}
 			b.inLine = false
 		}
 	}
+	if err == io.EOF {
+		b.endMessage()
+	}
 	return n, err
+}
+
+func (b *countedBody) endMessage() {
+	b.hear(b.message, b.events)
+	b.message = nil
 }
 
 func (b *countedBody) Close() error {

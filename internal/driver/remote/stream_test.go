@@ -24,7 +24,7 @@ func TestPartsAreCountedForEachMessage(t *testing.T) {
 		"after a quote in a comment":  {": \"\ndata: " + half + half, true, true},
 		"after an escaped back slash": {`"\\"` + half + half, false, true},
 	} {
-		_, err := io.Copy(io.Discard, &countedBody{ReadCloser: io.NopCloser(strings.NewReader(c.text)), events: c.events})
+		_, err := io.Copy(io.Discard, &countedBody{ReadCloser: io.NopCloser(strings.NewReader(c.text)), events: c.events, hear: func([]byte, bool) {}})
 		if errors.Is(err, errTooManyParts) != c.refused {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -48,7 +48,7 @@ func FuzzNoJSONValueEscapesTheCountOfParts(f *testing.F) {
 		return n
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		body := &countedBody{ReadCloser: io.NopCloser(iotest.OneByteReader(strings.NewReader(text)))}
+		body := &countedBody{ReadCloser: io.NopCloser(iotest.OneByteReader(strings.NewReader(text))), hear: func([]byte, bool) {}}
 		var v any
 		if read, _ := io.ReadAll(body); json.Unmarshal(read, &v) == nil && body.Parts < values(v) {
 			t.Errorf("%d parts were counted of %d", body.Parts, values(v))

@@ -1,33 +1,23 @@
 package remote
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/driver"
 	"github.com/mcprun/mcprun/manifest"
 )
 
-const (
-	// maxHops allows for a server that adds a slash or moves a path.
-	maxHops = 3
-	// maxErrorBody is more than any explanation of a status needs.
-	maxErrorBody = 64 << 10
-)
+// maxHops allows for a server that adds a slash or moves a path.
+const maxHops = 3
 
 var errElsewhere = errors.New("a remote plugin talks only to the site that it was installed for")
 
@@ -47,6 +37,7 @@ type wire struct {
 	// lastStatus is that of the latest POST.
 	lastStatus atomic.Int32
 	lastToken  atomic.Pointer[string]
+	answer     answer
 }
 
 func newWire(life context.Context, p driver.Config, address *url.URL, legacy bool) *wire {
@@ -82,20 +73,21 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 	if s != nil && s.call.Err() != nil {
 		defer s.cancelled()
 	}
+	w.answer.expect(req)
 	resp, err := w.authorized(req, s != nil && s.once && req.Method == http.MethodPost)
+	if err == nil && req.Method == http.MethodPost {
+		w.lastStatus.Store(int32(resp.StatusCode))
+	}
+	if err == nil && resp.StatusCode >= http.StatusMultipleChoices {
+		resp, err = w.refusal(req, resp)
+	}
 	if err != nil {
 		_, locked := errors.AsType[*LoginError](err)
 		op, _ := errors.AsType[*net.OpError](err)
-		if w.greeting.Load() && (locked || op != nil && op.Op == "dial") {
+		if w.greeting.Load() && (locked || asksToWait(err) || op != nil && op.Op == "dial") {
 			w.hopeless.Store(&err)
 		}
 		return nil, err
-	}
-	if req.Method == http.MethodPost {
-		w.lastStatus.Store(int32(resp.StatusCode))
-	}
-	if resp.StatusCode >= http.StatusMultipleChoices {
-		return w.refusal(req, resp)
 	}
 	return resp, nil
 }
@@ -192,6 +184,9 @@ func (w *wire) send(req *http.Request, target *url.URL, gates *hostfuncs.Call, t
 	if out.URL = target; req.GetBody != nil {
 		out.Body, _ = req.GetBody() // the SDK's bodies are in memory
 	}
+	if id, ok := ctx.Value(taskKey{}).(string); ok && out.Header.Get("Mcp-Method") != "" {
+		out.Header.Set("Mcp-Name", id)
+	}
 	if token != "" {
 		out.Header.Set("Authorization", "Bearer "+token)
 	}
@@ -203,52 +198,11 @@ func (w *wire) send(req *http.Request, target *url.URL, gates *hostfuncs.Call, t
 		}
 		return nil, fmt.Errorf("%s did not answer: %w", w.address.Host, err)
 	}
-	resp.Body = &countedBody{ReadCloser: resp.Body, release: release, events: isEventStream(resp)}
+	resp.Body = &countedBody{ReadCloser: resp.Body, release: release, events: isEventStream(resp), hear: w.answer.hear}
 	return resp, nil
 }
 
 func sameOrigin(a, b *url.URL) bool {
 	origin, err := manifest.ParseHTTPRule(b.Scheme + "://" + b.Host)
 	return err == nil && origin.Matches(http.MethodPost, a)
-}
-
-// refusal reads a response that is not a success. A JSON-RPC error in it is
-// the SDK's to handle, unless the status says that the session is gone.
-func (w *wire) refusal(req *http.Request, resp *http.Response) (*http.Response, error) {
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is the news
-	resp.Body.Close()
-	var answer struct{ Error *jsonrpc.Error }
-	if json.Unmarshal(body, &answer) != nil || answer.Error == nil {
-		if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") {
-			return nil, &statusError{resp.StatusCode, text}
-		}
-		return nil, &statusError{status: resp.StatusCode}
-	}
-	status := resp.StatusCode
-	if w.legacy || req.Header.Get("Mcp-Session-Id") != "" || status != http.StatusBadRequest && status != http.StatusNotFound {
-		return nil, &statusError{status, answer.Error.Message}
-	}
-	resp.Body = io.NopCloser(bytes.NewReader(body))
-	return resp, nil
-}
-
-// A statusError is an HTTP status in place of an MCP answer.
-type statusError struct {
-	status int
-	said   string
-}
-
-func (e *statusError) Error() string {
-	text := strings.TrimSpace(fmt.Sprintf("the server answered %d %s", e.status, http.StatusText(e.status)))
-	if e.said == "" || strings.EqualFold(e.said, http.StatusText(e.status)) {
-		return text
-	}
-	return fmt.Sprintf("%s: %.*q", text, driver.MaxQuoted, e.said)
-}
-
-func statusOf(err error) int {
-	if e, ok := errors.AsType[*statusError](err); ok {
-		return e.status
-	}
-	return 0
 }

@@ -79,7 +79,7 @@ func (c *Conn) outcome() (json.RawMessage, error) {
 	answer := c.answer
 	c.answer = nil
 	if refusal, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
-		return nil, &driver.Failure{Code: refusal.Code, Message: refusal.Message}
+		return nil, driver.FailureOf(refusal)
 	}
 	return answer.Result, nil
 }

@@ -45,6 +45,8 @@ type session struct {
 	server Server
 	conn   *Conn
 	about  serverInfo
+	// taskTools is listed at the first call to a server that has tasks.
+	taskTools map[string]bool
 }
 
 // A serverInfo is the part of the answer to "initialize" that the host uses.
@@ -60,7 +62,7 @@ func NewSession(box *sandbox.Sandbox, launch func(context.Context, *Conn) (Serve
 }
 
 func (s *session) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
-	listing := method == driver.Discover || strings.HasSuffix(method, "/list")
+	listing := method == driver.Discover || strings.HasSuffix(method, "/list") || method == driver.ReadResource && s.box.Catalog == nil && s.server != nil
 	if s.server != nil && s.conn.ListingOnly && !listing {
 		s.Close()
 	}
@@ -97,25 +99,46 @@ func (s *session) converse(ctx context.Context, method string, params json.RawMe
 	if !s.offers(method) {
 		return nil, driver.Unsupported(method)
 	}
+	if method == driver.CallTool && s.about.Capabilities["tasks"] != nil {
+		return s.callWithTasks(ctx, driver.WithMeta(ctx, params))
+	}
 	return s.request(ctx, method, driver.WithMeta(ctx, params))
 }
 
-func (s *session) initialize(ctx context.Context) error {
-	// What the manifest declares, not what was granted: a server offers the same
-	// tools at install as later, and an ungranted request gets a denial.
-	capabilities := object{}
-	for _, name := range s.box.Manifest.Capabilities.Client {
-		capabilities[name] = object{}
+// callWithTasks calls a tool of a server that may run it only as a task. The task
+// ends with the server if the call is cancelled.
+func (s *session) callWithTasks(ctx context.Context, params json.RawMessage) (json.RawMessage, error) {
+	if s.taskTools == nil {
+		names, err := driver.TaskTools(ctx, func(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
+			result, err := s.request(ctx, method, params)
+			return &driver.Reply{JSON: result}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		s.taskTools = names
 	}
+	var called struct{ Name string }
+	if json.Unmarshal(params, &called) != nil || !s.taskTools[called.Name] {
+		return s.request(ctx, driver.CallTool, params)
+	}
+	result, err := s.request(ctx, driver.CallTool, driver.AsTask(params))
+	if task := driver.TaskIn(result); task != nil {
+		return s.request(ctx, driver.TaskResult, task)
+	}
+	return result, err
+}
+
+func (s *session) initialize(ctx context.Context) error {
 	// The last revision in which a server may ask its client in mid-call.
-	params := object{"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": object{"name": "mcprun", "version": "1"}}
+	params := object{"protocolVersion": "2025-11-25", "capabilities": driver.Capabilities(s.box), "clientInfo": object{"name": "mcprun", "version": "1"}}
 	result, err := s.request(ctx, "initialize", sandbox.JSON(params))
 	if failure, ok := errors.AsType[*driver.Failure](err); ok {
 		return fmt.Errorf("the server refused to initialize: %s", failure.Message)
 	} else if err != nil {
 		return err
 	}
-	s.about = serverInfo{}
+	s.about, s.taskTools = serverInfo{}, nil
 	if err := json.Unmarshal(result, &s.about); err != nil {
 		return driver.Malformed(err)
 	}

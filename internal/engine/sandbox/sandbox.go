@@ -19,6 +19,8 @@ type Sandbox struct {
 	Manifest *manifest.Manifest
 	Access   *manifest.Access
 	Limits   manifest.Limits
+	// Catalog is what the user accepted. It is nil while a plugin is listed for that.
+	Catalog *manifest.Catalog
 
 	// Files describes the file gate, of which each instance makes its own.
 	Files   hostfuncs.FilesConfig

@@ -111,6 +111,7 @@ func Describe(p *store.Plugin) (*Summary, error) {
 			s.Warnings = append(s.Warnings, err.Error()+".")
 		}
 	}
+	s.Warnings = append(s.Warnings, outside(p.Catalog)...)
 	for _, why := range p.Catalog.LeftOut {
 		s.Warnings = append(s.Warnings, "Left out: "+why+".")
 	}

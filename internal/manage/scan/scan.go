@@ -66,6 +66,10 @@ func (s *scanner) catalog(c *manifest.Catalog) {
 		for _, schema := range []json.RawMessage{t.InputSchema, t.OutputSchema} {
 			walk(schema, func(text string) { s.forModel("the schema of "+where, text) })
 		}
+		s.meta(where, t.Meta)
+	}
+	for _, p := range c.Pages {
+		s.page(p)
 	}
 	for _, p := range c.Prompts {
 		s.forModel(entry("prompt", p.Name), p.Name, p.Title, p.Description)
@@ -95,9 +99,13 @@ func (s *scanner) forUser(where string, texts ...string) {
 func (s *scanner) forModel(where string, texts ...string) {
 	s.forUser(where, texts...)
 	for _, text := range texts {
-		for _, f := range wording(where, text, func(tool string) bool { return s.own[tool] }) {
-			s.add(f)
-		}
+		s.wording(where, text)
+	}
+}
+
+func (s *scanner) wording(where, text string) {
+	for _, f := range wording(where, text, func(tool string) bool { return s.own[tool] }) {
+		s.add(f)
 	}
 }
 

@@ -136,6 +136,8 @@ func (s *search) callFound(ctx context.Context, r *guard.Request) (*mcp.CallTool
 	switch {
 	case s.builtins.Find(r.Lineup, name) != nil:
 		return output.Failure("%s is listed: call it directly.", name), nil
+	case tool != nil && !tool.ForModel():
+		return output.Failure("%s is only for its plugin's page to call.", name), nil
 	case tool != nil && r.Tool.Risk.ReadOnly() && !tool.Risk.ReadOnly():
 		return output.Failure("%s can change things, so %s will not run it. Use %s.", name, readOnlyCaller, anyCaller), nil
 	}

@@ -2,6 +2,7 @@ package call
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/serve/relay"
@@ -33,11 +35,12 @@ func (c *Chain) ListResources(ctx context.Context, from relay.Caller) []*mcp.Res
 			lists[i] = append(lists[i], &mcp.Resource{
 				URI: l.ClientURI(p, r.URI), Name: r.Name, Title: r.Title, Description: r.Description, MIMEType: r.MIMEType,
 			})
+			_ = json.Unmarshal([]byte(r.Icons), &lists[i][len(lists[i])-1].Icons) // most have none
 		}
 		if p.ListsResources() {
 			group.Go(func() error {
 				if current, err := c.askForResources(ctx, from, l, p); err == nil {
-					lists[i] = current
+					lists[i] = withIcons(current, lists[i])
 				}
 				return nil
 			})
@@ -45,6 +48,18 @@ func (c *Chain) ListResources(ctx context.Context, from relay.Caller) []*mcp.Res
 	}
 	_ = group.Wait() // None returns an error.
 	return slices.Concat(lists...)
+}
+
+// withIcons gives resources the icons that were accepted for them.
+func withIcons(resources, accepted []*mcp.Resource) []*mcp.Resource {
+	icons := map[string][]mcp.Icon{}
+	for _, r := range accepted {
+		icons[r.URI] = r.Icons
+	}
+	for _, r := range resources {
+		r.Icons = icons[r.URI]
+	}
+	return resources
 }
 
 func (c *Chain) askForResources(ctx context.Context, from relay.Caller, l *lineup.Lineup, p *lineup.Plugin) ([]*mcp.Resource, error) {
@@ -78,6 +93,9 @@ func (c *Chain) ReadResource(ctx context.Context, from relay.Caller, uri string)
 	p, own := l.Resource(uri)
 	if p == nil {
 		return nil, noResource(uri)
+	}
+	if page := p.Catalog.Page(own); page != nil {
+		return []*mcp.ResourceContents{{URI: uri, MIMEType: page.MIMEType, Text: page.Text, Meta: apps.Own(page.Meta)}}, nil
 	}
 	content, err := c.passAsTool(ctx, from, l, p, guard.ReadResource, map[string]string{"uri": own},
 		func(ctx context.Context, call *runtime.Call) (content []mcp.Content, err error) {

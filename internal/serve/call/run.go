@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
@@ -53,11 +54,13 @@ func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, 
 	if err == nil {
 		err = output.Tidy(result)
 	}
+	err = client.WithVisits(err)
 	denials := c.explainDenials(r, err != nil || result.IsError)
 	if err != nil {
 		return nil, guard.Reword(err, joinExplanation(denials, describeFailure(r.Tool.Plugin, err)))
 	}
 	prefixLinks(r, result.Content)
+	result.Meta = apps.RenamePages(result.Meta, r.Tool.Plugin.PageURI)
 	if missing := client.Required.Load(); missing != nil && result.IsError {
 		result.SetError(missing)
 	}

@@ -23,7 +23,7 @@ func ForPlugins() Chain {
 	return Chain{
 		Audit,
 		repair,
-		Page,
+		pageForModel,
 		validate,
 		new(rateWindows).limitRate,
 		new(recentCalls).dedupe,

@@ -17,12 +17,14 @@ import (
 type Lineup struct {
 	Guards  policy.Guards
 	Plugins []*Plugin
-	Tools   []*Tool
-	Prompts []*Prompt
+	// Tools are for the model, and AppTools for the pages of MCP Apps. Most of those are for both.
+	Tools, AppTools []*Tool
+	Prompts         []*Prompt
 	// Skipped holds the plugins that are not served although the user expects them.
 	Skipped []Skipped
 
 	tools    map[string]*Tool
+	aliases  map[string]*Tool
 	withheld map[string]withheldTool // by the name that clients would see
 	users    sync.WaitGroup
 	desktop  bool

@@ -25,7 +25,12 @@ func (l *Lineup) name(flags policy.Flags) {
 				l.withheld[t.ClientName] = withheldTool{t, reason}
 				continue
 			}
-			l.Tools, l.tools[t.ClientName] = append(l.Tools, t), t
+			if l.tools[t.ClientName] = t; t.ForModel() {
+				l.Tools = append(l.Tools, t)
+			}
+			if t.ForPage() {
+				l.AppTools = append(l.AppTools, t)
+			}
 		}
 		for i := range p.Catalog.Prompts {
 			prompt := &Prompt{Prompt: &p.Catalog.Prompts[i], Plugin: p}
@@ -35,6 +40,7 @@ func (l *Lineup) name(flags policy.Flags) {
 			}
 		}
 	}
+	l.nameAliases()
 }
 
 // withholding completes a sentence about why t is not served, or returns "".

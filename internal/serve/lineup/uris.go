@@ -12,6 +12,9 @@ import (
 
 // ClientURI returns the URI, or URI template, under which clients see one of p's.
 func (l *Lineup) ClientURI(p *Plugin, uri string) string {
+	if page := p.PageURI(uri); page != "" {
+		return page
+	}
 	if p.NoPrefix {
 		if owner, own := l.Resource(uri); owner == p && own == uri {
 			return uri
@@ -27,6 +30,11 @@ func (p *Plugin) Prefixed(uri string) string { return p.Name + "+" + uri }
 // URI as that plugin knows it. One without a prefix belongs to the plugin that
 // offers it, if only one does.
 func (l *Lineup) Resource(uri string) (*Plugin, string) {
+	if p, own := l.pageOwner(uri); p != nil && p.PageURI(own) == "" {
+		return nil, "" // A host would run it as a page, and it was not accepted as one.
+	} else if p != nil {
+		return p, own
+	}
 	if name, own, ok := strings.Cut(uri, "+"); ok {
 		if p := l.Plugin(name); p != nil && p.HasResources() {
 			return p, own
@@ -53,7 +61,8 @@ func (p *Plugin) HasResources() bool {
 // Offers reports whether uri is one of p's resources, or starts as one of its
 // templates does. The rest of a template is the plugin's to match.
 func (p *Plugin) Offers(uri string) bool {
-	return slices.ContainsFunc(p.Catalog.Resources, func(r manifest.Resource) bool { return r.URI == uri }) ||
+	return p.Catalog.Page(uri) != nil ||
+		slices.ContainsFunc(p.Catalog.Resources, func(r manifest.Resource) bool { return r.URI == uri }) ||
 		slices.ContainsFunc(p.Catalog.Templates, func(t manifest.Template) bool {
 			start, _, _ := strings.Cut(t.URITemplate, "{")
 			return strings.HasPrefix(uri, start)

@@ -16,6 +16,9 @@ type Caller struct {
 	Client Client
 	// Meta is the request's _meta, which the plugin gets.
 	Meta map[string]any
+	// ShowsPages is set for a host that runs MCP Apps, and FromPage if the
+	// request can only be a page's, so that the model will not see its result.
+	ShowsPages, FromPage bool
 }
 
 // A Client is the way back to a caller during its request.

@@ -102,7 +102,9 @@ func (r *Relay) vet(q Question) (params mcp.Params, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%.40s: %w", q.Method, err)
 	}
-	if !r.Client.Can(capability) {
+	if visit, ok := params.(*mcp.ElicitParams); ok && visit.URL != "" && !r.Client.Can(capability) {
+		return nil, fmt.Errorf("%w. %s", &MissingCapabilityError{capability}, describeVisit(visit))
+	} else if !r.Client.Can(capability) {
 		return nil, &MissingCapabilityError{capability}
 	}
 	params.SetMeta(map[string]any{"mcprun/plugin": r.Plugin.Name})

@@ -14,14 +14,24 @@ import (
 )
 
 func (s *Server) callTool(ctx context.Context, x *exchange, p *mcp.CallToolParamsRaw) (json.RawMessage, error) {
+	name, fromPage, err := s.calledTool(x, p.Name)
+	if err != nil {
+		return nil, err
+	}
 	attempt := attempt{"tools/call", p.Name, p.Arguments, p.RequestState, p.InputResponses}
 	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from relay.Caller) (body, error) {
-		result, err := s.chain.CallTool(ctx, from, p.Name, p.Arguments)
+		from.FromPage = fromPage
+		result, err := s.chain.CallTool(ctx, from, name, p.Arguments)
 		if err != nil {
 			return nil, err
 		}
 		if missing, ok := errors.AsType[*relay.MissingCapabilityError](result.GetError()); ok && x.stateless() {
 			return nil, missing // That revision has an error of its own for this.
+		}
+		if required, ok := errors.AsType[*relay.VisitsError](result.GetError()); ok && required.Visits != nil && !x.stateless() && x.Can(relay.CanElicitURL) {
+			coded := rpcError(mcp.CodeURLElicitationRequired, "%v", result.GetError())
+			coded.Data, _ = json.Marshal(body{"elicitations": required.Visits})
+			return nil, coded
 		}
 		return x.toolResult(result), nil
 	})

@@ -76,7 +76,7 @@ func (s *Server) reportSkipped(before, after []lineup.Skipped) {
 
 func (s *Server) announceChanges(before, after *lineup.Lineup) {
 	go s.reportSkipped(before.Skipped, after.Skipped) // A host may never read the log.
-	if !reflect.DeepEqual(each(s.chain.Listing(before), s.listedTool), each(s.chain.Listing(after), s.listedTool)) {
+	if !reflect.DeepEqual(s.listedTools(before, true), s.listedTools(after, true)) {
 		s.announce("notifications/tools/list_changed", func(w mcp.NotificationSubscriptions) bool { return w.ToolsListChanged })
 	}
 	if !reflect.DeepEqual(each(before.Prompts, listedPrompt), each(after.Prompts, listedPrompt)) {

@@ -20,6 +20,7 @@ type exchange struct {
 	meta         map[string]any
 	revision     string
 	capabilities map[string]bool
+	showsPages   bool
 }
 
 func exchangeOf[P mcp.Params](s *Server, r *mcp.ServerRequest[P]) *exchange {
@@ -30,8 +31,11 @@ func exchangeOf[P mcp.Params](s *Server, r *mcp.ServerRequest[P]) *exchange {
 	if revision, _ := x.meta[mcp.MetaKeyProtocolVersion].(string); revision >= revisionStateless {
 		declared, _ := x.meta[mcp.MetaKeyClientCapabilities].(map[string]any)
 		x.revision, x.capabilities = revision, requestCapabilities(declared)
+		extensions, _ := declared["extensions"].(map[string]any)
+		x.showsPages = showsPages(extensions)
 	} else if initialize := r.Session.InitializeParams(); initialize != nil {
 		x.revision, x.capabilities = initialize.ProtocolVersion, sessionCapabilities(initialize.Capabilities)
+		x.showsPages = showsPages(orEmpty(initialize.Capabilities).Extensions)
 	}
 	return x
 }
@@ -74,7 +78,7 @@ func (x *exchange) caller(client relay.Client) relay.Caller {
 			meta[key] = value
 		}
 	}
-	return relay.Caller{Client: client, Meta: meta}
+	return relay.Caller{Client: client, Meta: meta, ShowsPages: x.showsPages}
 }
 
 // reservedMeta reports whether a _meta key belongs to the protocol itself.

@@ -94,8 +94,8 @@ func (s *Server) ServeListener(ctx context.Context, l *Listener, token string) e
 // httpHandler serves both generations at one address. One of the SDK's
 // handlers either keeps sessions or speaks the stateless revision.
 func (s *Server) httpHandler() http.Handler {
-	handler := func(stateless bool) http.Handler {
-		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
+	handler := func(sdk func(*http.Request) *mcp.Server, stateless bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(sdk, &mcp.StreamableHTTPOptions{
 			Stateless:                    stateless,
 			SessionTimeout:               sessionTimeout,
 			MaxRequestBodyBytes:          intake.MaxSize,
@@ -103,7 +103,7 @@ func (s *Server) httpHandler() http.Handler {
 			DisableLocalhostProtection:   true, // guard has checked Host
 		})
 	}
-	withSessions, stateless := handler(false), handler(true)
+	withSessions, stateless := handler(func(*http.Request) *mcp.Server { return s.sdk }, false), handler(s.sdkFor, true)
 	return admitting(func(w http.ResponseWriter, r *http.Request, body []byte) {
 		if isStateless(r, body) {
 			stateless.ServeHTTP(w, r)

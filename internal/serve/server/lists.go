@@ -5,11 +5,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	fastjson "github.com/segmentio/encoding/json"
 
+	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -28,6 +30,8 @@ type wireTool struct {
 	InputSchema  json.RawMessage `json:"inputSchema"`
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
 	Annotations  annotations     `json:"annotations"`
+	Icons        manifest.Icons  `json:"icons,omitempty"`
+	Meta         apps.Meta       `json:"_meta,omitempty"`
 }
 
 // annotations are derived from what the gates enforce, not taken from the plugin.
@@ -43,7 +47,7 @@ func (s *Server) listedTool(t *lineup.Tool) wireTool {
 		ReadOnly:   t.Risk.ReadOnly(),
 		Idempotent: t.Idempotent,
 		OpenWorld:  t.Plugin != nil && reachesNetwork(t.Plugin.Manifest),
-	}}
+	}, t.Icons, apps.RenamePages(apps.Own(t.Meta), t.Plugin.PageURI)}
 	// The level write is also that of a tool which says nothing, and which hosts take for destructive.
 	if t.Risk != manifest.RiskWrite || t.Additive || t.Plugin == nil || !mayOmitRisk(t.Plugin.Manifest) {
 		listed.Annotations.Destructive = new(t.Risk == manifest.RiskDestructive)
@@ -69,13 +73,26 @@ func listedPrompt(p *lineup.Prompt) manifest.Prompt {
 	return prompt
 }
 
+func (x *exchange) icons(icons manifest.Icons) manifest.Icons {
+	if x.revision < revisionIcons {
+		return ""
+	}
+	return icons
+}
+
 func (s *Server) listTools(x *exchange, cursor string) (mcp.Result, error) {
-	tools := each(s.chain.Listing(s.live.Current()), s.listedTool)
+	tools := s.listedTools(s.live.Current(), x.showsPages)
+	for i := range tools {
+		tools[i].Icons = x.icons(tools[i].Icons)
+	}
 	return replyWithPage(x, "tools", tools, cursor, func(t wireTool) string { return t.Name })
 }
 
 func (s *Server) listPrompts(x *exchange, cursor string) (mcp.Result, error) {
 	prompts := each(s.live.Current().Prompts, listedPrompt)
+	for i := range prompts {
+		prompts[i].Icons = x.icons(prompts[i].Icons)
+	}
 	return replyWithPage(x, "prompts", prompts, cursor, func(p manifest.Prompt) string { return p.Name })
 }
 
@@ -84,7 +101,7 @@ func (s *Server) listTemplates(x *exchange, cursor string) (mcp.Result, error) {
 	var templates []manifest.Template
 	for _, p := range l.Plugins {
 		for _, t := range p.Catalog.Templates {
-			t.URITemplate = l.ClientURI(p, t.URITemplate)
+			t.URITemplate, t.Icons = l.ClientURI(p, t.URITemplate), x.icons(t.Icons)
 			templates = append(templates, t)
 		}
 	}
@@ -93,6 +110,14 @@ func (s *Server) listTemplates(x *exchange, cursor string) (mcp.Result, error) {
 
 func (s *Server) listResources(ctx context.Context, x *exchange, cursor string) (mcp.Result, error) {
 	resources := s.chain.ListResources(ctx, x.caller(x))
+	for _, r := range resources {
+		if x.revision < revisionIcons {
+			r.Icons = nil
+		}
+		if strings.HasPrefix(r.URI, apps.Scheme) {
+			r.Meta = apps.Own(orEmpty(s.live.Current().Page(r.URI)).Meta)
+		}
+	}
 	return replyWithPage(x, "resources", resources, cursor, func(r *mcp.Resource) string { return r.URI })
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/serve/stdio"
@@ -20,6 +21,7 @@ import (
 const (
 	revisionAudio     = "2025-03-26" // the first with audio content
 	revisionLinks     = "2025-06-18" // the first with resource links
+	revisionIcons     = "2025-11-25" // the first with icons
 	revisionHandshake = "2025-11-25" // the last with initialize
 	revisionStateless = "2026-07-28" // the first without it, or requests from the server
 )
@@ -77,6 +79,7 @@ func capabilities() *mcp.ServerCapabilities {
 		Resources:   &mcp.ResourceCapabilities{ListChanged: true, Subscribe: true},
 		Completions: &mcp.CompletionCapabilities{},
 		Logging:     &mcp.LoggingCapabilities{},
+		Extensions:  map[string]any{apps.Extension: struct{}{}},
 	}
 }
 
