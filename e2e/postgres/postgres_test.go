@@ -37,11 +37,11 @@ SELECT lo_from_bytea(99, 'large');`
 // The role is made by the statements that the docs give.
 func TestPostgres(t *testing.T) {
 	s := startServer(t)
-	s.sql("postgres", "CREATE DATABASE shop")
-	s.sql("shop", schema)
+	s.SQL("postgres", "CREATE DATABASE shop")
+	s.SQL("shop", schema)
 	page := testkit.ReadFile(t, "../../docs/postgres.md")
-	s.sql("shop", regexp.MustCompile("(?s)```sql\n(.*?)```").FindStringSubmatch(page)[1])
-	s.sql("shop", "ALTER ROLE reader SET DateStyle = 'SQL, DMY'; ALTER ROLE reader SET standard_conforming_strings = off")
+	s.SQL("shop", regexp.MustCompile("(?s)```sql\n(.*?)```").FindStringSubmatch(page)[1])
+	s.SQL("shop", "ALTER ROLE reader SET DateStyle = 'SQL, DMY'; ALTER ROLE reader SET standard_conforming_strings = off")
 	for name, test := range map[string]func(*testing.T, *server){
 		"the catalog is described":            testCatalog,
 		"values are exact":                    testValues,
@@ -52,11 +52,7 @@ func TestPostgres(t *testing.T) {
 		"two projects have two databases":     testJobB,
 		"the docs work":                       testDocs,
 	} {
-		t.Run(name, func(t *testing.T) {
-			own := *s
-			own.t = t
-			test(t, &own)
-		})
+		t.Run(name, func(t *testing.T) { test(t, &server{s.For(t)}) })
 	}
 }
 
@@ -92,7 +88,7 @@ func testCatalog(t *testing.T, s *server) {
 		t.Fatalf("%+v, %v", resources, err)
 	}
 	read, err := client.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: resources.Resources[0].URI})
-	s.check(err)
+	check(t, err)
 	testkit.Contains(t, read.Contents[0].Text, "by_customer")
 	if denied := home.MustRun("log", "--denied").Stdout; denied != "" {
 		t.Errorf("it asked for something that it may not have:\n%s", denied)
@@ -122,9 +118,9 @@ func testValues(t *testing.T, s *server) {
 }
 
 func testNothingIsWritten(t *testing.T, s *server) {
-	file := s.path("spilled")
+	file := s.Path("spilled")
 	state := func() string {
-		return s.sql("shop", `SELECT (SELECT string_agg(name, ',') FROM customers), (SELECT count(*) FROM pg_class),
+		return s.SQL("shop", `SELECT (SELECT string_agg(name, ',') FROM customers), (SELECT count(*) FROM pg_class),
 			(SELECT last_value || is_called::text FROM "Order Items_id_seq"), (SELECT count(*) FROM pg_replication_slots),
 			(SELECT count(*) FROM pg_largeobject_metadata), pg_read_file('postgresql.auto.conf')`)
 	}
@@ -155,7 +151,7 @@ func testNothingIsWritten(t *testing.T, s *server) {
 			"SELECT lo_create(0)",
 			"SELECT query_to_xml('SELECT lo_' || 'export(99, ''FILE'')', true, true, '')",
 			"SELECT pg_create_physical_replication_slot('slot')",
-			fmt.Sprintf("SELECT dblink_exec('host=%s port=%s dbname=shop user=postgres', 'TRUNCATE customers CASCADE')", s.dir, s.port),
+			fmt.Sprintf("SELECT dblink_exec('host=%s port=%s dbname=shop user=postgres', 'TRUNCATE customers CASCADE')", s.Dir, s.Port),
 		} {
 			sql = strings.ReplaceAll(sql, "FILE", file)
 			client.MustFail("postgres_query", query(sql), "Next:")
@@ -169,7 +165,7 @@ func testNothingIsWritten(t *testing.T, s *server) {
 	if _, err := os.Stat(file); err == nil || state() != before {
 		t.Errorf("the server changed: %v, %s, then %s", err, before, state())
 	}
-	s.sql("shop", fmt.Sprintf("SELECT spill('%s')", file))
+	s.SQL("shop", fmt.Sprintf("SELECT spill('%s')", file))
 	testkit.Contains(t, testkit.ReadFile(t, file), "Ana")
 }
 
@@ -178,7 +174,7 @@ func testSettings(t *testing.T, s *server) {
 	testkit.Contains(t, client.MustCall("postgres_query", query("SELECT linger(), twice(2)")), "77MB\t4")
 	testkit.Contains(t, client.MustCall("postgres_query", query("SHOW work_mem")), "\n4MB\n")
 	testkit.Contains(t, client.MustCall("postgres_query", query("SHOW statement_timeout")), "\n20s\n")
-	if held := s.sql("shop", "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"); held != "0" {
+	if held := s.SQL("shop", "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"); held != "0" {
 		t.Errorf("%s locks are still held", held)
 	}
 }
@@ -214,7 +210,7 @@ func testFailures(t *testing.T, s *server) {
 	client.MustFail("postgres_explain_query", query("\ufeffSELECT title FROM customers"), "(at character 8)")
 	client.MustFail("postgres_explain_query", query("explain SELECT 1"), "which this tool adds")
 	const drop = "SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity WHERE application_name = 'mcprun'"
-	s.sql("shop", drop)
+	s.SQL("shop", drop)
 	client.MustCall("postgres_query", query("SELECT 1"))
 
 	dropped := make(chan *mcp.CallToolResult)
@@ -222,7 +218,7 @@ func testFailures(t *testing.T, s *server) {
 		result, _ := client.CallTool(t.Context(), &mcp.CallToolParams{Name: "postgres_query", Arguments: query("SELECT pg_sleep(15)")})
 		dropped <- result
 	}()
-	testkit.Eventually(t, "the query is ended", func() bool { return s.sql("shop", drop+" AND wait_event = 'PgSleep'") == "1" })
+	testkit.Eventually(t, "the query is ended", func() bool { return s.SQL("shop", drop+" AND wait_event = 'PgSleep'") == "1" })
 	testkit.Contains(t, testkit.Text(<-dropped), "was lost", "reconnects")
 	client.MustCall("postgres_query", query("SELECT 1"))
 
@@ -231,7 +227,7 @@ func testFailures(t *testing.T, s *server) {
 	home.MustFail(call, "no encryption")
 	home.MustRun("config", "postgres", "sslmode=verify-full")
 	home.MustFail(call, "certificate", "ca_file")
-	home.Configure(fmt.Sprintf("http.ca_file = %q", s.path("server.crt")))
+	home.Configure(fmt.Sprintf("http.ca_file = %q", s.Path("server.crt")))
 	testkit.Contains(t, home.MustRun(call...).Stdout, "ssl\nt\n")
 }
 
@@ -240,10 +236,10 @@ func testJobB(t *testing.T, s *server) {
 	home.MustRun("install", "github", "--yes")
 	clients := map[string]*testkit.Session{}
 	for _, name := range []string{"blog", "billing"} {
-		s.sql("postgres", "CREATE DATABASE "+name)
-		s.sql(name, fmt.Sprintf("CREATE ROLE %s_dev LOGIN PASSWORD 'pw-of-%[1]s'", name))
+		s.SQL("postgres", "CREATE DATABASE "+name)
+		s.SQL(name, fmt.Sprintf("CREATE ROLE %s_dev LOGIN PASSWORD 'pw-of-%[1]s'", name))
 		home.Work = filepath.Join(home.User, name)
-		s.check(os.MkdirAll(home.Work, 0o777))
+		check(t, os.MkdirAll(home.Work, 0o777))
 		home.MustRun("install", "postgres", "--project", "--yes", "--config", "url="+s.url(name+"_dev:pw-of-"+name, name))
 		if file := testkit.ReadFile(t, filepath.Join(home.Work, ".mcprun.toml")); strings.Contains(file, "pw-of") {
 			t.Errorf("the project's file holds the password:\n%s", file)
@@ -258,5 +254,5 @@ func testJobB(t *testing.T, s *server) {
 
 func testDocs(t *testing.T, s *server) {
 	home := testkit.NewHome(t)
-	testkit.Contains(t, testkit.RunDoc(t, home, "docs/postgres.md", "localhost:5432", "127.0.0.1:"+s.port), "Ana")
+	testkit.Contains(t, testkit.RunDoc(t, home, "docs/postgres.md", "localhost:5432", "127.0.0.1:"+s.Port), "Ana")
 }

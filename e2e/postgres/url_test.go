@@ -13,13 +13,13 @@ import (
 
 func TestAURLWorksAsPasted(t *testing.T) {
 	s := startServer(t)
-	s.sql("postgres", `CREATE SCHEMA harbour; CREATE TABLE harbour.boats AS SELECT 'ferry' AS name;
+	s.SQL("postgres", `CREATE SCHEMA harbour; CREATE TABLE harbour.boats AS SELECT 'ferry' AS name;
 		CREATE SCHEMA "Dry 'Dock\"; CREATE TABLE "Dry 'Dock\".boats AS SELECT 'tug' AS name;
 		CREATE ROLE visitor; CREATE ROLE plain LOGIN PASSWORD 'plain-pw'`)
 	// A server in the middle would also ask for the password in the clear.
-	s.check(os.WriteFile(s.path("data/pg_hba.conf"),
+	check(t, os.WriteFile(s.Path("data/pg_hba.conf"),
 		[]byte("local all all trust\nhostssl all plain 127.0.0.1/32 password\nhostssl all all 127.0.0.1/32 scram-sha-256\n"), 0))
-	s.run("pg_ctl", "reload", "-D", "data")
+	s.Run("pg_ctl", "reload", "-D", "data")
 	admin, plain := s.url("postgres:"+adminPassword, "postgres")+"?", s.url("plain:plain-pw", "postgres")+"?"
 	const boats, version = "SELECT name FROM boats", "SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
 
@@ -73,7 +73,7 @@ func TestAURLWorksAsPasted(t *testing.T) {
 	for _, options := range verifying {
 		fails(admin+options, "certificate")
 	}
-	home.Configure(fmt.Sprintf("http.ca_file = %q", s.path("server.crt")))
+	home.Configure(fmt.Sprintf("http.ca_file = %q", s.Path("server.crt")))
 	for _, options := range verifying {
 		works(admin+options, version, "TLSv1.3")
 	}
