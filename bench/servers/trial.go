@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/testkit"
+	"github.com/mcprun/mcprun/internal/testkit/databases"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -19,7 +20,12 @@ const plugin = "it"
 
 // services start real programs, such as a database, until t's cleanup. Each returns
 // pairs of a name in a row and what it stands for, as in "$PORT", "3306".
-var services = map[string]func(t testkit.T) []string{}
+var services = map[string]func(t testkit.T) []string{
+	"mariadb": func(t testkit.T) []string {
+		const ferries = "CREATE TABLE ferries (name TEXT, seats INT);\nINSERT INTO ferries VALUES ('Queen of Nanaimo', 1004), ('Nicola', 96);"
+		return []string{"$PORT", databases.StartMariaDB(t, ferries).Port}
+	},
+}
 
 // A trial is one run of a row, by a new user.
 type trial struct {

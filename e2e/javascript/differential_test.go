@@ -18,6 +18,8 @@ type suite struct {
 	capabilities string
 	// flags are for install, beside the grant of the scenarios' folders.
 	flags []string
+	// config is the user's config.toml.
+	config string
 	// given goes to every scenario, with dir, an empty folder of its own.
 	given args
 }
@@ -39,6 +41,7 @@ files = "write"
 	granted, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
 	h := newHome(t)
+	h.Configure(su.config)
 	h.MustRun("build", dir)
 	h.MustRun(append([]string{"install", dir, "--unsigned", "--yes", "--write", granted}, su.flags...)...)
 	h.MustRun("limit", "suite", "--timeout", "5m") // the machine may be busy

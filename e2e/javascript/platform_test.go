@@ -100,7 +100,7 @@ func TestAScriptsFailuresSayWhatAndWhere(t *testing.T) {
 		"recurse":    {"Maximum call stack size exceeded"},
 		"hoard":      {"memory limit of 96MiB"},
 		"spawn":      {"child_process.execSync is not available in mcprun: a plugin cannot start other programs"},
-		"listen":     {"http.createServer is not available in mcprun: a plugin cannot listen"},
+		"listen":     {"http.Server.listen is not available in mcprun: a plugin cannot listen"},
 	} {
 		s.MustFail("probe_misbehave", args{"how": how}, want...)
 		s.MustCall("probe_count", nil)

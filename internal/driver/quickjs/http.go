@@ -49,7 +49,7 @@ func (s *script) beginRequest(params, body []byte, upgrade bool) (any, error) {
 		return nil, err
 	}
 	if n.held+len(body) > hostfuncs.MaxResponse {
-		return nil, fmt.Errorf("the bodies of its open requests are over the limit of %d MiB", hostfuncs.MaxResponse>>20)
+		return nil, &jsError{"ENOBUFS", fmt.Sprintf("the bodies of its open requests are over the limit of %d MiB", hostfuncs.MaxResponse>>20)}
 	}
 	if n.makeRoom() != nil || !s.Descriptors.Take() {
 		return nil, errTooMany()
@@ -131,6 +131,7 @@ func (s *script) stepRequest(id int, do func() (any, error)) {
 		switch {
 		case s.network.requests[id] == nil:
 			request.close()
+			step.err = errCutOff()
 		case request.upgraded != nil:
 			step.err = s.keepWebSocket(id, request)
 		case step.err != nil || isPiece && len(piece) == 0:

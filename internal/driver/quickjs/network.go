@@ -87,6 +87,11 @@ func errTooMany() error {
 	return &jsError{"EMFILE", "it has too many files, requests and connections open: close some first"}
 }
 
+// errCutOff tells the platform, by its code, to drop the requests that were still waiting their turn.
+func errCutOff() error {
+	return &jsError{"ECONNABORTED", "it was cut off, because its call ended first"}
+}
+
 // makeRoom ensures that one more step can finish without waiting for the script.
 func (n *jsNetwork) makeRoom() error {
 	if n.steps == nil {
@@ -177,7 +182,7 @@ func networkError(err error) error {
 	case errors.Is(err, context.DeadlineExceeded):
 		code = "ETIMEDOUT"
 	case errors.Is(err, context.Canceled):
-		return &jsError{code, "it was cut off, because its call ended first"}
+		return errCutOff()
 	case errors.As(err, new(x509.HostnameError)):
 		code = "ERR_TLS_CERT_ALTNAME_INVALID"
 	case errors.As(err, new(x509.UnknownAuthorityError)):

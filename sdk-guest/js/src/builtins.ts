@@ -22,14 +22,17 @@ const loaders: Record<string, () => Module> = {
   },
   crypto: () => require("./node/crypto").default,
   diagnostics_channel: () => require("./node/diagnostics-channel").default,
+  dns: () => require("./node/dns").default,
+  "dns/promises": () => builtin("dns").promises,
   domain: () => require("./node/domain").default,
   events: () => require("./node/events").default,
   fs: () => require("./node/fs").default,
   "fs/promises": () => builtin("fs").promises,
-  http: () => require("./node/http").moduleFor("http:"),
-  https: () => require("./node/http").moduleFor("https:"),
+  http: () => require("./node/http").http,
+  http2: () => require("./node/http2").default,
+  https: () => require("./node/http").https,
   module: () => require("./node/module").default,
-  net: () => unavailableModule("net", require("./node/net").default),
+  net: () => require("./node/net").default,
   os: () => require("./node/os").default,
   path: () => require("./node/path").default,
   "path/posix": () => builtin("path"),
@@ -48,6 +51,7 @@ const loaders: Record<string, () => Module> = {
   sys: () => builtin("util"),
   timers: () => require("./node/timers").default,
   "timers/promises": () => builtin("timers").promises,
+  tls: () => require("./node/tls").default,
   undici: () => require("./node/undici").default,
   url: () => require("./node/url").default,
   util: () => require("./node/util").default,
@@ -60,7 +64,8 @@ const loaders: Record<string, () => Module> = {
 };
 
 for (const name of "Duplex PassThrough Readable Transform Writable".split(" ")) loaders[`_stream_${name.toLowerCase()}`] = () => builtin("stream")[name];
-for (const name of "dns dns/promises http2 tls".split(" ")) loaders[name] = () => unavailableModule(name);
+for (const name of "agent client common incoming outgoing server".split(" ")) loaders[`_http_${name}`] = () => ({ ...builtin("http"), ...require("./node/http").internals });
+for (const name of ["_tls_common", "_tls_wrap"]) loaders[name] = () => builtin("tls");
 
 export const builtinNames = Object.keys(loaders);
 

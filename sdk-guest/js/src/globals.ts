@@ -51,6 +51,8 @@ export function installGlobals(): void {
     ...exportsOf(() => require("./web/streams"), "TextDecoderStream TextEncoderStream"),
     ...exportsOf(() => require("./web/streams"), "ByteLengthQueuingStrategy CountQueuingStrategy"),
     ...exportsOf(() => require("./web/channel"), "MessageChannel MessagePort MessageEvent"),
+    ...exportsOf(() => require("./web/crypto"), "Crypto CryptoKey SubtleCrypto"),
+    WebSocket: () => require("./web/websocket").WebSocket,
     crypto: () => require("./web/crypto").webcrypto,
     Intl: () => require("./web/intl"),
     structuredClone: () => require("@ungap/structured-clone").default,

@@ -65,7 +65,7 @@ const misdeeds = {
   throwLater: () => (setTimeout(explode), sleep(60_000)),
   reject: () => (Promise.reject(new Error("forgotten")), sleep(60_000)),
   spawn: () => execSync("true"),
-  listen: () => http.createServer().listen(0),
+  listen: () => new Promise((resolve) => http.createServer().listen(0, resolve)),
 };
 tool("misbehave", { how: z.string() }, ({ how }) => misdeeds[how]());
 

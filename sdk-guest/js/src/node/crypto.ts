@@ -1,77 +1,46 @@
-import { adopt, Buffer, toBuffer } from "../buffer";
-import { view } from "../host";
-import { digest, equalInConstantTime, onlyHashes, random, webcrypto } from "../web/crypto";
-import { unavailableModule } from "./unavailable";
+import * as constants from "unenv/node/internal/crypto/constants";
+import { X509Certificate } from "../crypto/certificate";
+import { Cipheriv, Decipheriv, getCipherInfo } from "../crypto/cipher";
+import { ciphers } from "../crypto/cipher-modes";
+import { binary, callable, equalInConstantTime, isBinary } from "../crypto/compute";
+import { derivations, diffieHellman, ECDH } from "../crypto/derive";
+import { generateKeyPair, generateKeyPairSync, secretGenerators } from "../crypto/generate";
+import { Hash, hash, hashNames, Hmac } from "../crypto/hash";
+import { createPrivateKey, createPublicKey, createSecretKey, curveNames, KeyObject } from "../crypto/keys";
+import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "../crypto/random";
+import { privateDecrypt, privateEncrypt, publicDecrypt, publicEncrypt, Sign, sign, Verify, verify } from "../crypto/sign";
+import { coded, invalidType } from "../errors";
+import { webcrypto } from "../web/crypto";
+import { unavailableExports } from "./unavailable";
 
-type Data = string | ArrayBufferView;
-
-class Hash {
-  #pieces: Buffer[] = [];
-
-  constructor(
-    private readonly name: string,
-    private readonly key?: Buffer,
-  ) {
-    digest(name, new Uint8Array(0)); // An unknown algorithm fails here, as on Node.
-  }
-
-  update(data: Data, encoding?: BufferEncoding): this {
-    this.#pieces.push(Buffer.from(toBuffer(data, encoding)));
-    return this;
-  }
-
-  copy(): Hash {
-    return new Hash(this.name, this.key).update(Buffer.concat(this.#pieces));
-  }
-
-  digest(encoding?: BufferEncoding | "buffer"): Buffer | string {
-    const sum = adopt(digest(this.name, Buffer.concat(this.#pieces), this.key));
-    return encoding && encoding !== "buffer" ? sum.toString(encoding) : sum;
-  }
+function timingSafeEqual(buf1: unknown, buf2: unknown): boolean {
+  const [a, b] = Object.entries({ buf1, buf2 }).map(([name, value]) => {
+    if (!isBinary(value)) throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
+    return binary(value, name);
+  });
+  if (a.length !== b.length) throw coded(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length");
+  return equalInConstantTime(a, b);
 }
 
-function randomBytes(length: number, done?: (error: null, data: Buffer) => void): Buffer | undefined {
-  const data = adopt(random(length));
-  if (!done) return data;
-  queueMicrotask(() => done(null, data));
-  return undefined;
-}
+const crypto: Record<string, unknown> = {
+  ...unavailableExports("crypto", "createDiffieHellman createDiffieHellmanGroup getDiffieHellman DiffieHellman DiffieHellmanGroup", "agree on keys with ECDH or X25519"),
+  ...unavailableExports("crypto", "checkPrime checkPrimeSync generatePrime generatePrimeSync setEngine setFips secureHeapUsed Certificate Cipher Decipher"),
+  ...derivations,
+  ...secretGenerators,
+  KeyObject, X509Certificate, constants: { ...constants }, webcrypto, subtle: webcrypto.subtle,
+  createPrivateKey, createPublicKey, createSecretKey, generateKeyPair, generateKeyPairSync, diffieHellman,
+  hash, sign, verify, privateDecrypt, privateEncrypt, publicDecrypt, publicEncrypt, timingSafeEqual, getCipherInfo,
+  getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID,
+  getHashes: (): string[] => [...hashNames.filter((name) => /^(md5|ripemd|sha\d)/.test(name)).map((name) => `RSA-${name.toUpperCase().replace("512-", "512/")}`), ...hashNames],
+  getCiphers: (): string[] => [...ciphers.keys()].toSorted(),
+  getCurves: (): string[] => Object.values(curveNames).toSorted(),
+  getFips: (): number => 0,
+};
 
-function randomFillSync<T extends ArrayBufferView>(target: T, offset = 0, length = target.byteLength - offset): T {
-  view(target).set(random(length), offset);
-  return target;
+for (const [name, Class] of Object.entries<new (...args: Loose[]) => object>({ Hash, Hmac, Sign, Verify, Cipheriv, Decipheriv, ECDH })) {
+  crypto[name] = callable(Class);
+  crypto[`create${name}`] = (...args: unknown[]) => new Class(...args);
 }
+for (const old of ["pseudoRandomBytes", "prng", "rng"]) Object.defineProperty(crypto, old, { value: randomBytes, writable: true, configurable: true });
 
-function randomInt(min: number, max?: number): number {
-  if (max === undefined) return randomInt(0, min);
-  const range = max - min;
-  if (!(range > 0 && range <= 2 ** 48)) throw new RangeError('The value of "max" is out of range');
-  for (;;) {
-    const drawn = adopt(random(6)).readUIntBE(0, 6);
-    if (drawn < 2 ** 48 - (2 ** 48 % range)) return min + (drawn % range);
-  }
-}
-
-function timingSafeEqual(a: ArrayBufferView, b: ArrayBufferView): boolean {
-  if (a.byteLength !== b.byteLength) throw new RangeError("Input buffers must have the same byte length");
-  return equalInConstantTime(view(a), view(b));
-}
-
-export default unavailableModule(
-  "crypto",
-  {
-    ...webcrypto,
-    webcrypto,
-    Hash,
-    randomBytes,
-    randomFillSync,
-    randomInt,
-    timingSafeEqual,
-    createHash: (name: string): Hash => new Hash(name),
-    createHmac: (name: string, key: Data): Hash => new Hash(name, toBuffer(key)),
-    hash: (name: string, data: Data, encoding: BufferEncoding = "hex") => new Hash(name).update(data).digest(encoding),
-    getHashes: (): string[] => ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"],
-    getFips: (): number => 0,
-  },
-  onlyHashes,
-);
+export default crypto;

@@ -1,19 +1,27 @@
-// The part of net that needs no socket.
+import { callable } from "../crypto/compute";
+import { validateInteger, validateType } from "../errors";
+import { BlockList, isIP, isIPv4, isIPv6, SocketAddress } from "../net/address";
+import { serverExports } from "../net/server";
+import { connect, normalizeArgs, Socket } from "../net/socket";
+import { noListening, unavailableExports } from "./unavailable";
 
-function isIPv4(text: string): boolean {
-  const parts = String(text).split(".");
-  return parts.length === 4 && parts.every((part) => /^(0|[1-9]\d{0,2})$/.test(part) && Number(part) < 256);
-}
+// Libraries tune these as they load. The gate chooses among a host's addresses.
+let selectsFamily = true;
+let attemptTimeout = 250;
 
-const isIPv6 = (text: string): boolean => /^[\da-f:.]+$/i.test(text) && URL.canParse(`http://[${text}]`);
+const Callable = callable(Socket);
 
 export default {
-  isIPv4,
-  isIPv6,
-  isIP: (text: string): number => (isIPv4(text) ? 4 : isIPv6(text) ? 6 : 0),
-  // Libraries tune these as they load. The real connections are the gate's.
-  getDefaultAutoSelectFamily: (): boolean => true,
-  getDefaultAutoSelectFamilyAttemptTimeout: (): number => 250,
-  setDefaultAutoSelectFamily(): void {},
-  setDefaultAutoSelectFamilyAttemptTimeout(): void {},
+  ...serverExports("net", "connection"),
+  ...unavailableExports("net", "_createServerHandle _setSimultaneousAccepts", noListening),
+  BlockList, SocketAddress, isIP, isIPv4, isIPv6, connect, createConnection: connect, Socket: Callable, Stream: Callable, _normalizeArgs: normalizeArgs,
+  getDefaultAutoSelectFamily: (): boolean => selectsFamily,
+  getDefaultAutoSelectFamilyAttemptTimeout: (): number => attemptTimeout,
+  setDefaultAutoSelectFamily(value: boolean): void {
+    validateType(value, "value", "boolean");
+    selectsFamily = value;
+  },
+  setDefaultAutoSelectFamilyAttemptTimeout(value: number): void {
+    attemptTimeout = Math.max(validateInteger(value, "value", 1, 2 ** 31 - 1), 10);
+  },
 };

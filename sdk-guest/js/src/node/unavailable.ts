@@ -1,17 +1,11 @@
 // What a sandbox cannot offer loads without complaint, and throws when it is used.
 
 export const noPrograms = "a plugin cannot start other programs";
-const noSockets = "a plugin reaches the network only through fetch, http and https";
 
 const reasons: Record<string, string> = {
   child_process: noPrograms,
   cluster: noPrograms,
   worker_threads: "a plugin has one thread",
-  net: noSockets,
-  tls: noSockets,
-  dgram: noSockets,
-  dns: noSockets,
-  http2: noSockets,
 };
 
 export const noListening = "a plugin cannot listen for connections";

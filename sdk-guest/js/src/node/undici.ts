@@ -1,37 +1,63 @@
-// Stands in for the undici package, which opens sockets of its own. Its dispatchers have nothing to do:
-// connections and proxies are the gate's.
+// Stands in for the undici package, whose own code needs WebAssembly and would go round the HTTP gate.
 
-import { FormData } from "../web/blob";
+import { Agent, Client, Dispatcher } from "../net/undici-dispatcher";
+import { errors } from "../net/undici-errors";
+import { DecoratorHandler, interceptors } from "../net/undici-interceptors";
+import { File, FormData } from "../web/blob";
+import { MessageEvent } from "../web/channel";
 import { fetch, Request, Response } from "../web/fetch";
 import { Headers } from "../web/headers";
-import { unavailableModule } from "./unavailable";
+import { CloseEvent, ErrorEvent, WebSocket } from "../web/websocket";
+import { unavailable, unavailableExports } from "./unavailable";
 
-class Dispatcher {
-  compose = (): this => this;
-  async close(): Promise<void> {}
-  async destroy(): Promise<void> {}
+let globalDispatcher: Dispatcher = new Agent();
+let globalOrigin: URL | undefined;
+
+class RetryAgent extends Agent {
+  constructor(agent: Dispatcher, options?: object) {
+    super();
+    this.dispatch = interceptors.retry(options)(agent.dispatch.bind(agent));
+  }
 }
 
-async function request(url: unknown, options?: object): Promise<object> {
-  const response = await fetch(url, { redirect: "manual", ...options });
-  return { statusCode: response.status, headers: Object.fromEntries(response.headers), body: response };
+/** Makes a function of one of a dispatcher's methods, which takes an address before its options. */
+function withAddress(method: "request" | "stream" | "pipeline"): (address: Loose, ...rest: Loose[]) => unknown {
+  return (address, ...rest) => {
+    const { dispatcher = globalDispatcher, ...options } = (typeof rest[0] === "function" ? undefined : rest.shift()) ?? {};
+    const url = new URL(address.href ?? (typeof address === "string" ? address : require("./url").default.format(address)));
+    return dispatcher[method]({ method: options.body ? "PUT" : "GET", path: url.pathname + url.search, ...options, origin: url.origin }, ...rest);
+  };
 }
 
-export default unavailableModule(
-  "undici",
-  {
-    fetch,
-    request,
-    FormData,
-    Headers,
-    Request,
-    Response,
-    Dispatcher,
-    Agent: Dispatcher,
-    ProxyAgent: Dispatcher,
-    EnvHttpProxyAgent: Dispatcher,
-    getGlobalDispatcher: (): Dispatcher => new Dispatcher(),
-    setGlobalDispatcher(): void {},
+const absent = `connect upgrade ping MockAgent MockClient MockPool MockCallHistory MockCallHistoryLog SnapshotAgent RetryHandler RedirectHandler
+  EventSource WebSocketStream WebSocketError getCookies getSetCookies setCookie deleteCookie parseCookie parseMIMEType serializeAMimeType`;
+
+export default {
+  ...unavailableExports("undici", absent),
+  fetch, File, FormData, Headers, Request, Response, WebSocket, CloseEvent, ErrorEvent, MessageEvent,
+  Dispatcher, Agent, Client, RetryAgent, DecoratorHandler, errors, interceptors,
+  ProxyAgent: class ProxyAgent extends Agent {},
+  EnvHttpProxyAgent: class EnvHttpProxyAgent extends Agent {},
+  Socks5ProxyAgent: class Socks5ProxyAgent extends Agent {},
+  Pool: class Pool extends Client {},
+  BalancedPool: class BalancedPool extends Client {},
+  RoundRobinPool: class RoundRobinPool extends Client {},
+  H2CClient: class H2CClient extends Client {},
+  Dispatcher1Wrapper: function (dispatcher: Dispatcher): Dispatcher {
+    return dispatcher;
   },
-  "only its fetch and request are provided",
-);
+  request: withAddress("request"),
+  stream: withAddress("stream"),
+  pipeline: withAddress("pipeline"),
+  buildConnector: () => unavailable("undici's connector", "the connections are the HTTP gate's"),
+  getGlobalDispatcher: (): Dispatcher => globalDispatcher,
+  setGlobalDispatcher: (dispatcher: Dispatcher): void => void (globalDispatcher = dispatcher),
+  getGlobalOrigin: (): URL | undefined => globalOrigin,
+  setGlobalOrigin: (origin?: string): void => void (globalOrigin = origin === undefined ? origin : new URL(origin)),
+  /** Its classes are the globals already. */
+  install(): void {},
+  cacheStores: unavailableExports("undici.cacheStores", "MemoryCacheStore SqliteCacheStore"),
+  util: unavailableExports("undici.util", "parseHeaders headerNameToString"),
+  caches: {},
+  mockErrors: {},
+};

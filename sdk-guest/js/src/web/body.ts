@@ -75,6 +75,10 @@ export class Body {
     return JSON.parse(await this.text());
   }
 
+  async formData(): Promise<FormData> {
+    return require("./form").parseForm(this.headers.get("content-type") ?? "", await this.bytes());
+  }
+
   async blob(): Promise<Blob> {
     return new Blob([await this.bytes()], { type: this.headers.get("content-type") ?? "" });
   }

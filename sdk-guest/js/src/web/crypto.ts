@@ -1,58 +1,57 @@
-// Web Crypto's randomness, digests and HMAC.
+// The classes of Web Crypto. The algorithms load on first use, since most servers want only random values.
 
-import { bytes, view } from "../host";
-import { unavailable } from "../node/unavailable";
+import { getRandomValues, randomUUID } from "../crypto/random";
+import { coded, illegalConstructor } from "../errors";
 
-type Data = ArrayBufferLike | ArrayBufferView;
-type Algorithm = string | { name: string; hash?: Algorithm };
+const invalidThis = (type: string): Error => coded(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${type}`);
 
-interface Key {
-  algorithm: Algorithm;
-  secret: Uint8Array;
+interface KeyFields {
+  type: string;
+  extractable: boolean;
+  algorithm: Loose;
+  usages: string[];
 }
 
-const nameOf = (algorithm: Algorithm): string => (typeof algorithm === "string" ? algorithm : algorithm.name);
+/** The public fields of each CryptoKey. */
+export const keyFields = new WeakMap<object, KeyFields>();
 
-export const onlyHashes = "only random bytes, hashes and HMAC are provided";
-
-export const random = (length: number): Uint8Array => bytes("random", { length });
-
-/** A hash of data, or its HMAC if there is a key. */
-export function digest(name: string, data: Uint8Array, key?: Uint8Array): Uint8Array<ArrayBuffer> {
-  return bytes("hash", { name: name.toLowerCase().replace(/^(rsa-)?sha-?/, "sha"), key: key?.toBase64() }, data);
+function sealed(name: string): new () => Loose {
+  const Class = function (): never {
+    throw illegalConstructor();
+  };
+  Object.defineProperty(Class.prototype, Symbol.toStringTag, { value: name, configurable: true });
+  return Object.defineProperty(Class, "name", { value: name }) as Loose;
 }
 
-export function equalInConstantTime(a: Uint8Array, b: Uint8Array): boolean {
-  return a.length === b.length && a.reduce((difference, byte, at) => difference | (byte ^ b[at]), 0) === 0;
-}
+export const CryptoKey = sealed("CryptoKey");
+export const SubtleCrypto = sealed("SubtleCrypto");
+export const Crypto = sealed("Crypto");
 
-function sign({ algorithm, secret }: Key, data: Data): Uint8Array<ArrayBuffer> {
-  return digest(nameOf((algorithm as { hash: Algorithm }).hash), view(data), secret);
-}
-
-const refused = (name: string): (() => never) => unavailable(`crypto.subtle.${name}`, onlyHashes);
-
-export const webcrypto = {
-  getRandomValues<T extends ArrayBufferView>(target: T): T {
-    view(target).set(random(target.byteLength));
-    return target;
-  },
-
-  randomUUID(): string {
-    const id = random(16);
-    id[6] = (id[6] & 0x0f) | 0x40;
-    id[8] = (id[8] & 0x3f) | 0x80;
-    return id.toHex().replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-  },
-
-  subtle: {
-    ...Object.fromEntries(["encrypt", "decrypt", "generateKey", "deriveKey", "deriveBits", "exportKey"].map((name) => [name, refused(name)])),
-    digest: async (algorithm: Algorithm, data: Data): Promise<ArrayBuffer> => digest(nameOf(algorithm), view(data)).buffer,
-    sign: async (_: Algorithm, key: Key, data: Data): Promise<ArrayBuffer> => sign(key, data).buffer,
-    verify: async (_: Algorithm, key: Key, mac: Data, data: Data): Promise<boolean> => equalInConstantTime(sign(key, data), view(mac)),
-    async importKey(format: string, secret: Data, algorithm: Algorithm): Promise<Key> {
-      if (format !== "raw" || nameOf(algorithm) !== "HMAC") refused(`importKey for ${nameOf(algorithm)}`)();
-      return { algorithm, secret: new Uint8Array(view(secret)) };
+for (const name of ["type", "extractable", "algorithm", "usages"] as const) {
+  Object.defineProperty(CryptoKey.prototype, name, {
+    enumerable: true,
+    configurable: true,
+    get(): unknown {
+      if (!keyFields.has(this)) throw invalidThis("CryptoKey");
+      return keyFields.get(this)![name];
     },
-  },
-};
+  });
+}
+
+const subtle = Object.create(SubtleCrypto.prototype);
+const arities = { encrypt: 3, decrypt: 3, sign: 3, verify: 4, digest: 2, generateKey: 3, deriveKey: 5, deriveBits: 2, importKey: 5, exportKey: 2, wrapKey: 4, unwrapKey: 7 };
+
+for (const [name, arity] of Object.entries(arities)) {
+  SubtleCrypto.prototype[name] = async function (this: unknown, ...args: unknown[]): Promise<unknown> {
+    if (this !== subtle) throw invalidThis("SubtleCrypto");
+    if (args.length < arity) {
+      throw coded(TypeError, "ERR_MISSING_ARGS", `Failed to execute '${name}' on 'SubtleCrypto': ${arity} arguments required, but only ${args.length} present.`);
+    }
+    return require("../crypto/subtle")[name](...args);
+  };
+}
+
+Object.assign(Crypto.prototype, { getRandomValues, randomUUID: () => randomUUID() });
+Object.defineProperty(Crypto.prototype, "subtle", { get: () => subtle, enumerable: true, configurable: true });
+
+export const webcrypto = Object.create(Crypto.prototype);

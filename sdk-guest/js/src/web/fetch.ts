@@ -1,4 +1,6 @@
+import { Buffer } from "../buffer";
 import { Exchange } from "../transport";
+import { objectURLs } from "./blob";
 import { Body } from "./body";
 import { AbortSignal } from "./events";
 import { Headers, type HeadersInit } from "./headers";
@@ -19,6 +21,10 @@ interface ResponseInit {
 
 const redirects = [301, 302, 303, 307, 308];
 const bodiless = [204, 205, 304];
+const cancelled = Symbol("cancelled");
+
+/** Options that mean something only in a browser. A request just shows them. */
+const shown = { cache: "default", credentials: "same-origin", integrity: "", keepalive: false, mode: "cors", referrer: "about:client", referrerPolicy: "", duplex: "half", destination: "" };
 
 function parseURL(input: unknown): string {
   try {
@@ -42,6 +48,8 @@ export class Request extends Body {
     this.method = (init?.method ?? base?.method ?? "GET").toUpperCase();
     this.redirect = init?.redirect ?? base?.redirect ?? "follow";
     this.signal = init?.signal ?? base?.signal ?? new AbortSignal();
+    for (const [name, usual] of Object.entries(shown)) (this as Loose)[name] = (init as Loose)?.[name] ?? (base as Loose)?.[name] ?? usual;
+    if (/^\w+:\/\/[^/]*@/.test(this.url)) throw new TypeError("Request cannot be constructed from a URL that includes credentials");
     if (body !== undefined && body !== null && (this.method === "GET" || this.method === "HEAD")) {
       throw new TypeError("Request with GET/HEAD method cannot have body.");
     }
@@ -67,6 +75,8 @@ export class Response extends Body {
     super(body, new Headers(init?.headers));
     this.status = init?.status ?? 200;
     this.statusText = init?.statusText ?? "";
+    if (!(this.status >= 200 && this.status <= 599)) throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
+    if (body !== undefined && body !== null && bodiless.includes(this.status)) throw new TypeError(`Response constructor: Invalid response status code ${this.status}`);
   }
 
   static json(value: unknown, init?: ResponseInit): Response {
@@ -80,7 +90,7 @@ export class Response extends Body {
   }
 
   static error(): Response {
-    return Object.assign(new Response(null, { status: 0 }), { type: "error" });
+    return Object.assign(new Response(), { status: 0, type: "error" });
   }
 
   get ok(): boolean {
@@ -88,7 +98,8 @@ export class Response extends Body {
   }
 
   clone(): Response {
-    return Object.assign(new Response(this.fork(), this), { url: this.url, redirected: this.redirected, type: this.type });
+    const { status, statusText, headers, url, redirected, type } = this;
+    return Object.assign(new Response(this.fork(), { headers }), { status, statusText, url, redirected, type });
   }
 
   get [Symbol.toStringTag](): string {
@@ -96,18 +107,45 @@ export class Response extends Body {
   }
 }
 
-async function* pieces(exchange: Exchange, done: () => void): AsyncGenerator<Uint8Array> {
-  try {
-    for (let piece; (piece = await exchange.read()); ) yield piece;
-  } finally {
-    exchange.abort(new TypeError("terminated"));
-    done();
-  }
+/** Not a generator, whose return would wait for a read that may never end. */
+function pieces(exchange: Exchange, signal: AbortSignal, done: () => void): AsyncIterableIterator<Uint8Array> {
+  const iterator: AsyncIterableIterator<Uint8Array> = {
+    [Symbol.asyncIterator]: () => iterator,
+    async next() {
+      try {
+        const value = await exchange.read();
+        if (value) return { value, done: false };
+      } catch (cause) {
+        done();
+        signal.throwIfAborted();
+        if (cause !== cancelled) throw new TypeError(`terminated: ${(cause as Error).message}`, { cause });
+      }
+      return iterator.return!();
+    },
+    async return() {
+      exchange.abort(cancelled);
+      done();
+      return { value: undefined, done: true };
+    },
+  };
+  return iterator;
+}
+
+/** Answers a data: or blob: address, which needs no request. */
+function local(url: string): Response {
+  const [, type, base64, data] = /^data:([^,]*?)(; *base64)?,([^#]*)/i.exec(url) ?? [];
+  if (data === undefined && !objectURLs.has(url)) throw new TypeError("fetch failed: the address holds no data");
+  if (data === undefined) return new Response(objectURLs.get(url), { statusText: "OK" });
+  const text = data.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  const headers = { "content-type": type.includes("/") ? type : `text/plain${type || ";charset=US-ASCII"}` };
+  return new Response(Buffer.from(text, base64 ? "base64" : "latin1"), { statusText: "OK", headers });
 }
 
 export async function fetch(input: unknown, init?: RequestInit): Promise<Response> {
   const request = new Request(input, init);
   const { method, url, signal } = request;
+  signal.throwIfAborted();
+  if (/^(data|blob):/.test(url)) return Object.assign(local(url), { url, type: "basic" });
   const body = await request.bytes();
   signal.throwIfAborted();
   if (!request.headers.has("accept")) request.headers.set("accept", "*/*");
@@ -121,10 +159,12 @@ export async function fetch(input: unknown, init?: RequestInit): Promise<Respons
     const head = await exchange.head;
     if (request.redirect === "error" && redirects.includes(head.status)) throw new Error("unexpected redirect");
     const empty = method === "HEAD" || bodiless.includes(head.status);
-    if (empty) abort();
-    const response = new Response(empty ? null : pieces(exchange, done), head);
-    return Object.assign(response, { url: head.url, redirected: head.url !== url.split("#")[0], type: "basic" });
+    const source = pieces(exchange, signal, done);
+    if (empty) await source.return!();
+    const response = new Response(empty ? null : source, { headers: head.headers });
+    return Object.assign(response, { status: head.status, statusText: head.statusText, url: head.url, redirected: head.url !== url.split("#")[0], type: "basic" });
   } catch (cause) {
+    abort();
     done();
     signal.throwIfAborted();
     // Node says only "fetch failed". Servers pass on the message alone, and the reader needs the cause.

@@ -1,6 +1,7 @@
 export type HeadersInit = Iterable<readonly string[]> | Record<string, string>;
 
-function checkName(name: string): string {
+function checkName(given: unknown): string {
+  const name = String(given);
   if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new TypeError(`"${name}" is an invalid header name.`);
   return name.toLowerCase();
 }
@@ -64,6 +65,10 @@ export class Headers {
 
   [Symbol.iterator](): Generator<[string, string]> {
     return this.entries();
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](_: number, options: object, inspect: (value: unknown, options: object) => string): string {
+    return `Headers ${inspect(Object.fromEntries(this), options)}`;
   }
 
   get [Symbol.toStringTag](): string {

@@ -1,0 +1,5 @@
+import * as modules from "./modules.mjs";
+import { serve } from "./scenarios.mjs";
+import * as web from "./web.mjs";
+
+serve({ ...modules, ...web });
