@@ -32,26 +32,19 @@ func (p *Plugin) CallTool(ctx context.Context, call *Call, name string, argument
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = json.RawMessage("{}")
 	}
-	var wire struct {
-		Content    []*block        `json:"content"`
-		Structured json.RawMessage `json:"structuredContent"`
-		IsError    bool            `json:"isError"`
-		Meta       mcp.Meta        `json:"_meta"`
+	params := sandbox.JSON(driver.ToolParams{Name: name, Arguments: arguments})
+	if len(params) == 0 {
+		return nil, errors.New("the request is not JSON")
 	}
-	r, err := p.request(ctx, call, driver.CallTool, driver.ToolParams{Name: name, Arguments: arguments}, &wire)
+	r, err := p.exchange(call)(ctx, driver.CallTool, params)
 	if err != nil {
 		return nil, err
 	}
-	result := &mcp.CallToolResult{IsError: wire.IsError, Meta: wire.Meta}
-	if wire.Structured != nil && string(wire.Structured) != "null" {
-		result.StructuredContent = wire.Structured
-	} else if wire.Content == nil {
-		return nil, driver.Malformed(errors.New("it has no content"))
+	result, err := toolResult(r)
+	if err != nil && json.Valid(r.JSON) && call != nil && call.Gates != nil && !call.Gates.Risk.ReadOnly() {
+		return unreadResult(r.JSON, err), nil
 	}
-	if result.Content, err = convert(wire.Content, r.content); err != nil {
-		return nil, err
-	}
-	return result, nil
+	return result, err
 }
 
 // GetPrompt fills in a prompt.

@@ -73,3 +73,50 @@ func TestTheToolGetsWhatWasConfirmed(t *testing.T) {
 		testkit.Contains(t, u.wantAsked(t, 1), "dryRun: true", "id: 9007199254740993", `"HTTP_PROXY":"b","http_proxy":"a"`)
 	})
 }
+
+func TestWhatModelsSendIsReadAsTheyMeantIt(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	note := testkit.WriteFile(t, filepath.Join(h.Work, "a"), "soup\nbread\nfruit\n")
+	s := h.Connect(testkit.ClientOptions{}, "--write", h.Work, "--tool-search")
+	for arguments, want := range map[string]string{
+		`{"path": "a", "head": "2"}`:               "soup bread",
+		`{"path": "a", "head": 2.0}`:               "soup bread",
+		`{"path": "a", "head": null}`:              "soup bread fruit",
+		`{"path": "a", "head": "", "tail": "1e0"}`: "fruit",
+		`"{\"path\": \"a\", \"head\": 1}"`:         "soup",
+		`{"kwargs": {"path": "a", "head": 1}}`:     "soup",
+	} {
+		for tool, arguments := range map[string]string{"fs_read_text_file": arguments, "mcprun_call": `{"name": "fs_read_text_file", "arguments": ` + arguments + `}`} {
+			if got, _ := callRaw(t, s, tool, arguments); strings.Join(strings.Fields(got), " ") != want {
+				t.Errorf("%s %s: got %q", tool, arguments, got)
+			}
+		}
+	}
+	s.MustFail("fs_read_text_file", args{"path": nil}, "path: must be a string, not null", "It takes path (string, required)")
+	s.MustFail("fs_read_text_file", args{"path": "a", "head": "two"}, `head: must be an integer, not the string "two"`)
+	testkit.Contains(t, s.MustCall("fs_read_multiple_files", args{"paths": "a"}), "bread")
+
+	const edits = `[{"oldText": "soup", "newText": "stew"}]`
+	s.MustFail("fs_edit_file", args{"path": "a", "edits": edits, "dryRun": "perhaps"}, "dryRun: must be true or false")
+	s.MustCall("fs_edit_file", args{"path": "a", "edits": edits, "dryRun": "True"})
+	testkit.Contains(t, testkit.ReadFile(t, note), "soup")
+	s.MustCall("fs_edit_file", args{"path": "a", "edits": edits})
+	testkit.Contains(t, testkit.ReadFile(t, note), "stew")
+	if s.MustCall("fs_write_file", args{"path": "a", "content": edits}); testkit.ReadFile(t, note) != edits {
+		t.Error("text that looks like JSON was not written as it is")
+	}
+}
+
+func TestTheUserTheLogAndTheToolSeeTheRepairedCall(t *testing.T) {
+	t.Parallel()
+	f, u := newFixture(t, testkit.NewProtocol), &user{choice: "once"}
+	f.Install("bare")
+	f.Configure("log_arguments = true")
+	const want = `{"dryRun":false,"ids":[1,2]}`
+	if got, _ := callRaw(t, f.connect(u), "bare_raw", `{"dry_run":"false","ids":"[\"1\", 2.0]"}`); got != want {
+		t.Errorf("the tool got %s", got)
+	}
+	testkit.Contains(t, u.wantAsked(t, 1), "dryRun: false", "ids: [1,2]")
+	testkit.Contains(t, strings.Join(strings.Fields(f.MustRun("log", "--json").Stdout), ""), want)
+}

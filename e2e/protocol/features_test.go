@@ -167,11 +167,11 @@ func TestBadArgumentsAndResultsAreToolErrors(t *testing.T) {
 	bothGenerations(t, func(t *testing.T, protocol string) {
 		s := home(t).Connect(testkit.ClientOptions{Protocol: protocol}, "--max-output", "0")
 		s.MustFail("everything_echo", nil, "everything_echo", `"text"`, "text (string, required)")
-		s.MustFail("everything_echo", object{"text": "a", "times": "twice"}, "times: ", `want "integer"`)
+		s.MustFail("everything_echo", object{"text": "a", "times": "twice"}, "times: must be an integer")
 		s.MustFail("everything_circular", nil, "refers to itself")
 		s.MustFail("everything_echo", object{"text": "x", "times": 9 << 20}, "at most 8 MiB")
 		s.MustFail("everything_echo", object{"text": "\x01", "times": 2 << 20}, "at most 8 MiB") // six bytes each in JSON
-		s.MustFail("everything_shaped", object{"structured": object{"n": "one"}}, "output schema", `want "integer"`)
+		s.MustFail("everything_shaped", object{"structured": object{"n": "one"}}, "output schema", "n: must be an integer")
 		s.MustFail("everything_shaped", object{"text": "just words"}, "no structured content", "just words")
 
 		const long = "{\"n\": 9007199254740993}"

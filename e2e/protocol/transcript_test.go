@@ -81,7 +81,7 @@ func TestEachRevisionsTranscriptIsUnchanged(t *testing.T) {
 			w.converse(method, nil)
 		}
 		for _, call := range []object{
-			tool("echo", object{"text": "<hi>"}), tool("echo", object{"text": 1}), tool("echoo", nil),
+			tool("echo", object{"text": "<hi>"}), tool("echo", object{"text": "a", "times": "twice"}), tool("echoo", nil),
 			tool("shaped", object{"structured": object{"n": 1}}), tool("link", nil), tool("test_audio_content", nil),
 			tool("test_error_handling", nil), tool("test_tool_with_progress", nil), tool("test_tool_with_logging", nil),
 			tool("test_sampling", object{"prompt": "?"}), tool("ask", object{"message": "?"}),

@@ -76,7 +76,6 @@ func TestABadServerGetsAClearErrorAndHarmsNoOther(t *testing.T) {
 		`unsupported content type "text/html"`: send("text/html", "<h1>Sign in to the Wi-Fi</h1>"),
 		"failed to decode response":            send(js, "\x00\x1b[2Jjunk"),
 		"failed to decode event":               send(stream, "data: junk\n\n"),
-		"result is malformed":                  send(js, result+`{"content":7}}`),
 		"too many parts":                       send(js, result+`{"content":[`+strings.Repeat("{},", 1<<20)+`{}]}}`),
 		"over the limit of 64 MiB":             send(js, result+`"`+strings.Repeat("a", 65<<20)+`"}`),
 		"no such page":                         send(js, `{"jsonrpc":"2.0","id":ID,"error":{"code":-32602,"message":"no such page"}}`),

@@ -26,7 +26,7 @@ func (c *Cache) Listing(raw json.RawMessage) *dialect.Listing {
 	return cached(&c.listings, raw, dialect.Portable)
 }
 
-// Output is dialect.PortableOutput.
+// Output is dialect.PortableOutput, with room for a notice.
 func (c *Cache) Output(raw json.RawMessage) json.RawMessage {
-	return cached(&c.outputs, raw, dialect.PortableOutput)
+	return cached(&c.outputs, raw, func(raw json.RawMessage) json.RawMessage { return dialect.AllowNotice(dialect.PortableOutput(raw)) })
 }

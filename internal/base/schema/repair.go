@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	fastjson "github.com/segmentio/encoding/json"
@@ -14,22 +13,16 @@ import (
 
 // Repair gives arguments the one reading that every decoder will agree on. A
 // key that differs from a declared one only in case or separators is respelled,
-// at any depth, and two spellings of one key are an error. All other bytes stay
-// as they were sent. unknown holds the paths of the first few keys that the
-// schema has no place for.
+// at any depth, and two spellings of one key are an error. An integer such as 2.0
+// is spelled 2. All other bytes stay as they were sent. unknown holds the paths
+// of the first few keys that the schema has no place for.
 func (s *Schema) Repair(args json.RawMessage) (repaired json.RawMessage, unknown []string, err error) {
 	if !json.Valid(args) {
 		return nil, nil, errors.New("they are not JSON")
 	}
-	r := &repair{in: args, tokens: fastjson.NewTokenizer(args), shapes: shapes{schema: s, left: maxSchemaSteps}}
-	r.tokens.Next()
-	if err := r.value(r.shapes.of([]*jsonschema.Schema{s.root})); err != nil {
-		return nil, nil, err
-	}
-	if r.out == nil {
-		return args, r.unknown, nil
-	}
-	return append(r.out, args[r.copied:]...), r.unknown, nil
+	r := &repair{in: args, shapes: shapes{schema: s, left: maxSchemaSteps}}
+	repaired, err = r.run(s.root)
+	return repaired, r.unknown, err
 }
 
 // maxUnknown is as many keys as a note can name and still be read.
@@ -43,6 +36,18 @@ type repair struct {
 	shapes  shapes
 	path    []string
 	unknown []string
+}
+
+func (r *repair) run(root *jsonschema.Schema) ([]byte, error) {
+	r.tokens = fastjson.NewTokenizer(r.in)
+	r.tokens.Next()
+	if err := r.value(r.shapes.of([]*jsonschema.Schema{root})); err != nil {
+		return nil, err
+	}
+	if r.out == nil {
+		return r.in, nil
+	}
+	return append(r.out, r.in[r.copied:]...), nil
 }
 
 // replace writes text in place of the current token.
@@ -65,6 +70,11 @@ func (r *repair) value(s *shape) error {
 			if err := r.inside(strconv.Itoa(i), r.shapes.item(s)); err != nil {
 				return err
 			}
+		}
+	}
+	if r.tokens.Kind().Class() == fastjson.Num && slices.Contains(s.types, "integer") && !slices.Contains(s.types, "number") {
+		if whole, changed := asWhole(r.tokens.Value); changed {
+			r.replace(whole)
 		}
 	}
 	return nil
@@ -121,12 +131,4 @@ func (r *repair) object(s *shape) error {
 	return nil
 }
 
-// place names a key of the current object by the end of its path.
-func (r *repair) place(key string) string {
-	const maxSteps = 6
-	steps := append(slices.Clone(r.path[max(0, len(r.path)-maxSteps):]), key)
-	for i, step := range steps {
-		steps[i] = fmt.Sprintf("%.60s", step)
-	}
-	return strings.Join(steps, "/")
-}
+func (r *repair) place(key string) string { return place(append(slices.Clip(r.path), key)) }

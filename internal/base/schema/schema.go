@@ -1,23 +1,15 @@
 package schema
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/mcprun/mcprun/internal/base/dialect"
 )
-
-// maxComplaint keeps a validation error short: it quotes the wrong value.
-const maxComplaint = 500
 
 // A Schema is a plugin's JSON Schema, ready to check values.
 type Schema struct {
@@ -121,69 +113,4 @@ func (s *Schema) dropInverted(loosened map[*jsonschema.Schema]bool) {
 			}
 		}
 	}
-}
-
-// Check reports how a decoded JSON value breaks the schema. It gives up on
-// patterns that would take it past ctx's deadline.
-func (s *Schema) Check(ctx context.Context, value any) error {
-	if s.err != nil {
-		return fmt.Errorf("the plugin's schema is not valid: %w", s.err)
-	}
-	if err := s.afford(ctx, value); err != nil {
-		return err
-	}
-	if err := s.resolved.Validate(value); err != nil {
-		return errors.New(complaint(err.Error()))
-	}
-	return nil
-}
-
-// complaint turns "validating root: validating /properties/a/items: type: …"
-// into "a/items: type: …".
-func complaint(message string) string {
-	place := ""
-	for {
-		rest, nested := strings.CutPrefix(message, "validating ")
-		if !nested {
-			break
-		}
-		place, message, _ = strings.Cut(rest, ": ")
-	}
-	if place = strings.TrimPrefix(strings.ReplaceAll(place, "/properties/", "/"), "/"); place != "root" && place != "" {
-		message = place + ": " + message
-	}
-	message = strings.ReplaceAll(message, "<invalid reflect.Value>", "null")
-	if len(message) > maxComplaint {
-		message = strings.ToValidUTF8(message[:maxComplaint/2]+"…"+message[len(message)-maxComplaint/2:], "")
-	}
-	return message
-}
-
-// Usage names the arguments, the required ones first.
-func (s *Schema) Usage() string {
-	var required, optional []string
-	for _, name := range slices.Sorted(maps.Keys(s.root.Properties)) {
-		kind := "any type"
-		if property := s.root.Properties[name]; property != nil && property.Type != "" {
-			kind = property.Type
-		}
-		if slices.Contains(s.root.Required, name) {
-			required = append(required, name+" ("+kind+", required)")
-		} else {
-			optional = append(optional, name+" ("+kind+")")
-		}
-	}
-	if len(s.root.Properties) == 0 {
-		return "Its schema names no arguments."
-	}
-	return "It takes " + strings.Join(append(required, optional...), ", ") + "."
-}
-
-// CheckJSON is Check for a value that is not decoded yet.
-func (s *Schema) CheckJSON(ctx context.Context, value json.RawMessage) error {
-	var decoded any
-	if err := json.Unmarshal(value, &decoded); err != nil {
-		return err
-	}
-	return s.Check(ctx, decoded)
 }

@@ -22,12 +22,12 @@ func TestSchemaChecksWhatItCanAndSurvivesTheRest(t *testing.T) {
 	)
 	for _, c := range []struct{ schema, value, complaint string }{
 		{tree, `{"kids": [{"kids": [{"n": 1}]}]}`, ""},
-		{tree, `{"kids": [{"kids": [{"n": "1"}]}]}`, `n: type: 1 has type "string", want "integer"`},
-		{tree, `{"n": null}`, `n: type: null has type "null"`},
+		{tree, `{"kids": [{"kids": [{"n": "1"}]}]}`, `kids/0/kids/0/n: must be an integer, not the string "1"`},
+		{tree, `{"n": null}`, `n: must be an integer, not null`},
 		{lookahead, `{"s": "a"}`, ""},
-		{lookahead, `{"s": 1}`, `want "string"`},
+		{lookahead, `{"s": 1}`, "must be a string"},
 		{draft7, `{"a": 1}`, ""},
-		{draft7, `{"a": 2}`, "enum"},
+		{draft7, `{"a": 2}`, "must be 1, not 2"},
 		{elsewhere, `{"a": 2}`, ""},
 		{elsewhere, `{}`, "required"},
 		{`{"$ref": "#"}`, `{}`, endless},

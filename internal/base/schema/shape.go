@@ -19,6 +19,8 @@ type shape struct {
 	names map[string][]string
 	// free is set if keys that are not declared have a meaning too, as in a map.
 	free bool
+	// types holds those that any branch names.
+	types []string
 
 	members     map[string]*shape
 	other, item *shape
@@ -92,6 +94,11 @@ func (ss *shapes) of(nodes []*jsonschema.Schema) *shape {
 
 func (s *shape) add(n *jsonschema.Schema) {
 	s.nodes = append(s.nodes, n)
+	for _, name := range typesOf(n) {
+		if !slices.Contains(s.types, name) {
+			s.types = append(s.types, name)
+		}
+	}
 	if n.Properties != nil && s.names == nil {
 		s.names = map[string][]string{}
 	}

@@ -52,7 +52,7 @@ func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, 
 		err = guard.ErrStopped
 	}
 	if err == nil {
-		err = output.Tidy(result)
+		output.Tidy(result)
 	}
 	err = client.WithVisits(err)
 	denials := c.explainDenials(r, err != nil || result.IsError)

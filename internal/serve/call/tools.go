@@ -36,9 +36,6 @@ func (c *Chain) CallTool(ctx context.Context, from relay.Caller, name string, ar
 
 // dispatch is CallTool under a lineup that the caller holds.
 func (c *Chain) dispatch(ctx context.Context, from relay.Caller, l *lineup.Lineup, name string, args json.RawMessage) (*mcp.CallToolResult, error) {
-	if len(args) == 0 || string(args) == "null" {
-		args = json.RawMessage("{}")
-	}
 	r := &guard.Request{Shared: c.shared, Caller: from, Method: guard.CallTool, Lineup: l, Tool: l.Tool(name), Args: args}
 	if r.Tool != nil {
 		return c.pass(ctx, r, func(ctx context.Context, call *runtime.Call) (*mcp.CallToolResult, error) {

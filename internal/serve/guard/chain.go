@@ -22,9 +22,8 @@ type Chain []Guard
 func ForPlugins() Chain {
 	return Chain{
 		Audit,
-		repair,
 		pageForModel,
-		validate,
+		checkArguments,
 		new(rateWindows).limitRate,
 		new(recentCalls).dedupe,
 		confirm,
@@ -37,7 +36,7 @@ func ForPlugins() Chain {
 }
 
 // ForBuiltins returns the guards of mcprun's own tools.
-func ForBuiltins() Chain { return Chain{repair, validate} }
+func ForBuiltins() Chain { return Chain{checkArguments} }
 
 // Run passes r through the guards, and then to last.
 func (c Chain) Run(ctx context.Context, r *Request, last Next) (*mcp.CallToolResult, error) {

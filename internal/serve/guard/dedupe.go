@@ -100,9 +100,9 @@ func (rc *recentCalls) end(key string, call *recentCall, result *mcp.CallToolRes
 		delete(rc.calls, key)
 		return
 	}
-	size := len(output.Encode(result.StructuredContent)) + output.Size(result.Content)
-	if rc.bytes+size > maxDedupeBytes {
-		result, size = output.Failure("The first call ran, but its result was too large to keep."), 0
+	size := output.Weight(result)
+	if rc.bytes+size > maxDedupeBytes && !result.IsError {
+		result, size = output.Unsent("The first call ran, but its result was too large to keep."), 0
 	}
 	call.result, call.ended, rc.bytes = result, time.Now(), rc.bytes+size
 	time.AfterFunc(dedupeTime, func() {

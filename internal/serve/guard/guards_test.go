@@ -40,10 +40,9 @@ func TestAuditLogsWhatTheOtherGuardsDecided(t *testing.T) {
 
 func TestArgumentsAreRepairedAndChecked(t *testing.T) {
 	f := newFixture(t, "")
-	f.expect(repair, f.request("read", `{"dry_run":true}`), runs)
-	f.expect(repair, f.request("read", `{"dry_run":true,"dryRun":false}`), refused, "two spellings")
-	f.expect(validate, f.request("read", `{"dryRun":false}`), runs)
-	f.expect(validate, f.request("read", `{"dryRun":"maybe"}`), refused, "Invalid arguments")
+	f.expect(checkArguments, f.request("read", `{"dry_run":"true"}`), runs)
+	f.expect(checkArguments, f.request("read", `{"dry_run":true,"dryRun":false}`), refused, "two spellings")
+	f.expect(checkArguments, f.request("read", `{"dryRun":"maybe"}`), refused, "Invalid arguments")
 	if f.ran[0] != `{"dryRun":true}` {
 		t.Errorf("the tool got %s", f.ran[0])
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/mcprun/mcprun/internal/serve/output"
 )
 
-// Page cuts a result's text at the output budget, and holds the rest.
+// Page cuts a result at the output budget, and holds the rest.
 func Page(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	result, err := next(ctx, r)
 	budget := r.Lineup.Guards.MaxOutput.Value
@@ -21,5 +21,5 @@ func Page(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, erro
 		}
 		result = output.Failure("%v", err)
 	}
-	return r.Pages.First(result, budget, r.Tool.OutputSchema != nil), nil
+	return r.Pages.First(result, budget, fitsListed(ctx, r)), nil
 }

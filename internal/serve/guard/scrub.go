@@ -21,22 +21,7 @@ func filtered(ctx context.Context, r *Request, next Next, filter func(string) st
 	if err != nil {
 		return nil, Reword(err, filter(err.Error()))
 	}
-	for _, block := range result.Content {
-		switch b := block.(type) {
-		case *mcp.TextContent:
-			b.Text = filter(b.Text)
-			output.Filter(map[string]any(b.Meta), filter)
-		case *mcp.EmbeddedResource:
-			b.Resource.URI, b.Resource.Text = filter(b.Resource.URI), filter(b.Resource.Text)
-			output.Filter(map[string]any(b.Meta), filter)
-			output.Filter(map[string]any(b.Resource.Meta), filter)
-		case *mcp.ResourceLink:
-			b.URI, b.Name, b.Title, b.Description = filter(b.URI), filter(b.Name), filter(b.Title), filter(b.Description)
-			output.Filter(map[string]any(b.Meta), filter)
-		}
-	}
-	output.Filter(result.StructuredContent, filter)
-	output.Filter(map[string]any(result.Meta), filter)
+	output.FilterResult(result, filter)
 	return result, nil
 }
 

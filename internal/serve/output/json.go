@@ -1,12 +1,12 @@
 package output
 
 import (
-	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/mcprun/mcprun/internal/serve/intake"
 )
@@ -62,11 +62,8 @@ func withPlainNumbers(value any) any {
 // Encode writes a decoded JSON value as people would read it, without
 // escaping <, > and &.
 func Encode(value any) json.RawMessage {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it came from JSON
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
+	data, _ := fastjson.Append(nil, value, fastjson.SortMapKeys) // it came from JSON
+	return data
 }
 
 // Filter rewrites the strings of a decoded JSON value in place, the names

@@ -1,121 +1,123 @@
 package output
 
 import (
-	"fmt"
-	"slices"
+	"math"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/base/term"
 )
 
 const (
-	// ReadMoreTool is the tool that takes a cursor.
-	ReadMoreTool = "mcprun_read_more"
 	// noticeRoom is the part of a page that is left for the notice at its end.
 	noticeRoom = 160
+	// blockCost is the JSON around each further block, so that a great many empty ones count.
+	blockCost = 32
+	// Images, audio and files are not read as text, and have a budget of their
+	// own. maxMediaBytes is 7 MiB of base64, in a message of at most 8 MiB.
+	maxMediaBytes = 7 << 20 / 4 * 3
+	// maxMediaBlocks is as many images as Claude's API takes at their full size.
+	maxMediaBlocks = 20
 )
 
-// First cuts a result's text at the budget, and holds the rest.
-func (h *Pages) First(result *mcp.CallToolResult, budget int, hasSchema bool) *mcp.CallToolResult {
-	paged := *result
-	// Structured content cannot be cut. A tool that promised it must send it whole.
-	if paged.StructuredContent != nil && !hasSchema {
-		if text := Encode(paged.StructuredContent); utf8.RuneCount(text) > budget {
-			if paged.StructuredContent = nil; string(Encode(ObjectIn(paged.Content))) != string(text) {
-				paged.Content = slices.Concat(paged.Content, Text(string(text)).Content)
-			}
+// cut returns the page that starts at p, and where the next one does, if any.
+// It changes no block.
+func (p place) cut(budget int) (page []mcp.Content, end place) {
+	room := budget
+	if p.left > budget {
+		room = max(budget-noticeRoom, (budget+1)/2)
+	}
+	var media mediaBudget
+	for p.first != nil {
+		text, size := textOf(p.first), math.MaxInt
+		if len(text)/utf8.UTFMax <= budget { // A long one is not counted again for each of its pages.
+			size = cost(p.first)
 		}
-	}
-	if !fits(paged.Content, budget) {
-		var rest string
-		paged.Content, rest = splitContent(paged.Content, pageSize(budget))
-		left := utf8.RuneCountInString(rest)
-		paged.Content = append(paged.Content, notice(h.hold(rest, left), left))
-	}
-	return &paged
-}
-
-// Next returns the page at a cursor.
-func (h *Pages) Next(cursor string, budget int) *mcp.CallToolResult {
-	at, ok := h.find(strings.Trim(cursor, `" `))
-	if !ok {
-		return Failure("The cursor %.40q is unknown or has expired. Call the tool again for a new one.", cursor)
-	}
-	if at.left <= budget {
-		return Text(at.text)
-	}
-	part, rest := cutPage(at.text, pageSize(budget))
-	left := at.left - utf8.RuneCountInString(part)
-	result := Text(part)
-	result.Content = append(result.Content, notice(h.advance(at, rest, left), left))
-	return result
-}
-
-// pageSize leaves room for the notice, unless that would leave little else.
-func pageSize(budget int) int { return max(budget-noticeRoom, (budget+1)/2) }
-
-func notice(cursor string, left int) mcp.Content {
-	return &mcp.TextContent{Text: fmt.Sprintf("[%d more characters. To continue, call %s with cursor=%q.]", left, ReadMoreTool, cursor)}
-}
-
-// textOf returns what a block adds to the model's text.
-func textOf(block mcp.Content) string {
-	switch b := block.(type) {
-	case *mcp.TextContent:
-		return b.Text
-	case *mcp.EmbeddedResource:
-		return b.Resource.Text
-	}
-	return ""
-}
-
-func fits(content []mcp.Content, budget int) bool {
-	for _, block := range content {
-		text := textOf(block)
-		if len(text) > utf8.UTFMax*budget {
-			return false
-		}
-		budget -= utf8.RuneCountInString(text)
-	}
-	return budget >= 0
-}
-
-// splitContent returns the blocks that hold the first size characters, with
-// every block that is not text, and the remaining text. It changes no block.
-func splitContent(content []mcp.Content, size int) (first []mcp.Content, rest string) {
-	var later []string
-	for _, block := range content {
-		text := textOf(block)
-		resource, embedded := block.(*mcp.EmbeddedResource)
-		part, left := "", text
-		if later == nil {
-			part, left = cutPage(text, size)
-			size -= utf8.RuneCountInString(part)
-		}
+		// A block is cut only if keeping it whole would leave much of a page empty.
+		cuts := text != "" && (len(page) == 0 || size > budget/2 && room > budget/4)
 		switch {
-		case left == "":
-			first = append(first, block)
-			continue
-		case part != "":
-			// Even a resource goes on as plain text: a cut one would pass for whole.
-			first = append(first, &mcp.TextContent{Text: part})
-		case embedded:
-			left = resource.Resource.URI + ":\n" + left
+		case size > room && cuts:
+			return p.cutInside(page, room)
+		case !media.take(p.first) || size > room && len(page) > 0:
+			return page, p
 		}
-		later = append(later, left)
+		page, p, room = append(page, p.first), p.following(p.left-size), room-size-blockCost
 	}
-	return first, strings.Join(later, "\n")
+	return page, p
 }
 
-// cutPage cuts text after at most size characters, at the end of a line if one
-// is in the page's second half.
-func cutPage(text string, size int) (part, rest string) {
-	part, rest = CutChars(text, size)
-	if end := strings.LastIndexByte(part, '\n') + 1; rest != "" && end > len(part)/2 {
-		return text[:end], text[end:]
+// cutInside ends a page in the text of p's first block. Even a resource goes on
+// as plain text: a cut one would pass for whole.
+func (p place) cutInside(page []mcp.Content, room int) ([]mcp.Content, place) {
+	text, f := textOf(p.first), fieldsOf(p.first)
+	head := &mcp.TextContent{Annotations: *f.annotations, Meta: *f.meta}
+	if embedded, ok := p.first.(*mcp.EmbeddedResource); ok {
+		text = embedded.Resource.URI + ":\n" + text
+		p.left += utf8.RuneCountInString(text) + cost(head) - cost(p.first)
 	}
-	return part, rest
+	part, rest := CutChars(text, max(room-cost(head), 1))
+	if end := strings.LastIndexByte(part, '\n') + 1; rest != "" && end > len(part)/2 {
+		part, rest = text[:end], text[end:]
+	}
+	head.Text = part
+	tail := &mcp.TextContent{Annotations: head.Annotations}
+	left := p.left - cost(head) + cost(tail)
+	if tail.Text = rest; rest == "" {
+		return append(page, head), p.following(left - cost(tail))
+	}
+	return append(page, head), place{first: tail, rest: p.rest, left: left}
+}
+
+// following returns the place after p's first block, given the cost of all that follows.
+func (p place) following(left int) place {
+	if len(p.rest) == 0 {
+		return place{}
+	}
+	return place{first: p.rest[0], rest: p.rest[1:], left: left - blockCost}
+}
+
+// blocks is for a notice, since images and files are no characters.
+func (p place) blocks() string {
+	if len(p.rest) == 0 && mediaOf(p.first) == nil {
+		return ""
+	}
+	return ", in " + term.Count(1+len(p.rest), "block")
+}
+
+// cost is about how many characters a block takes, without its binary data.
+func cost(block mcp.Content) int {
+	size := utf8.RuneCountInString(textOf(block))
+	switch b := block.(type) {
+	case *mcp.ResourceLink:
+		return chars(b)
+	case *mcp.EmbeddedResource:
+		size += len(b.Resource.URI) + len(b.Resource.MIMEType) + blockCost
+	case *mcp.ImageContent:
+		size += len(b.MIMEType)
+	case *mcp.AudioContent:
+		size += len(b.MIMEType)
+	}
+	if meta := metaOf(block); meta != nil {
+		size += chars(meta)
+	}
+	if annotations := *fieldsOf(block).annotations; annotations != nil {
+		size += chars(annotations)
+	}
+	return size
+}
+
+func chars(value any) int { return utf8.RuneCount(Encode(value)) }
+
+type mediaBudget struct{ bytes, blocks int }
+
+// take reports whether a page still has room for a block's binary data.
+func (m *mediaBudget) take(block mcp.Content) bool {
+	if data := mediaOf(block); data != nil {
+		m.bytes, m.blocks = m.bytes+len(data), m.blocks+1
+	}
+	return m.bytes <= maxMediaBytes && m.blocks <= maxMediaBlocks
 }
 
 // CutChars cuts text after n characters.

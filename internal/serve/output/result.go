@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprun/mcprun/internal/base/dialect"
 )
 
 // Failure returns a tool error.
@@ -18,25 +20,6 @@ func Text(text string) *mcp.CallToolResult {
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }
 
-// Size returns the bytes of what the model is given to read or look at.
-func Size(content []mcp.Content) (size int) {
-	for _, block := range content {
-		switch b := block.(type) {
-		case *mcp.TextContent:
-			size += len(b.Text)
-		case *mcp.ImageContent:
-			size += len(b.Data)
-		case *mcp.AudioContent:
-			size += len(b.Data)
-		case *mcp.EmbeddedResource:
-			size += len(b.Resource.Text) + len(b.Resource.Blob)
-		case *mcp.ResourceLink:
-			size += len(b.URI) + len(b.Name) + len(b.Description)
-		}
-	}
-	return size
-}
-
 // Texts returns the text of each text block.
 func Texts(content []mcp.Content) []string {
 	all := []string{}
@@ -46,4 +29,12 @@ func Texts(content []mcp.Content) []string {
 		}
 	}
 	return all
+}
+
+// Unsent stands in for the result of a write that ran, and that cannot be sent.
+// It is no error, or the model would make the change again.
+func Unsent(note string) *mcp.CallToolResult {
+	result := Text(note)
+	result.StructuredContent = map[string]any{dialect.Notice: note}
+	return result
 }

@@ -1,63 +1,77 @@
 package output
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// modelImages are the types of image that the models' APIs all take. One of
+// another type, or under the wrong one, makes them refuse the whole conversation.
+var modelImages = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+
 // Tidy gives a plugin's result the one shape that the guards and clients expect:
-// blocks of known kinds, and structured content that is a decoded object and has
-// a text form too.
-func Tidy(result *mcp.CallToolResult) error {
+// sound blocks, and structured content that is a decoded object and has a text
+// form too. It adds a block only for structured content.
+func Tidy(result *mcp.CallToolResult) {
 	for i, block := range result.Content {
-		if fault := blockFault(block); fault != "" {
-			return fmt.Errorf("the plugin's result is malformed: content block %d %s", i+1, fault)
+		if a := fieldsOf(block).annotations; *a != nil && !sound(*a) {
+			*a = nil
+		}
+		switch b := block.(type) {
+		case *mcp.ImageContent:
+			result.Content[i] = tidyImage(b)
+		case *mcp.ResourceLink:
+			if b.Name = cmp.Or(b.Name, b.URI); b.URI == "" {
+				result.Content[i] = &mcp.TextContent{Text: string(Encode(b))}
+			}
 		}
 	}
 	if raw, ok := result.StructuredContent.(json.RawMessage); ok {
 		result.StructuredContent = Decode(string(raw))
 	}
-	if result.StructuredContent != nil && len(result.Content) == 0 {
-		result.Content = Text(string(Encode(result.StructuredContent))).Content
-	}
-	if _, object := result.StructuredContent.(map[string]any); !object {
-		result.StructuredContent = nil // Clients before 2026-07-28 reject anything else.
-	}
-	return nil
-}
-
-func blockFault(block mcp.Content) string {
-	switch b := block.(type) {
-	case *mcp.TextContent:
-		return annotationFault(b.Annotations)
-	case *mcp.ImageContent:
-		return annotationFault(b.Annotations)
-	case *mcp.AudioContent:
-		return annotationFault(b.Annotations)
-	case *mcp.EmbeddedResource:
-		return annotationFault(b.Annotations)
-	case *mcp.ResourceLink:
-		if b.URI == "" || b.Name == "" {
-			return "is a link without a uri or a name"
-		}
-		return annotationFault(b.Annotations)
-	}
-	return "is not text, an image, audio, a resource or a link"
-}
-
-func annotationFault(a *mcp.Annotations) string {
-	if a == nil {
-		return ""
-	}
-	for _, role := range a.Audience {
-		if role != "user" && role != "assistant" {
-			return `has an audience other than "user" and "assistant"`
+	// Clients before 2026-07-28 reject structured content that is no object.
+	if _, object := result.StructuredContent.(map[string]any); result.StructuredContent != nil && (!object || len(result.Content) == 0) {
+		if result.Content = withText(result.Content, result.StructuredContent); !object {
+			result.StructuredContent = nil
 		}
 	}
-	if a.Priority < 0 || a.Priority > 1 {
-		return "has a priority outside 0 to 1"
+}
+
+func sound(a *mcp.Annotations) bool {
+	_, err := time.Parse(time.RFC3339, a.LastModified)
+	return a.Priority >= 0 && a.Priority <= 1 && len(a.Audience) <= 2 && (a.LastModified == "" || err == nil) &&
+		!slices.ContainsFunc(a.Audience, func(role mcp.Role) bool { return role != "user" && role != "assistant" })
+}
+
+// tidyImage types an image by its bytes, and makes a resource of any other.
+func tidyImage(b *mcp.ImageContent) mcp.Content {
+	if found := http.DetectContentType(b.Data); strings.HasPrefix(found, "image/") {
+		b.MIMEType = found
 	}
-	return ""
+	if len(b.Data) == 0 {
+		return &mcp.TextContent{Text: "[An image with no data.]"}
+	} else if slices.Contains(modelImages, b.MIMEType) {
+		return b
+	}
+	resource := &mcp.ResourceContents{URI: "mcprun:image", MIMEType: b.MIMEType, Blob: b.Data}
+	if strings.HasPrefix(b.MIMEType, "image/svg") && utf8.Valid(b.Data) {
+		resource.Text, resource.Blob = string(b.Data), nil
+	}
+	return &mcp.EmbeddedResource{Resource: resource, Annotations: b.Annotations, Meta: b.Meta}
+}
+
+// withText adds a value's JSON to content, unless that begins with it.
+func withText(content []mcp.Content, value any) []mcp.Content {
+	if len(content) > 0 && (textOf(content[0]) == value || reflect.DeepEqual(Decode(textOf(content[0])), value)) {
+		return content
+	}
+	return slices.Concat(content, Text(string(Encode(value))).Content)
 }

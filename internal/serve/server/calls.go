@@ -40,7 +40,11 @@ func (s *Server) callTool(ctx context.Context, x *exchange, p *mcp.CallToolParam
 	}
 	data, err := x.encode(result)
 	if err != nil {
-		return x.encode(x.toolResult(output.Failure("%s ran, but %v", p.Name, err)))
+		unsent := output.Failure("%s ran, but %v", p.Name, err)
+		if tool := s.chain.Tool(p.Name); tool != nil && !tool.Risk.ReadOnly() && result["isError"] == nil {
+			unsent = output.Unsent(output.Texts(unsent.Content)[0])
+		}
+		return x.encode(x.toolResult(unsent))
 	}
 	return data, nil
 }

@@ -12,6 +12,7 @@ import (
 	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/mcprun/mcprun/internal/base/apps"
+	"github.com/mcprun/mcprun/internal/base/dialect"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -54,6 +55,8 @@ func (s *Server) listedTool(t *lineup.Tool) wireTool {
 	}
 	if !s.options.OriginalSchemas {
 		listed.InputSchema, listed.OutputSchema = s.chain.Schemas().Listing(t.InputSchema).Schema, s.chain.Schemas().Output(t.OutputSchema)
+	} else {
+		listed.OutputSchema = dialect.AllowNotice(t.OutputSchema)
 	}
 	return listed
 }

@@ -11,9 +11,16 @@ import (
 )
 
 const tools = `{"tools": [
-	{"name": "raw", "annotations": {"destructiveHint": true}, "inputSchema": {"properties": {"dryRun": {"type": "boolean"}, "env": {"additionalProperties": {"type": "string"}}}}},
+	{"name": "raw", "annotations": {"destructiveHint": true}, "inputSchema": {"properties": {"dryRun": {"type": "boolean"}, "ids": {"type": "array", "items": {"type": "integer"}}, "env": {"additionalProperties": {"type": "string"}}}}},
 	{"name": "size", "inputSchema": {"properties": {"text": {"type": "string"}, "code": {"pattern": "[a-z]{1,1000}[0-9]{1,1000}$"}}}},
-	{"name": "hold"}, {"name": "relist"}, {"name": "flood"}, {"name": "swarm"}]}`
+	{"name": "hold"}, {"name": "relist"}, {"name": "flood"}, {"name": "swarm"},
+	{"name": "get", "annotations": {"readOnlyHint": true}}, {"name": "put"},
+	{"name": "query", "annotations": {"readOnlyHint": true}, "outputSchema": ` + table + `}, {"name": "save", "outputSchema": ` + table + `},
+	{"name": "list", "annotations": {"readOnlyHint": true}, "outputSchema": {"type": "array"}}]}`
+
+const table = `{"type": "object", "required": ["id", "rows"], "additionalProperties": false, "properties": {
+	"id": {"type": "integer"}, "owner": {"type": "string", "nullable": true}, "note": {"type": "string"}, "hash": {"pattern": "^a*z$"},
+	"rows": {"type": "array", "items": {"type": "object", "required": ["n"]}}}}`
 
 // whenListing holds the files that the next tools/list reads.
 var whenListing []string
@@ -71,6 +78,10 @@ func call(tool string, raw json.RawMessage) string {
 		for i := range 64 {
 			_, _ = os.ReadFile(fmt.Sprint("/denied/", i, strings.Repeat("/folder", 140)))
 		}
+	case "get", "put", "query", "save", "list": // The result is a file's text.
+		fmt.Println("reading", args.Paths[0])
+		result, _ := os.ReadFile(args.Paths[0])
+		return string(result)
 	case "swarm":
 		return `{"content": [], "structuredContent": {"a": [` + strings.Repeat("{},", 1<<20) + `{}]}}`
 	}
