@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -106,7 +107,7 @@ func Within(path, dir string) bool {
 		rel, err := filepath.Rel(dir, path)
 		return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
 	}
-	realPath, errPath := filepath.EvalSymlinks(path)
-	realDir, errDir := filepath.EvalSymlinks(dir)
+	realPath, errPath := places.EvalLinks(path)
+	realDir, errDir := places.EvalLinks(dir)
 	return below(path, dir) || errPath == nil && errDir == nil && below(realPath, realDir)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 )
 
@@ -84,10 +85,10 @@ func (s Server) resolved() (_ Server, err error) {
 	if s.Dir, err = filepath.Abs(s.Dir); err != nil {
 		return s, err
 	}
-	if s.Dir, err = filepath.EvalSymlinks(s.Dir); err != nil {
+	if s.Dir, err = places.EvalLinks(s.Dir); err != nil {
 		return s, err
 	}
-	entry, err := filepath.EvalSymlinks(filepath.Join(s.Dir, filepath.FromSlash(s.Entry)))
+	entry, err := places.EvalLinks(filepath.Join(s.Dir, filepath.FromSlash(s.Entry)))
 	if err != nil {
 		return s, fmt.Errorf("the server's main file %s is missing", s.Entry)
 	}

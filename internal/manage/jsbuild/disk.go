@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 )
 
@@ -39,7 +40,7 @@ type disk struct {
 func (d *disk) RealPath(file string) string {
 	real, known := d.real[file]
 	if !known {
-		if found, err := filepath.EvalSymlinks(native(file)); err == nil && d.server.holds(found) {
+		if found, err := places.EvalLinks(native(file)); err == nil && d.server.holds(found) {
 			real = slashed(found)
 		}
 		d.real[file] = real

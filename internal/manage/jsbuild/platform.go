@@ -13,6 +13,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/bundled"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 )
@@ -150,7 +151,7 @@ func scratchDir() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(dir)
+	return places.EvalLinks(dir)
 }
 
 func bundlePlatform(dir string) api.BuildResult {

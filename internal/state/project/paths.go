@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -59,7 +60,7 @@ func Contained(dir string, g manifest.Grant) error {
 	dir = resolved(dir)
 	for _, p := range g.Paths {
 		named, inside := relative(dir, p.Path)
-		target, err := filepath.EvalSymlinks(p.Path)
+		target, err := places.EvalLinks(p.Path)
 		if !inside || err != nil {
 			continue // the user's own grant, or nothing to see
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/credential"
@@ -126,7 +127,7 @@ func entryFor(dir string, r *store.Plugin) (e Entry, warnings []string) {
 
 // resolved spells an absolute path as the project's folder is: without links.
 func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) {
+	if target, err := places.EvalLinks(path); err == nil && filepath.IsAbs(path) {
 		return target
 	}
 	return path

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/base/places"
 )
 
 // Format is the version of every file that the store writes.
@@ -41,7 +42,7 @@ func (s *Store) Project(dir string) *Store {
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+	if resolved, err := places.EvalLinks(dir); err == nil {
 		dir = resolved
 	}
 	return &Store{home: s.home, scope: filepath.Join(s.home, "projects", shortHash(dir)), project: dir, urgent: s.urgent}
