@@ -99,6 +99,9 @@ func (s *session) converse(ctx context.Context, method string, params json.RawMe
 	if !s.offers(method) {
 		return nil, driver.Unsupported(method)
 	}
+	if method == driver.CallTool {
+		params = s.box.GuestCall(params)
+	}
 	if method == driver.CallTool && s.about.Capabilities["tasks"] != nil {
 		return s.callWithTasks(ctx, driver.WithMeta(ctx, params))
 	}

@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"bytes"
+	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -33,4 +36,46 @@ func (s *Sandbox) Args() []string {
 		args = append(args, s.GuestSpelling(arg))
 	}
 	return args
+}
+
+// namesPath matches the arguments of a tool that hold paths. Any other may hold
+// a file's contents, which must not change even if they read as a path.
+var namesPath = regexp.MustCompile(`(?i)(path|file_?name|dir|directory|directories|folder)s?$|^(file|root|cwd|source|src|destination|dest)s?$`)
+
+// GuestCall returns the parameters of a tool call with their paths in
+// GuestSpelling, since a server that believes itself on POSIX refuses C:\a.
+func (s *Sandbox) GuestCall(params json.RawMessage) json.RawMessage {
+	if runtime.GOOS != "windows" || len(s.Access.Paths()) == 0 {
+		return params
+	}
+	var call map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(params))
+	decoder.UseNumber()
+	if decoder.Decode(&call) != nil {
+		return params
+	}
+	changed := false
+	var respell func(key string, value any) any
+	respell = func(key string, value any) any {
+		switch v := value.(type) {
+		case map[string]any:
+			for key := range v {
+				v[key] = respell(key, v[key])
+			}
+		case []any:
+			for i := range v {
+				v[i] = respell(key, v[i])
+			}
+		case string:
+			if filepath.IsAbs(v) && namesPath.MatchString(key) {
+				changed = true
+				return s.GuestSpelling(v)
+			}
+		}
+		return value
+	}
+	if respell("", call["arguments"]); !changed {
+		return params
+	}
+	return JSON(call)
 }
