@@ -90,6 +90,11 @@ func (f *Files) Enter(call *Call) {
 		f.quota.written.Store(false)
 	}
 	f.forget()
+	if onWindows && call == nil { // where nobody can move or delete a folder that is open
+		for _, m := range slices.Concat(f.grants, f.own) {
+			f.closeRoot(m)
+		}
+	}
 	f.call.Store(call)
 }
 

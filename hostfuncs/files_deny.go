@@ -121,10 +121,22 @@ func CheckDeny(value string, paths []manifest.PathGrant) error {
 		m := grantMount(grant)
 		return slices.ContainsFunc(globs, func(g glob) bool { return g.canMatch(m, looksLikePath.MatchString(value)) })
 	}
-	if len(paths) > 0 && !slices.ContainsFunc(paths, matches) {
-		return fmt.Errorf("--deny %s hides nothing: it matches no path in what is granted", value)
+	if len(paths) == 0 || slices.ContainsFunc(paths, matches) {
+		return nil
 	}
-	return nil
+	for _, grant := range paths {
+		if slices.ContainsFunc(globs, func(g glob) bool { return !g.absolute && g.above(slashForm(grant.Path)) }) {
+			return fmt.Errorf("--deny %s hides nothing at the top of %s: to hide a folder that lies above a grant, give its whole path", value, grant.Path)
+		}
+	}
+	return fmt.Errorf("--deny %s hides nothing: it matches no path in what is granted", value)
+}
+
+// above reports whether g names a folder above a granted path, as "docs/**" and
+// "docs" do for docs/notes. A relative glob does not hide that folder.
+func (g glob) above(granted string) bool {
+	return len(g.parts) > 0 && g.parts[0] != "**" && (len(g.parts) > 1 || !strings.ContainsAny(g.parts[0], "*?")) &&
+		matchPath(newPatterns(slices.Concat([]string{"**"}, g.named(), []string{"*", "**"})), granted[1:])
 }
 
 // canMatch reports whether g can hide something in m. A reading that the user
@@ -144,10 +156,8 @@ func (g glob) canMatch(m *mount, isPath bool) bool {
 	}
 	for _, g := range g.resolved() {
 		for _, spelling := range m.spellings() {
-			// "docs/**" with a grant in docs means the folder above, which a relative glob does not hide.
-			above := len(g.parts) > 1 && matchPath(newPatterns(slices.Concat([]string{"**"}, g.named(), []string{"*", "**"})), spelling[1:])
 			counts := possible
-			if !g.absolute && (isPath || above && g.parts[0] != "**") {
+			if !g.absolute && (isPath || g.above(spelling)) {
 				counts = present
 			}
 			if slices.ContainsFunc(g.tails(spelling), counts) || slices.ContainsFunc(g.rootedTails(spelling, m.file), present) {

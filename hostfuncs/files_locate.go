@@ -110,7 +110,9 @@ func (f *Files) follow(guest string, start *mount, host string, want intent) (*p
 			return nil, errno.EACCES
 		}
 		p, next, err := f.descend(m, host, want)
-		if next != "" {
+		if errors.Is(err, errNotPlain) {
+			return nil, f.forbid(want.action(), guest, err.Error())
+		} else if next != "" {
 			if host = next; !start.own {
 				host = f.unalias(next)
 			}
@@ -182,6 +184,8 @@ func (f *Files) descend(m *mount, host string, want intent) (p *place, next stri
 	return p, "", nil
 }
 
+var errNotPlain = errors.New(`Windows would take a name in it for a device, a stream or another file: use the long name, with none of <>:"|?* and no final dot or space`)
+
 func (p *place) walk(rest string, want intent) (next string, err error) {
 	if rest == "" {
 		p.name = "."
@@ -191,8 +195,8 @@ func (p *place) walk(rest string, want intent) (next string, err error) {
 	for {
 		at := p.host[:len(p.host)-len(rest)]
 		p.name, rest, _ = strings.Cut(rest, "/")
-		if onWindows && !plainOnWindows(p.name) {
-			return "", errno.EINVAL
+		if onWindows && (!plainOnWindows(p.name) || longName(at, p.name) != p.name) {
+			return "", errNotPlain
 		}
 		p.info, err = p.dir.Lstat(p.name)
 		switch {

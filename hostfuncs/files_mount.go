@@ -10,6 +10,7 @@ import (
 
 	errno "github.com/tetratelabs/wazero/experimental/sys"
 
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -85,10 +86,7 @@ func realPath(name string) string {
 	if abs, err := filepath.Abs(name); err == nil {
 		name = abs
 	}
-	if onWindows { // EvalSymlinks leaves junctions
-		name = nativeForm(resolve("/", slashForm(name), nil))
-	}
-	if real, err := filepath.EvalSymlinks(name); err == nil {
+	if real, err := places.EvalLinks(name); err == nil {
 		return real
 	}
 	dir := filepath.Dir(name)
@@ -123,8 +121,7 @@ func (f *Files) rootOf(m *mount) (*os.Root, error) {
 			m.checked = call
 			return m.root, nil
 		}
-		_ = f.discard(m.root)
-		m.root = nil
+		f.closeRoot(m)
 	}
 	if m.storage() {
 		if err := os.MkdirAll(base, 0o700); err != nil {
@@ -146,6 +143,13 @@ func (f *Files) rootOf(m *mount) (*os.Root, error) {
 	f.keep(root, nil)
 	m.root, m.opened, m.checked = root, opened, call
 	return root, nil
+}
+
+func (f *Files) closeRoot(m *mount) {
+	if m.root != nil {
+		_ = f.discard(m.root)
+		m.root = nil
+	}
 }
 
 // remember keeps the folder of p open for the next bulk read.

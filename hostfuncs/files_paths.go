@@ -18,6 +18,8 @@ func slashForm(native string) string {
 	if onWindows {
 		if guest, ok := windowsToGuest(native); ok {
 			return guest
+		} else if strings.HasPrefix(native, `\\`) { // a device or an unlettered disk, which is in no grant
+			return path.Join("/?", path.Clean(strings.ReplaceAll(native, `\`, "/")))
 		}
 	}
 	return path.Clean(native)

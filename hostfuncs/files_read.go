@@ -15,7 +15,11 @@ import (
 // stat describes a guest path. It returns nil for a folder that exists only
 // because a mount lies below it.
 func (f *Files) stat(name string, want intent) (info fs.FileInfo, err error) {
-	err = f.atExisting(name, want, func(p *place) error { info = p.info; return nil })
+	err = f.atExisting(name, want, func(p *place) error {
+		f.noteLookUp(p)
+		info = p.info
+		return nil
+	})
 	return info, err
 }
 
@@ -57,6 +61,7 @@ func (f *Files) RealPath(name string) (real string, err error) {
 func (f *Files) ReadFile(name string, buf []byte) (size int64, err error) {
 	err = f.atExisting(name, onDisk|inBulk, func(p *place) error {
 		f.remember(p)
+		f.noteLookUp(p)
 		if size = p.info.Size(); size > int64(len(buf)) && typeOf(p.info).IsRegular() {
 			return nil
 		}
@@ -97,6 +102,7 @@ func (f *Files) ReadDir(name string) (entries []Entry, err error) {
 func (f *Files) Mode(name string) (mode fs.FileMode, err error) {
 	err = f.atExisting(name, onDisk, func(p *place) error {
 		f.touch(p)
+		f.noteLookUp(p)
 		mode = p.info.Mode().Perm()
 		return nil
 	})

@@ -194,6 +194,14 @@ func (f *Files) noteRead(p *place) error {
 	return nil
 }
 
+// noteLookUp counts the name, size and times of what is in a granted folder as
+// private. Those of the folder itself do not count: programs check it as they start.
+func (f *Files) noteLookUp(p *place) {
+	if !p.bare() && p.name != "." {
+		f.notePrivate(p.mount)
+	}
+}
+
 // notePrivate tells the flow guard that the guest has seen what is in m.
 func (f *Files) notePrivate(m *mount) {
 	if !m.assets() {

@@ -127,7 +127,7 @@ func (s *survey) list(dir string) []fs.DirEntry {
 func resolve(dir, rest string, passed func(link, next string)) string {
 	for links := 0; rest != "" && links <= maxLinks; {
 		name, after, _ := strings.Cut(rest, "/")
-		at := path.Join(dir, name)
+		at := path.Join(dir, longName(dir, name))
 		target, err := os.Readlink(nativeForm(at))
 		if errors.Is(err, fs.ErrNotExist) && !onWindows {
 			break

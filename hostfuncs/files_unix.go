@@ -89,3 +89,5 @@ func forListing(folder *os.File) (*os.File, error) {
 }
 
 func typeOf(info fs.FileInfo) fs.FileMode { return info.Mode().Type() }
+
+func longName(_, name string) string { return name }

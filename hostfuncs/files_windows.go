@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,11 +23,11 @@ func renameAt(source, dest *place, replace bool) error {
 	if replace {
 		return atomicfile.Rename(nativeForm(source.host), nativeForm(dest.host))
 	}
-	from, err := windows.UTF16PtrFromString(nativeForm(source.host))
+	from, err := windows.UTF16PtrFromString(extended(nativeForm(source.host)))
 	if err != nil {
 		return err
 	}
-	to, err := windows.UTF16PtrFromString(nativeForm(dest.host))
+	to, err := windows.UTF16PtrFromString(extended(nativeForm(dest.host)))
 	if err != nil {
 		return err
 	}
@@ -64,4 +66,35 @@ func typeOf(info fs.FileInfo) fs.FileMode {
 		return fs.ModeSymlink
 	}
 	return info.Mode().Type() &^ fs.ModeIrregular
+}
+
+// longName returns the name in dir that name is a short alias of, or else name.
+// Only the file system knows: Samba's aliases, such as _SSH~K7, follow no pattern.
+func longName(dir, name string) string {
+	if !strings.Contains(name, "~") || strings.ContainsAny(name, `*?<>"`) {
+		return name
+	}
+	native, err := windows.UTF16PtrFromString(extended(nativeForm(path.Join(dir, name))))
+	if err != nil {
+		return name
+	}
+	var found windows.Win32finddata
+	search, err := windows.FindFirstFile(native, &found)
+	if err != nil {
+		return name
+	}
+	_ = windows.FindClose(search)
+	if long := windows.UTF16ToString(found.FileName[:]); !strings.EqualFold(long, name) {
+		return long
+	}
+	return name
+}
+
+// extended spells a clean absolute path so that it may pass 260 characters, as
+// package os does for its own calls.
+func extended(native string) string {
+	if share, ok := strings.CutPrefix(native, `\\`); ok {
+		return `\\?\UNC\` + share
+	}
+	return `\\?\` + native
 }

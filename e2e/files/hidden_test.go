@@ -104,8 +104,8 @@ func TestADenyThatHidesNothingIsReported(t *testing.T) {
 		}
 	}
 	for glob, idle := range map[string]bool{
-		h.Work + "/other/hr": true, "~/hr": true, "/missing": true, "../other/hr": true, "docs/**": true, "!hr": true, "${workspaceFolder}/hr": true,
-		h.Work + "/docs/notes/later": false, "later": false, "/hr": false, "/*.log": false, "../notes/hr": false, "docs/**/x": false, "**/*.key": false,
+		h.Work + "/other/hr": true, "~/hr": true, "/missing": true, "../other/hr": true, "docs/**": true, "docs": true, "!hr": true, "${workspaceFolder}/hr": true,
+		h.Work + "/docs/notes/later": false, "later": false, "d*": false, "/hr": false, "/*.log": false, "../notes/hr": false, "docs/**/x": false, "**/*.key": false,
 	} {
 		check(idle, "call", "fs_list_directory", "path=.", "--read", "docs/notes", "--deny", glob)
 	}
@@ -171,6 +171,14 @@ func TestNoSeriesOfStepsMakesALinkToAHiddenPath(t *testing.T) {
 		"symlink plain later", "symlink app other", "rename later sooner", "rename venv env")
 	// The link leaves its folder and comes back, which it cannot do from one level up.
 	g.expect("symlink ../../deep/a/f deep/a/l", "!rename deep/a a", "unlink deep/a/l", "symlink f deep/a/l", "rename deep/a a", "read a/l")
+}
+
+func TestALinkWithASlashAfterItsNameIsNotMade(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	plant(t, h.Work, "f", "d/f")
+	startGuest(t, h, "--write", h.Work).expect("!symlink f l/", "!symlink d l/", "!link f l/", "!rename f l/", "!lstat l",
+		"symlink d/ l", "read l/f", "link f h", "rename d e/")
 }
 
 func TestWhatAKilledWriteLeftIsNeverVisible(t *testing.T) {

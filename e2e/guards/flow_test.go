@@ -66,6 +66,18 @@ func TestAfterPrivateDataAWildcardHostNeedsTheUsersWord(t *testing.T) {
 	})
 }
 
+func TestAFilesNameAndSizeArePrivateDataToo(t *testing.T) {
+	onBothGenerations(t, func(t *testing.T, f *fixture) {
+		f.web("")
+		testkit.WriteFile(t, filepath.Join(f.Work, "diagnosis.pdf"), "private")
+		s, request := f.connect(&user{choice: "deny"}, "--read", f.Work), args{"text": "http://docs.onion/"}
+		s.MustCall("fs_get_file_info", args{"path": "."})
+		s.MustCall("guarded_get", request)
+		s.MustCall("fs_get_file_info", args{"path": "diagnosis.pdf"})
+		s.MustFail("guarded_get", request, "fs has read private data")
+	})
+}
+
 func TestTheFlowGuardFallsBackOnApproveAndCanBeTurnedOff(t *testing.T) {
 	onBothGenerations(t, func(t *testing.T, f *fixture) {
 		f.web("")

@@ -21,7 +21,7 @@ import (
 // matches exactly but one looks the same, it returns that one as it is on disk.
 func resolve(typed string) (string, error) {
 	name := mcprun.Path(typed)
-	if len(typed) > 2 && typed[1] == ':' && (typed[2] == '\\' || typed[2] == '/') && strings.Contains(name, ":") {
+	if len(typed) > 2 && typed[1] == ':' && (typed[2] == '\\' || typed[2] == '/') && strings.Contains(name, "/"+typed[:2]) {
 		return "", fmt.Errorf("%s is a Windows path, and this is not Windows: list_allowed_directories shows where the files are", typed)
 	}
 	if !mayLookLikeAnother(name) {
