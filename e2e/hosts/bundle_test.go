@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -57,7 +59,24 @@ func startBundle(t *testing.T, h *testkit.Home, dir string, choices map[string]a
 		Args    []string
 	}
 	check(t, json.Unmarshal([]byte(run(t, "", testkit.Node(t), script, dir, string(encoded))), &line))
-	return start(t, h, line.Command, append([]string{"--home", h.Dir}, line.Args...))
+	return start(t, h, line.Command, slices.Insert(line.Args, slices.Index(line.Args, "desktop"), "--home", h.Dir))
+}
+
+// The bundle for macOS starts through sh, so any Unix can try it with a binary of its own.
+func TestTheMacBundleStartsWithoutItsRunBit(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no run bit")
+	}
+	h := testkit.NewHome(t)
+	bundle := filepath.Join(t.TempDir(), "mcprun.mcpb")
+	run(t, testkit.Root(), "go", "run", "./packaging", "mcpb", "1.2.3", "darwin", bundle, testkit.Binary(t), "LICENSE")
+	dir, notes := addBundle(t, bundle), filepath.Join(h.User, `Ana's "notes"; $HOME *`)
+	testkit.WriteFile(t, filepath.Join(notes, "todo.md"), "buy milk")
+	for _, mode := range []os.FileMode{0o600, 0o755} {
+		check(t, os.Chmod(filepath.Join(dir, "server", "mcprun"), mode))
+		desktop := startBundle(t, h, dir, map[string]any{"folders": []string{notes}})
+		testkit.Contains(t, desktop.call("fs_read_text_file", map[string]any{"path": "todo.md"}), "buy milk")
+	}
 }
 
 func TestJobATheBundleGivesNotesMemoryAndTheWeb(t *testing.T) {

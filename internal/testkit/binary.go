@@ -16,14 +16,22 @@ import (
 // built anew for it. MCPRUN_TEST_BUNDLE, a list of names, limits which.
 func Binary(t T) string {
 	t.Helper()
+	return BinaryFor(t, runtime.GOOS, runtime.GOARCH)
+}
+
+// BinaryFor is Binary for any system.
+func BinaryFor(t T, goos, goarch string) string {
+	t.Helper()
 	flags := []string{"-ldflags=-w"}
 	variant := "bin-" + strings.ReplaceAll(os.Getenv("MCPRUN_TEST_BUNDLE"), ",", "-")
-	if Race() {
+	if goos != runtime.GOOS || goarch != runtime.GOARCH {
+		variant += "-" + goos + "-" + goarch
+	} else if Race() {
 		flags, variant = append(flags, "-race"), variant+"-race"
 	}
 	dir := workspace(variant)
 	binary := filepath.Join(dir, "mcprun")
-	if runtime.GOOS == "windows" {
+	if goos == "windows" {
 		binary += ".exe"
 	}
 	check(t, once(dir, func() error {
@@ -32,7 +40,7 @@ func Binary(t T) string {
 		if err := writeOverlay(overlay); err != nil {
 			return err
 		}
-		_, err := goCommand(Root(), nil, slices.Concat([]string{"build", "-overlay", overlay, "-o", binary}, flags, []string{"./cmd/mcprun"})...)
+		_, err := goCommand(Root(), []string{"GOOS=" + goos, "GOARCH=" + goarch}, slices.Concat([]string{"build", "-overlay", overlay, "-o", binary}, flags, []string{"./cmd/mcprun"})...)
 		return err
 	}))
 	return binary

@@ -19,6 +19,8 @@ type Home struct {
 	User, Work string
 	// Env is the commands' environment. Of two values, the later one counts.
 	Env []string
+	// Launcher, if set, is what starts mcprun: an emulator and a build for it.
+	Launcher []string
 
 	t T
 }
@@ -71,6 +73,9 @@ var inherited = sync.OnceValue(func() []string {
 // Command returns mcprun with args, not yet started.
 func (h *Home) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(Binary(h.t), args...)
+	if h.Launcher != nil {
+		cmd = exec.Command(h.Launcher[0], slices.Concat(h.Launcher[1:], args)...)
+	}
 	cmd.Dir, cmd.Env = h.Work, slices.Clone(h.Env)
 	return cmd
 }

@@ -37,6 +37,16 @@ func Node(t T) string {
 	return Program(t, "node")
 }
 
+// WindowsNode returns the folder of Node.js and npm as built for Windows.
+func WindowsNode(t T) string {
+	t.Helper()
+	dir := filepath.Join(cacheDir, "conda-windows")
+	if _, err := os.Stat(filepath.Join(dir, "node.exe")); err != nil {
+		Missing(t, "Node.js for Windows")
+	}
+	return dir
+}
+
 // NodeModule returns the folder of a package of testdata/node/package.json.
 // A script finds such packages if it is saved under NodeDir.
 func NodeModule(t T, pkg string) string {
