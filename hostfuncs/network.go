@@ -45,6 +45,9 @@ type Network struct {
 	// Rules, secrets and limits still apply; nothing is resolved or dialled.
 	Transport http.RoundTripper
 
+	// records is asked for what is not an address. Tests set it; nil is the system's.
+	records *net.Resolver
+
 	rootsOnce sync.Once
 	roots     *x509.CertPool
 	rootsErr  error

@@ -58,12 +58,10 @@ func dialName(ctx context.Context, host, port string, private bool) (net.Conn, e
 		return err
 	}}
 	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, port))
-	if failure, ok := errors.AsType[*net.DNSError](err); ok {
-		return nil, &net.DNSError{Err: failure.Err, Name: host, IsNotFound: failure.IsNotFound} // without the resolver's address
-	} else if errors.As(err, new(*privateAddressError)) && tried.Load() {
+	if errors.As(err, new(*privateAddressError)) && tried.Load() {
 		return nil, fmt.Errorf("no public address of %s answers", host)
 	}
-	return conn, err
+	return conn, withoutResolver(err, host)
 }
 
 func (n *Network) resolve(ctx context.Context, host string) ([]netip.Addr, error) {

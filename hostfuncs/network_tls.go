@@ -76,6 +76,8 @@ type TLSOptions struct {
 	// Certificate and Key, both PEM, identify the client to a server that asks.
 	Certificate string `json:"certificate"`
 	Key         string `json:"key"`
+	// No13 keeps to TLS 1.2, for protocols that wrap the handshake and know no later one.
+	No13 bool `json:"no_1_3"`
 }
 
 func (n *Network) tlsConfig(options TLSOptions) (*tls.Config, error) {
@@ -92,6 +94,9 @@ func (n *Network) tlsConfig(options TLSOptions) (*tls.Config, error) {
 	config := &tls.Config{ServerName: options.ServerName, RootCAs: roots, NextProtos: options.ALPN, VerifyPeerCertificate: pinned(options.Pin)}
 	if config.Certificates, err = options.identity(); err != nil {
 		return nil, err
+	}
+	if options.No13 {
+		config.MaxVersion = tls.VersionTLS12
 	}
 	switch options.Verify {
 	case "", "full":

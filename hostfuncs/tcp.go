@@ -95,9 +95,10 @@ func (t *TCP) use(ctx context.Context, id int32) (tcpConn, error) {
 	if !ok {
 		return conn, net.ErrClosed
 	}
-	call := CallFrom(ctx)
-	call.TouchHost(conn.address)
-	call.ReadPrivate()
+	if call := CallFrom(ctx); conn.address != "" { // a pipe has none
+		call.TouchHost(conn.address)
+		call.ReadPrivate()
+	}
 	return conn, nil
 }
 
@@ -120,7 +121,7 @@ func (t *TCP) StartTLS(ctx context.Context, id int32, options TLSOptions) error 
 	}
 	if err != nil {
 		t.CloseConn(id)
-		return fmt.Errorf("TLS with %s: %w", conn.address, err)
+		return fmt.Errorf("TLS with %s: %w", cmp.Or(conn.address, options.ServerName), err)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

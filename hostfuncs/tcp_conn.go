@@ -3,6 +3,7 @@ package hostfuncs
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 )
@@ -13,6 +14,24 @@ import (
 func (t *TCP) Conn(ctx context.Context, id int32) (net.Conn, error) {
 	conn, err := t.use(ctx, id)
 	return conn.Conn, err
+}
+
+// Pipe returns the two ends of a connection that goes nowhere. With StartTLS on
+// one, a guest secures a stream of its own, as SQL Server's clients must.
+func (t *TCP) Pipe() (ends [2]int32, err error) {
+	near, far := net.Pipe()
+	for i, end := range []net.Conn{near, far} {
+		if !t.descriptors.Take() {
+			err = errors.New("too many open files and connections: close some first")
+		} else {
+			ends[i], err = t.add(tcpConn{Conn: end, socket: end})
+		}
+		if err != nil {
+			t.CloseConn(ends[0])
+			return [2]int32{}, err
+		}
+	}
+	return ends, nil
 }
 
 // identity returns the certificate with which a guest answers a server that asks for one.

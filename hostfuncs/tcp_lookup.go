@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
+	"strings"
 
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -34,8 +36,47 @@ func (t *TCP) Lookup(ctx context.Context, host string) ([]netip.Addr, error) {
 			addresses, err = permitted(host, addresses, verdict.Private)
 		}
 	}
+	return addresses, to.dialled(call, host, withoutResolver(err, host))
+}
+
+// withoutResolver leaves the resolver's address out of its error.
+func withoutResolver(err error, host string) error {
 	if failure, ok := errors.AsType[*net.DNSError](err); ok {
-		err = &net.DNSError{Err: failure.Err, Name: host, IsNotFound: failure.IsNotFound} // without the resolver's address
+		return &net.DNSError{Err: failure.Err, Name: host, IsNotFound: failure.IsNotFound}
 	}
-	return addresses, to.dialled(call, host, err)
+	return err
+}
+
+// Records returns a name's SRV records if service is set, and else its TXT
+// records, by which some databases are found. They could describe a private
+// network, so a TCP rule must name the host or its domain: "*" does not do.
+func (t *TCP) Records(ctx context.Context, name string, service bool) (servers []*net.SRV, texts []string, err error) {
+	call := CallFrom(ctx)
+	if name, err = manifest.NormalHost(name); err != nil {
+		return nil, nil, err
+	}
+	names := func(rule manifest.TCPRule) bool {
+		domain, isPattern := strings.CutPrefix(rule.Host(), "*")
+		return name == domain || isPattern && domain != "" && strings.HasSuffix(name, domain)
+	}
+	if !slices.ContainsFunc(t.access.TCPRules(), names) {
+		return nil, nil, call.Deny(&Denial{Action: "look up", Resource: name, Reason: "no TCP grant names its domain, as --tcp '*.DOMAIN:PORT' would"})
+	}
+	if t.access.Host(name).Wildcard {
+		if err := askFlowGuard(ctx, name); err != nil {
+			return nil, nil, err
+		}
+	}
+	if t.network.Resolve != nil && t.network.records == nil { // the system's resolver is not to be asked
+		return nil, nil, &net.DNSError{Err: "no such host", Name: name, IsNotFound: true}
+	}
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	call.TouchHost(name)
+	if service {
+		_, servers, err = t.network.records.LookupSRV(ctx, "", "", name+".")
+	} else {
+		texts, err = t.network.records.LookupTXT(ctx, name+".")
+	}
+	return servers, texts, withoutResolver(err, name)
 }

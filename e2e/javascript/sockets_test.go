@@ -61,6 +61,7 @@ func TestAScriptDialsOnlyWhatIsGranted(t *testing.T) {
 	d.MustFail("sockets_act", args{"do": "http2", "address": "http://" + other}, "may not reach POST")
 	d.MustFail("sockets_act", args{"do": "local"}, "cannot open a local socket")
 	d.MustFail("sockets_act", args{"do": "lookup", "address": "localhost"}, "may not reach localhost")
+	d.MustFail("sockets_act", args{"do": "service", "address": "_db._tcp.localhost"}, "no TCP grant names its domain")
 
 	testkit.Contains(t, d.act("open", "ws://"+d.address("http")), "welcome")
 	testkit.Contains(t, d.act("http2", d.base()), `200 {"method":"POST"`, `"note":"two"`, `"body":"body"`)

@@ -60,7 +60,7 @@ func (s *script) operateNetwork(op jsOperation, data []byte) (result any, found 
 	case "http", "webSocket":
 		result, err = s.beginRequest(op.Params, data, op.Name == "webSocket")
 		return result, true, err
-	case "httpRead", "httpClose", "lookup", "dial", "socketRead", "socketWrite", "socketEnd", "socketSecure", "socketClose":
+	case "httpRead", "httpClose", "lookup", "SRV", "TXT", "dial", "pipe", "socketRead", "socketWrite", "socketEnd", "socketSecure", "socketClose":
 	default:
 		return nil, false, nil
 	}
@@ -73,8 +73,10 @@ func (s *script) operateNetwork(op jsOperation, data []byte) (result any, found 
 		err = s.readResponse(p.ID)
 	case "httpClose":
 		s.endRequest(p.ID)
-	case "lookup", "dial":
-		result, err = s.reach(p.Name, op.Name == "dial")
+	case "lookup", "SRV", "TXT", "dial":
+		result, err = s.reach(op.Name, p.Name)
+	case "pipe":
+		result, err = s.openPipe()
 	case "socketClose":
 		s.closeSocket(p.ID)
 	default:

@@ -28,9 +28,9 @@ type jsSocket struct {
 
 func errNotConnected() error { return &jsError{"EPIPE", "the connection is closed"} }
 
-// reach starts to dial HOST:PORT, or only to look up a host.
-func (s *script) reach(name string, dial bool) (any, error) {
-	n := &s.network
+// reach starts to dial HOST:PORT, or only to look up a name.
+func (s *script) reach(op, name string) (any, error) {
+	n, dial := &s.network, op == "dial"
 	if n.makeRoom() != nil || len(n.sockets) >= sandbox.MaxDescriptors {
 		return nil, errTooMany()
 	}
@@ -40,8 +40,7 @@ func (s *script) reach(name string, dial bool) (any, error) {
 	var conn int32
 	s.stepSocket(id, func(ctx context.Context) (_ any, err error) {
 		if !dial {
-			addresses, err := s.TCP.Lookup(ctx, name)
-			return asText(addresses), err
+			return s.lookUp(ctx, op, name)
 		}
 		if conn, err = s.TCP.Dial(ctx, name); err != nil {
 			return nil, err
@@ -55,6 +54,30 @@ func (s *script) reach(name string, dial bool) (any, error) {
 		}
 	})
 	return strconv.Itoa(id), nil
+}
+
+func (s *script) lookUp(ctx context.Context, op, name string) (any, error) {
+	if op == "lookup" {
+		addresses, err := s.TCP.Lookup(ctx, name)
+		return asText(addresses), err
+	}
+	servers, texts, err := s.TCP.Records(ctx, name, op == "SRV")
+	return asText(object{"servers": servers, "texts": texts}), err
+}
+
+// openPipe returns the numbers of two sockets that are joined to each other.
+func (s *script) openPipe() (any, error) {
+	n := &s.network
+	if err := n.makeRoom(); err != nil {
+		return nil, err
+	}
+	ends, err := s.TCP.Pipe()
+	if err != nil {
+		return nil, errTooMany()
+	}
+	n.sockets[n.lastID+1], n.sockets[n.lastID+2] = &jsSocket{tcp: ends[0]}, &jsSocket{tcp: ends[1]}
+	n.lastID += 2
+	return asText([]int{n.lastID - 1, n.lastID}), nil
 }
 
 // describeConn leaves out the local address, which would tell where the user is.

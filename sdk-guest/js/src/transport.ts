@@ -21,7 +21,7 @@ export interface ResponseHead {
 type Then = (error: NodeJS.ErrnoException | null, payload?: Loose) => void;
 
 /** The most that the host takes in one write. */
-export const maxPiece = 256 << 10;
+const maxPiece = 256 << 10;
 /** Leaves a quarter of the plugin's descriptors to its files and sockets. */
 const maxExchanges = 96;
 
@@ -38,12 +38,19 @@ export function answer(id: number, failed: number, payload: string | Uint8Array)
 
 /** A connection of the TCP gate, or a WebSocket. Beside a read, it takes one step at a time. */
 export class Channel {
+  /** The most to write in one step, and so in one TLS record. */
+  pieceSize = maxPiece;
   #closed = false;
 
   constructor(private readonly id: number) {}
 
-  /** Dials HOST:PORT, or looks up a host. */
-  static open(op: "dial" | "lookup", name: string, then: Then): Channel | undefined {
+  /** Two channels that are joined to each other. */
+  static pipe(): Channel[] {
+    return query<number[]>("pipe", {}).map((id) => new Channel(id));
+  }
+
+  /** Dials HOST:PORT, or looks up a name. */
+  static open(op: "dial" | "lookup" | "SRV" | "TXT", name: string, then: Then): Channel | undefined {
     try {
       const id = query<number>(op, { name });
       waiting.set(id, bindContext(then));
@@ -63,8 +70,8 @@ export class Channel {
   }
 
   write(data: Uint8Array, then: Then): void {
-    const rest = data.subarray(maxPiece);
-    this.step("socketWrite", (error) => (error || rest.length === 0 ? then(error) : this.write(rest, then)), data.subarray(0, maxPiece));
+    const rest = data.subarray(this.pieceSize);
+    this.step("socketWrite", (error) => (error || rest.length === 0 ? then(error) : this.write(rest, then)), data.subarray(0, this.pieceSize));
   }
 
   /** Nothing more is heard of the steps that are under way. */

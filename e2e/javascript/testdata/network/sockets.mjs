@@ -2,6 +2,7 @@
 import dns from "node:dns";
 import { once } from "node:events";
 import net from "node:net";
+import { Duplex } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import tls from "node:tls";
 import { promisify } from "node:util";
@@ -99,6 +100,20 @@ export async function securedAfterAGreeting({ ports, certificate }) {
   const [greeting] = await once(plain, "data");
   const socket = tls.connect({ socket: plain, ca: certificate, servername: "example.com" });
   return [String(greeting), await Promise.all([text(socket.end("secret")), closed(plain)])];
+}
+
+export async function securedOverAnyStream({ ports, certificate }) {
+  function carried() {
+    const plain = net.connect(ports.tls, host).on("error", () => {});
+    const own = new Duplex({ read() {}, write: (piece, _, done) => plain.write(piece, done), destroy: (_, done) => done(void plain.destroy()) });
+    plain.on("data", (piece) => own.push(piece)).on("end", () => own.push(null));
+    return own;
+  }
+  const socket = tls.connect({ socket: carried(), ca: certificate, servername: "example.com", maxVersion: "TLSv1.2" });
+  await once(socket, "secureConnect");
+  const about = [socket.getProtocol(), socket.authorized, socket.setMaxSendFragment(4096)];
+  const [untrusted] = await once(tls.connect({ socket: carried(), servername: "wrong.example", ca: certificate }), "error");
+  return [about, (await text(socket.end("x".repeat(100_000)))).length, untrusted.code];
 }
 
 export async function names() {

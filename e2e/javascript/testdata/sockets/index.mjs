@@ -53,6 +53,7 @@ const actions = {
   take: async () => (await once(socket, "readable"), `took ${socket.readableLength}`),
   local: () => once(net.connect("/nowhere/service.sock"), "connect"),
   lookup: async ({ address }) => (await dns.lookup(address, 4)).address,
+  service: ({ address }) => dns.resolveSrv(address),
   async open({ address, secret }) {
     let greeting;
     [web, greeting] = await openWeb(address, secret && { authorization: `Bearer ${process.env.TOKEN}` });

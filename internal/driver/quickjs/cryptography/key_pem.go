@@ -81,7 +81,7 @@ func (r *request) parsePEM() (key, error) {
 			return parseDER(public)
 		case x509.IsEncryptedPEMBlock(block): //nolint:staticcheck // weak, but such files exist
 			der, _ := x509.DecryptPEMBlock(block, r.Passphrase) //nolint:staticcheck // likewise
-			if k, err := parseDER(der); err == nil {
+			if k, err := parseDER(der); err == nil && r.Passphrase != nil {
 				return k, nil
 			}
 			return key{}, errPassphrase(r.Passphrase)

@@ -43,7 +43,8 @@ export interface Mode {
 }
 
 const nothing = (): Buffer => Buffer.alloc(0);
-const failure = (code: string, text: string): Error => Object.assign(new Error(`Provider routines::${text}`), { code, reason: text, library: "Provider routines" });
+const failure = (code: string, number: string, text: string): Error =>
+  Object.assign(new Error(`error:${number}:Provider routines::${text}`), { code, reason: text, library: "Provider routines" });
 
 /** CBC and ECB. */
 export class Blocks implements Mode {
@@ -74,11 +75,11 @@ export class Blocks implements Mode {
     const { size, padded } = this;
     const rest = this.#rest;
     if (padded && !this.setting.reverse) return this.#transform(Buffer.concat([rest, Buffer.alloc(size - rest.length, size - rest.length)]));
-    if (padded ? rest.length !== size : rest.length % size !== 0) throw failure("ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH", "wrong final block length");
+    if (padded ? rest.length !== size : rest.length % size !== 0) throw failure("ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH", "1C80006B", "wrong final block length");
     const last = this.#transform(rest);
     if (!padded) return last;
     const pad = last[size - 1];
-    if (pad < 1 || pad > size || !equalInConstantTime(last.subarray(size - pad), Buffer.alloc(pad, pad))) throw failure("ERR_OSSL_BAD_DECRYPT", "bad decrypt");
+    if (pad < 1 || pad > size || !equalInConstantTime(last.subarray(size - pad), Buffer.alloc(pad, pad))) throw failure("ERR_OSSL_BAD_DECRYPT", "1C800064", "bad decrypt");
     return last.subarray(0, size - pad);
   }
 }

@@ -43,6 +43,7 @@ class Cipher extends LazyTransform {
 
   #output(data: Buffer, encoding: string | undefined, last: boolean): Loose {
     if (!encoding || encoding === "buffer") return data;
+    if (!Buffer.isEncoding(encoding)) throw coded(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${encoding}`);
     const decoder = new (require("../builtins").builtin("string_decoder").StringDecoder)(encoding);
     if ((this.#decoder ??= decoder).encoding !== decoder.encoding) throw new Error("Cannot change encoding");
     return this.#decoder![last ? "end" : "write"](data);

@@ -121,6 +121,17 @@ export class OutgoingMessage extends stream.Stream {
     return this.socket;
   }
 
+  set connection(socket: unknown) {
+    this.socket = socket;
+  }
+
+  setTimeout(delay: number, onTimeout?: () => void): this {
+    if (onTimeout) this.on("timeout", onTimeout);
+    if (this.socket) this.socket.setTimeout(delay);
+    else this.once("socket", (socket) => socket.setTimeout(delay));
+    return this;
+  }
+
   #key(name: string, change?: string): string {
     if (change && this._header) throw coded(Error, "ERR_HTTP_HEADERS_SENT", `Cannot ${change} headers after they are sent to the client`);
     if (change === "set" || change === "append") validateHeaderName(name);

@@ -72,6 +72,7 @@ export class ClientRequest extends OutgoingMessage {
     this.#origin = `${this.protocol}//${authority}`;
 
     this.#setHeaders(options.headers ?? {});
+    if (Array.isArray(options.headers?.host)) throw invalidType("options.headers.host", "string", options.headers.host);
     if (options.setHost !== false && !this.hasHeader("host")) this.setHeader("Host", authority);
     if (options.auth && !this.hasHeader("authorization")) this.setHeader("Authorization", `Basic ${toBuffer(options.auth).toString("base64")}`);
     if (options.timeout !== undefined) checkTimeout(options.timeout, "timeout");
@@ -188,7 +189,7 @@ export class ClientRequest extends OutgoingMessage {
     if (!this.emit("response", res)) res.resume();
   }
 
-  setTimeout(delay: number, onTimeout?: () => void): this {
+  override setTimeout(delay: number, onTimeout?: () => void): this {
     this.timeout = checkTimeout(delay);
     if (onTimeout) this.once("timeout", onTimeout);
     if (!this.#closed) this.#socket.setTimeout(delay);

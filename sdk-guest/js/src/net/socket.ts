@@ -63,6 +63,9 @@ export class Socket extends stream.Duplex {
     if (path) validateType(path, "options.path", "string");
     else if (typeof port !== "number" && typeof port !== "string") throw invalidType("options.port", "one of type number or string", port);
     validateType(host, "options.host", "string");
+    for (const [name, type] of Object.entries({ lookup: "function", autoSelectFamily: "boolean", localPort: "number" } as const)) {
+      if ((options[name] ?? undefined) !== undefined) validateType(options[name], `options.${name}`, type);
+    }
     const number = path ? 0 : validatePort(port);
     if (this.destroyed && options.signal?.aborted) return this;
     if (this.destroyed) (this as Loose)._undestroy();

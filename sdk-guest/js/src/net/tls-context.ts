@@ -1,7 +1,7 @@
 // What a TLS client trusts, and who it says it is.
 
 import { Buffer } from "../buffer";
-import { matchesHost } from "../crypto/certificate";
+import { matchesHost, X509Certificate } from "../crypto/certificate";
 import { binary } from "../crypto/compute";
 import { createPrivateKey } from "../crypto/keys";
 import { coded, invalidType } from "../errors";
@@ -18,17 +18,20 @@ function pemText(given: unknown, name: string): string {
 
 export class SecureContext {
   /** The options of the host's handshake. */
-  readonly settings = { ca: "", certificate: "", key: "" };
+  readonly settings = { ca: "", certificate: "", key: "", no_1_3: false };
   readonly context = { addCACert: (pem: unknown): void => void (this.settings.ca += `\n${pemText(pem, "ca")}`) };
 
   constructor(options?: Loose) {
-    const { ca, cert, key, passphrase, pfx, crl } = options ?? {};
+    const { ca, cert, key, passphrase, pfx, crl, maxVersion, secureProtocol } = options ?? {};
     if (pfx) unavailable("The TLS option pfx", "give key and cert as PEM")();
     if (crl) unavailable("The TLS option crl", "the host checks no revocation lists")();
-    Object.assign(this.settings, { ca: pemText(ca, "ca"), certificate: pemText(cert, "cert") });
+    Object.assign(this.settings, { ca: pemText(ca, "ca"), certificate: pemText(cert, "cert"), no_1_3: maxVersion === "TLSv1.2" || /^TLSv1_2/.test(secureProtocol) });
     const [first] = [key || []].flat();
     if (!first) return;
     const opened = createPrivateKey({ key: pemText(first.pem ?? first, "key"), passphrase: first.passphrase ?? passphrase });
+    if (cert && !new X509Certificate(this.settings.certificate).checkPrivateKey(opened)) {
+      throw Object.assign(new Error("key values mismatch: the key is not the certificate's"), { code: "ERR_OSSL_X509_KEY_VALUES_MISMATCH" });
+    }
     this.settings.key = opened.export({ format: "pem", type: "pkcs8" });
   }
 }
@@ -37,10 +40,10 @@ export function checkServerIdentity(hostname: unknown, cert: Loose): Error | und
   const host = String(hostname).replace(/\.$/, "");
   const listed = (kind: string): string[] =>
     String(cert.subjectaltname ?? "").split(", ").filter((name) => name.startsWith(kind)).map((name) => name.slice(kind.length));
-  const [names, addresses, common] = [listed("DNS:"), listed("IP Address:"), cert.subject?.CN];
+  const [names, addresses, common] = [listed("DNS:"), listed("IP Address:").filter(isIP), cert.subject?.CN];
   let reason = "Cert does not contain a DNS name";
   if (isIP(host)) {
-    if (addresses.some((address) => isIP(address) && canonicalIP(address) === canonicalIP(host))) return undefined;
+    if (addresses.some((address) => canonicalIP(address) === canonicalIP(host))) return undefined;
     reason = `IP: ${host} is not in the cert's list: ${addresses.join(", ")}`;
   } else if (names.length > 0 || common) {
     if ((names.length > 0 ? names : [common].flat()).some((pattern) => matchesHost(pattern, host))) return undefined;

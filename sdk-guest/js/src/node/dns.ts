@@ -1,4 +1,4 @@
-// Addresses of the hosts that the plugin may reach. The host's resolver answers, and only with addresses.
+// Addresses of the hosts that the plugin may reach, and the records by which a database is found. The host's resolver answers.
 
 import { invalidType, invalidValue, validateType } from "../errors";
 import { nextTick } from "../loop";
@@ -19,10 +19,11 @@ function checkOrder(order: string, name: string): string {
   return order;
 }
 
+const askHost = (op: "lookup" | "SRV" | "TXT", name: string): Promise<Loose> =>
+  new Promise((resolve, reject) => Channel.open(op, name, (error, found) => (error ? reject(error) : resolve(found))));
+
 async function addresses(hostname: string, family: number): Promise<Found[]> {
-  const all = isIP(hostname)
-    ? [hostname]
-    : await new Promise<string[]>((resolve, reject) => Channel.open("lookup", hostname, (error, found) => (error ? reject(error) : resolve(found))));
+  const all: string[] = isIP(hostname) ? [hostname] : await askHost("lookup", hostname);
   return all.map((address) => ({ address, family: isIP(address) })).filter((found) => !family || found.family === family || found.address === hostname);
 }
 
@@ -47,12 +48,22 @@ function lookup(hostname: string, given?: Loose): Promise<Loose> {
 const queryError = (syscall: string, code: string, hostname: string, why = ""): Error =>
   Object.assign(new Error(`${syscall} ${code} ${hostname}${why}`), { code, syscall, hostname });
 
+const ofFamily = (family: number) => async (name: string, ttl?: boolean) => (await addresses(name, family)).map(({ address }) => (ttl ? { address, ttl: 0 } : address));
+
+const answers: Record<string, (name: string, ttl?: boolean) => Promise<unknown[]>> = {
+  A: ofFamily(4),
+  AAAA: ofFamily(6),
+  SRV: async (name) => ((await askHost("SRV", name)).servers ?? []).map((one: Loose) => ({ name: one.Target.replace(/\.$/, ""), port: one.Port, priority: one.Priority, weight: one.Weight })),
+  TXT: async (name) => ((await askHost("TXT", name)).texts ?? []).map((text: string) => [text]),
+};
+
 function ask(type: string, hostname: string, options?: { ttl?: boolean }): Promise<unknown[]> {
   validateType(hostname, "name", "string");
   const syscall = `query${type[0]}${type.slice(1).toLowerCase()}`;
-  if (type !== "A" && type !== "AAAA") return Promise.reject(queryError(syscall, "ENOTIMP", hostname, ": mcprun looks up only addresses"));
-  return addresses(hostname, type === "A" ? 4 : 6).then(
-    (found) => (found.length > 0 ? found.map(({ address }) => (options?.ttl ? { address, ttl: 0 } : address)) : Promise.reject(queryError(syscall, "ENODATA", hostname))),
+  const answer = answers[type.toUpperCase()];
+  if (!answer) return Promise.reject(queryError(syscall, "ENOTIMP", hostname, ": mcprun looks up only A, AAAA, SRV and TXT records"));
+  return answer(hostname, options?.ttl).then(
+    (found) => (found.length > 0 ? found : Promise.reject(queryError(syscall, "ENODATA", hostname))),
     (error) => Promise.reject(error.code === "ENOTFOUND" ? queryError(syscall, error.code, hostname) : error),
   );
 }
@@ -93,6 +104,7 @@ function styled(methods: object, rest: object): object {
     getServers = (): string[] => [...this.#servers];
     setServers = (servers: string[]): void => {
       if (!Array.isArray(servers)) throw invalidType("servers", "an instance of Array", servers);
+      servers.forEach((server, at) => validateType(server, `servers[${at}]`, "string"));
       this.#servers = [...servers];
     };
     setLocalAddress(): void {}

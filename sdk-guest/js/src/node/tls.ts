@@ -2,12 +2,13 @@
 
 import { Buffer } from "../buffer";
 import { X509Certificate } from "../crypto/certificate";
-import { validateType } from "../errors";
+import { invalidType, validateType } from "../errors";
+import { nextTick } from "../loop";
 import { networkError } from "../net/failure";
 import { serverExports } from "../net/server";
 import { attach, connected, detach, normalizeArgs, Socket } from "../net/socket";
 import { checkServerIdentity, convertALPNProtocols, protocolNames, SecureContext } from "../net/tls-context";
-import type { Channel } from "../transport";
+import { Channel } from "../transport";
 import { noListening, unavailable, unavailableExports } from "./unavailable";
 
 interface Session {
@@ -29,6 +30,7 @@ class TLSSocket extends Socket {
   #options: Loose;
   #context: SecureContext;
   #session: Session | undefined;
+  #channel: Channel | undefined;
 
   constructor(under?: Socket, options: Loose = {}) {
     super({ allowHalfOpen: under?.allowHalfOpen ?? options.allowHalfOpen, highWaterMark: options.highWaterMark, signal: options.signal });
@@ -39,10 +41,27 @@ class TLSSocket extends Socket {
   }
 
   #wrap(under: Socket): void {
-    if (!(under instanceof Socket)) unavailable("TLS over a stream that is not a net.Socket", "the host secures only the connections that it dialled")();
+    if (typeof under.pipe !== "function") throw invalidType("socket", "an instance of Duplex", under);
     this.connecting = true;
-    under.on("error", (error) => this.destroy(error)).on("close", () => this.destroy());
+    under.on("error", (error) => this.destroy(error));
     this.on("close", () => under.destroy());
+    if (under instanceof Socket && !(under instanceof TLSSocket)) this.#takeOver(under);
+    else nextTick(() => this.destroyed || this.#carry(under));
+  }
+
+  /** Has the host secure one end of a pipe, and joins the other to a stream of the script's own. */
+  #carry(under: Socket): void {
+    const [plain, sealed] = Channel.pipe();
+    const wire = new Socket().on("error", (error) => this.destroy(error));
+    wire[attach](sealed);
+    wire.on("finish", () => wire.destroy()).pipe(under).on("close", () => wire.end()).pipe(wire);
+    this.on("close", () => wire.destroy());
+    this.connecting = false;
+    this[connected](plain);
+  }
+
+  #takeOver(under: Socket): void {
+    under.on("close", () => this.destroy());
     // This comes back once it has connected, and has sent all that was written in the clear.
     under.write(Buffer.alloc(0), (error) => {
       if (error || this.destroyed) return;
@@ -54,10 +73,10 @@ class TLSSocket extends Socket {
 
   protected override [connected](channel: Channel): void {
     const { servername, host, rejectUnauthorized, ALPNProtocols, checkServerIdentity: own = checkServerIdentity } = this.#options;
-    const name = servername || host || this._host;
+    const name = servername || host || this._host || "localhost";
     const verify = rejectUnauthorized === false ? "none" : own === checkServerIdentity ? "full" : "ca";
     const settings = { ...this.#context.settings, server_name: name, verify, alpn: protocolNames(ALPNProtocols) };
-    this[attach](channel, false);
+    this[attach]((this.#channel = channel), false);
     channel.step("socketSecure", (failure, session: Session) => {
       this.#session = session;
       const error = failure ? networkError(failure, "read") : verify === "ca" && own(name, this.getPeerCertificate(true));
@@ -99,6 +118,11 @@ class TLSSocket extends Socket {
   setServername(servername: string): void {
     validateType(servername, "name", "string");
     this.#options = { ...this.#options, servername };
+  }
+
+  setMaxSendFragment(size: number): boolean {
+    validateType(size, "size", "number");
+    return size >= 512 && size <= 16384 && this.#channel !== undefined && Boolean((this.#channel.pieceSize = size));
   }
 
   isSessionReused(): boolean {
