@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
@@ -70,4 +71,20 @@ func TestRevokeReachesAProjectOnTheSameFullDisk(t *testing.T) {
 		t.Errorf("the project's file is:\n%s", text)
 	}
 	testkit.Contains(t, h.MustRun("sync").Stderr, "fs is up to date")
+}
+
+func TestARenewedLoginIsKeptOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	h := homeOnDisk(t)
+	st := store.Open(h.Dir)
+	p, err := st.Bundled("time")
+	must(t, err)
+	_, err = st.Login(p).Write("the spent token")
+	must(t, err)
+	fill(t, h.Dir, 0)
+	_, err = st.Login(p).Write("the token that renewing gave")
+	must(t, err)
+	if got, err := st.Login(p).Read(t.Context()); got != "the token that renewing gave" {
+		t.Errorf("the login is %q, %v", got, err)
+	}
 }

@@ -151,7 +151,14 @@ func (m *machine) busyFiles(t *testing.T) {
 	release()
 	check(t, grant.Wait())
 	m.holds(t, record, site.URL+"/b")
-	h.MustRun("remove", "fetch")
+
+	// What must not be lost is written in place if the reader stays.
+	release = m.hold(t, record)
+	h.MustRun("revoke", "fetch", "--http", site.URL+"/b")
+	if text := testkit.ReadFile(t, m.path(record)); strings.Contains(text, "/b\"") || !json.Valid([]byte(text)) {
+		t.Errorf("after the revoke, the record is %s", text)
+	}
+	release()
 }
 
 func (m *machine) npmServer(t *testing.T) {

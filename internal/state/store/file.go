@@ -16,18 +16,19 @@ import (
 )
 
 // Urgent returns s for a change that only takes away, which a plugin must not be
-// able to prevent by filling the disk.
+// able to prevent by filling the disk, or for one that cannot be made again.
 func (s *Store) Urgent() *Store {
 	urgent := *s
 	urgent.urgent = true
 	return &urgent
 }
 
-// WriteText replaces a JSON or TOML file in one rename. If the disk has no room
-// for a second copy and s is Urgent, it writes over the old text instead.
+// WriteText replaces a JSON or TOML file in one rename. If s is Urgent, and the
+// disk has no room for a second copy or a reader on Windows will not let go, it
+// writes over the old text instead.
 func (s *Store) WriteText(path string, data []byte, perm fs.FileMode) error {
 	err := atomicfile.Write(path, data, perm)
-	if s.urgent && diskFull(err) && overwrite(path, data) == nil {
+	if s.urgent && (diskFull(err) || atomicfile.Busy(err)) && overwrite(path, data) == nil {
 		return nil
 	}
 	return err

@@ -21,7 +21,8 @@ type Login struct{ file Secrets }
 
 // Login returns a plugin's login. It touches no file.
 func (s *Store) Login(p *Plugin) *Login {
-	return &Login{Secrets{s, filepath.Join(s.secretsDir(), p.Owner()+".login.json"), p}}
+	// A renewal spends the old refresh token, so the new one has to be kept.
+	return &Login{Secrets{s.Urgent(), filepath.Join(s.secretsDir(), p.Owner()+".login.json"), p}}
 }
 
 // Read returns the value, or "" if there is none.
