@@ -49,6 +49,7 @@ func whatServersReturn() []returned {
 		{tool: "query", result: structured(`{"id":"7","rows":[],"note":null}`), first: `{"id":7,"rows":[]}`},
 		{tool: "query", result: structured(`{"id":"seven","rows":[]}`), isError: true, first: "id: must be an integer"},
 		{tool: "list", result: structured(`[1,2]`), first: `"[1,2]"`},
+		{tool: "list", result: `{"content":[` + text(`[{"b": 1.0, "a": "\u00e9"}]`) + `],"structuredContent":[{"a":"é","b":1}]}`, first: `u00e9\"}]"}]`},
 
 		{tool: "save", result: structured(`{"id":7,"rows":"none","extra":1}`), first: `{\"extra\":1,\"rows\":\"none\"}`},
 		{tool: "save", result: structured(`{"id":7}`), first: `"id":7`},

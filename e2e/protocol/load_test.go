@@ -208,3 +208,26 @@ func TestADeepSchemaIsRefusedAtInstall(t *testing.T) {
 	h.MustRun(install(100)...)
 	testkit.Contains(t, h.MustRun("call", "deep_say", "--args", `{"a":{"a":{}}}`).Stdout, "hi")
 }
+
+func TestResultsStayWithinTheDocumentedMemory(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.Install("bare", "--read", h.Work)
+	h.MustRun("limit", "bare", "--timeout", "5m")
+	// A few bytes for each value, and a map of its own when it is decoded.
+	const calls, values, instance = 12, 200_000, 32
+	result := `{"content":[],"structuredContent":{"a":[` + strings.Repeat(`{"":{"":{"":0}}},`, values/4) + `0]}}`
+	arguments := asJSON(object{"paths": []string{testkit.WriteFile(t, filepath.Join(h.Work, "result"), result)}})
+	c := stdioChannel(t, h)
+	for i := range calls {
+		c.post(callLine(i+2, "bare_get", arguments))
+	}
+	for range calls {
+		testkit.Contains(t, c.receive(), "mcprun_read_more")
+	}
+	each := (12*len(result) + values<<10) >> 20
+	if bound := documentedMiB(t, "the server itself") + instance + 2*each + 2*calls; c.peakMiB() > bound {
+		t.Errorf("the server peaked at %d MiB, and the docs allow %d", c.peakMiB(), bound)
+	}
+	t.Logf("the server peaked at %d MiB", c.peakMiB())
+}

@@ -80,15 +80,16 @@ func readings(n *jsonschema.Schema, value []byte) (all [][]byte) {
 
 // decoded holds JSON that came as text to the limits and spellings of the rest.
 func (f *fitter) decoded(n *jsonschema.Schema, value []byte) outcome {
-	if value[0] == '[' || value[0] == '{' {
-		for tokens := fastjson.NewTokenizer(value); f.values >= 0 && tokens.Next(); {
-			if d := tokens.Delim; d == ',' || d == '[' || d == '{' {
-				f.values--
-			}
+	if value[0] != '[' && value[0] != '{' {
+		return outcome{value: value}
+	}
+	for tokens := fastjson.NewTokenizer(value); f.values >= 0 && tokens.Next(); {
+		if d := tokens.Delim; d == ',' || d == '[' || d == '{' {
+			f.values--
 		}
-		if f.values < 0 {
-			return failed("is JSON inside text, and too long to read that way: send the JSON itself")
-		}
+	}
+	if f.values < 0 {
+		return failed("is JSON inside text, and too long to read that way: send the JSON itself")
 	}
 	r := &repair{in: value, shapes: shapes{schema: f.schema, left: f.left}}
 	value, err := r.run(n)

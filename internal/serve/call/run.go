@@ -23,12 +23,13 @@ type invocation func(context.Context, *runtime.Call) (*mcp.CallToolResult, error
 // pass sends a request through every guard to its plugin.
 func (c *Chain) pass(ctx context.Context, r *guard.Request, invoke invocation) (*mcp.CallToolResult, error) {
 	r.Gates = &hostfuncs.Call{Risk: r.Tool.Risk}
+	defer r.End()
 	var client *relay.Relay // nil if a guard answers
 	result, err := c.guards.Run(ctx, r, func(ctx context.Context, r *guard.Request) (*mcp.CallToolResult, error) {
 		client = relayFor(r)
 		return c.run(ctx, r, client, invoke)
 	})
-	if client != nil {
+	if r.End(); client != nil {
 		c.followLists(ctx, r, client)
 	}
 	return errorAsResult(ctx, result, err)
@@ -47,7 +48,7 @@ func relayFor(r *guard.Request) *relay.Relay {
 func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, invoke invocation) (*mcp.CallToolResult, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	result, err := invoke(ctx, &runtime.Call{Gates: r.Gates, Client: client, Meta: r.Meta, BeforeRun: func() error { return r.Begin(stop) }})
+	result, err := invoke(ctx, &runtime.Call{Gates: r.Gates, Client: client, Meta: r.Meta, BeforeRun: func() error { return r.Begin(ctx, stop) }})
 	if errors.Is(context.Cause(ctx), guard.ErrStopped) {
 		err = guard.ErrStopped
 	}

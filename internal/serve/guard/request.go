@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/mcprun/mcprun/hostfuncs"
@@ -62,6 +63,35 @@ type Request struct {
 	filters []func(string) string
 	// stop interrupts the plugin, once it has begun to run.
 	stop context.CancelCauseFunc
+	// counted is set while the request has a token of its plugin's Results.
+	counted bool
+}
+
+// Begin is the last check before the plugin runs, after any wait for its turn.
+// From then on, Revoked calls stop with ErrStopped.
+func (r *Request) Begin(ctx context.Context, stop context.CancelCauseFunc) error {
+	// A list takes a turn for each page, and must not keep a token in between.
+	if !r.counted && r.Method != ListTools && r.Method != ListPrompts && r.Method != ListResources {
+		select {
+		case r.Tool.Plugin.Results <- struct{}{}:
+			r.counted = true
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if r.Revoked() != nil {
+		return errors.New("nothing was run")
+	}
+	r.stop = stop
+	return nil
+}
+
+// End follows the last guard. It may be called twice.
+func (r *Request) End() {
+	if r.counted {
+		r.counted = false
+		<-r.Tool.Plugin.Results
+	}
 }
 
 // Filter hides in a plugin's logs, progress and questions what the guards hide

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"context"
 	"errors"
 
 	"github.com/mcprun/mcprun/hostfuncs"
@@ -9,16 +8,6 @@ import (
 
 // ErrStopped is the error of a call that was revoked while its plugin ran.
 var ErrStopped = errors.New("the call was stopped part-way")
-
-// Begin is the last check before the plugin runs, after any wait for its turn.
-// From then on, Revoked calls stop with ErrStopped.
-func (r *Request) Begin(stop context.CancelCauseFunc) error {
-	if r.Revoked() != nil {
-		return errors.New("nothing was run")
-	}
-	r.stop = stop
-	return nil
-}
 
 // Revoked denies a call whose tool or grant the user has taken away since it
 // began, and stops the plugin if it is running. Whatever waits, for the user or

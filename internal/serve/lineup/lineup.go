@@ -48,6 +48,10 @@ type Plugin struct {
 	// Runner runs it. It passes from one lineup to the next while nothing that
 	// an instance depends on has changed.
 	Runner *runtime.Plugin
+	// Results has a token for each call from when it runs until the guards have
+	// done with its result. A plugin can make results faster than they are
+	// decoded, so it may get only one ahead.
+	Results chan struct{}
 
 	flags        policy.Flags // which remedies depend on
 	secretsStamp [32]byte

@@ -133,9 +133,10 @@ func (v *Live) assemble() *Lineup {
 			p.secretsStamp = p.Store.Secrets(p.Plugin).Stamp()
 		}
 		if before := v.current.Plugin(p.Name); before != nil && before.runnerInputs() == p.runnerInputs() {
-			p.Runner, p.view = before.Runner, before.view
+			p.Runner, p.Results, p.view = before.Runner, before.Results, before.view
 		} else {
 			p.Runner = v.options.Runtime.Plugin(spec)
+			p.Results = make(chan struct{}, policy.LimitsOf(p.Plugin).Concurrency+1)
 		}
 		l.Plugins = append(l.Plugins, p)
 	}

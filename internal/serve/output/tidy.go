@@ -3,14 +3,15 @@ package output
 import (
 	"cmp"
 	"encoding/json"
+	"hash/maphash"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // modelImages are the types of image that the models' APIs all take. One of
@@ -68,10 +69,35 @@ func tidyImage(b *mcp.ImageContent) mcp.Content {
 	return &mcp.EmbeddedResource{Resource: resource, Annotations: b.Annotations, Meta: b.Meta}
 }
 
+
 // withText adds a value's JSON to content, unless that begins with it.
 func withText(content []mcp.Content, value any) []mcp.Content {
-	if len(content) > 0 && (textOf(content[0]) == value || reflect.DeepEqual(Decode(textOf(content[0])), value)) {
-		return content
+	encoded := Encode(value)
+	if len(content) > 0 {
+		if text := textOf(content[0]); text == value || fingerprint([]byte(text)) == fingerprint(encoded) {
+			return content
+		}
 	}
-	return slices.Concat(content, Text(string(Encode(value))).Content)
+	return slices.Concat(content, Text(string(encoded)).Content)
+}
+
+var seed = maphash.MakeSeed()
+
+// fingerprint is the same for JSON that differs in spacing, escapes or order.
+// Decoding it to compare could take a hundred times its size.
+func fingerprint(data []byte) (sum uint64) {
+	if !json.Valid(data) {
+		return 0
+	}
+	for tokens := fastjson.NewTokenizer(data); tokens.Next(); {
+		switch tokens.Kind().Class() {
+		case fastjson.String:
+			sum += maphash.Bytes(seed, tokens.String())
+		case fastjson.Num:
+			sum += maphash.Comparable(seed, tokens.Float())
+		default:
+			sum += maphash.Bytes(seed, tokens.Value)
+		}
+	}
+	return sum
 }

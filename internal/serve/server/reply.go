@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,6 +16,12 @@ const maxMessage = 8 << 20
 
 // envelopeRoom is kept free in a message for the JSON-RPC members.
 const envelopeRoom = 512
+
+// Results with over largeText bytes are encoded one at a time, since escapes can
+// make text six times its size.
+const largeText = 1 << 20
+
+var encodingLarge sync.Mutex
 
 // A body is the members of a result.
 type body map[string]any
@@ -56,7 +63,15 @@ func (x *exchange) encode(result body) (json.RawMessage, error) {
 		meta[mcp.MetaKeyServerInfo] = x.server.info
 		result["_meta"] = meta
 	}
-	data, err := fastjson.Append(make([]byte, 0, sizeHint(result)), map[string]any(result), fastjson.SortMapKeys)
+	size := textSize(result)
+	if size > maxMessage {
+		return nil, tooLargeError(size)
+	} else if size > largeText {
+		encodingLarge.Lock()
+		defer encodingLarge.Unlock()
+	}
+	// Long text is not to be copied again and again as the buffer grows.
+	data, err := fastjson.Append(make([]byte, 0, size+size/8+envelopeRoom), map[string]any(result), fastjson.SortMapKeys)
 	if err != nil {
 		return nil, fmt.Errorf("the result cannot be written as JSON: %w", err)
 	}
@@ -74,17 +89,18 @@ func (x *exchange) encode(result body) (json.RawMessage, error) {
 	return data, nil
 }
 
-// sizeHint guesses the encoded size, so that long text is not copied again and
-// again as the buffer grows.
-func sizeHint(result body) int {
-	size := 0
+// textSize is the least that a result's text and media take as JSON.
+func textSize(result body) (size int) {
 	blocks, _ := result["content"].([]any)
 	for _, block := range blocks {
-		if text, ok := block.(*textBlock); ok {
-			size += len(text.Text)
+		switch b := block.(type) {
+		case *textBlock:
+			size += len(b.Text)
+		case *mediaBlock:
+			size += len(b.Data) / 3 * 4
 		}
 	}
-	return min(size+size/8, maxMessage) + envelopeRoom
+	return size
 }
 
 // uncached tells a stateless client not to keep or share a result: what is
