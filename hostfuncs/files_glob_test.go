@@ -33,7 +33,7 @@ func checkReadings(t *testing.T, value, name string) {
 		t.Errorf("--deny %q leaves that very path visible", value)
 	}
 	// doublestar lets a class match a slash, which no shell does.
-	if doublestar.MatchUnvalidated("**/"+value, name) && !hidden(name) && !(strings.Contains(value, "[") && strings.Contains(name, "/")) {
+	if doublestar.MatchUnvalidated("**/"+value, name) && !hidden(name) && (!strings.Contains(value, "[") || !strings.Contains(name, "/")) {
 		t.Errorf("--deny %q leaves %q visible", value, name)
 	}
 }

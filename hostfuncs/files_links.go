@@ -134,7 +134,8 @@ func (f *Files) uncovers(m *mount, link, target string, mayLeave bool, seen map[
 			host = f.unalias(host)
 		}
 		_, r := f.rule(m, host)
-		return !r.visible() && !(mayLeave && r == outside && !hasName(fold(host), 0, isCredential))
+		harmless := mayLeave && r == outside && !hasName(fold(host), 0, isCredential)
+		return !r.visible() && !harmless
 	}
 	found := hidden(target)
 	real := resolve("/", target, func(_, next string) { found = found || hidden(next) })

@@ -184,7 +184,7 @@ func (f *Files) descend(m *mount, host string, want intent) (p *place, next stri
 	return p, "", nil
 }
 
-var errNotPlain = errors.New(`Windows would take a name in it for a device, a stream or another file: use the long name, with none of <>:"|?* and no final dot or space`)
+var errNotPlain = errors.New(`it has a name that Windows would take for a device, a stream or another file: use the long name, with none of <>:"|?* and no final dot or space`)
 
 func (p *place) walk(rest string, want intent) (next string, err error) {
 	if rest == "" {
