@@ -104,7 +104,10 @@ func (p *program) dependencyOf(file string) string {
 }
 
 // isAuthors reports whether a file is the work of the person who is building.
-func (p *program) isAuthors(file string) bool { return p.Root == "" && p.dependencyOf(file) == "" }
+func (p *program) isAuthors(file string) bool {
+	installed := p.script != nil && strings.Contains(p.dir, "/node_modules/") // as by npm install --global
+	return p.Root == "" && !installed && p.dependencyOf(file) == ""
+}
 
 // label names a file for a person, without the folders above the server's.
 func (p *program) label(file string) string {
