@@ -51,6 +51,18 @@ func TestWhatAScriptReadsWhileItIsLoadedReachesNoImage(t *testing.T) {
 	}
 }
 
+func TestAPlatformThatNeverFinishesLoadingIsStopped(t *testing.T) {
+	t.Parallel()
+	h, _ := installTiny(t, "", "1", "")
+	repack(t, h, func(engine []byte, files map[string][]byte) []byte {
+		files[jspack.PlatformFile] = []byte("for (;;);")
+		return engine
+	})
+	file := filepath.Join(h.Work, "plugin.toml")
+	testkit.WriteFile(t, file, testkit.ReadFile(t, file)+"limits.timeout = '100ms'")
+	h.MustFail([]string{"install", ".", "--unsigned", "--yes", "--accept-changes"}, "time limit")
+}
+
 func TestAPackagesOwnEngineHasNoWayPastTheJournal(t *testing.T) {
 	t.Parallel()
 	h, _ := installTiny(t, "", "1", "config.word = { default = 'one', env = 'WORD' }")

@@ -11,11 +11,13 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 
+	"github.com/mcprun/mcprun/internal/base/clock"
 	"github.com/mcprun/mcprun/internal/driver"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 	"github.com/mcprun/mcprun/internal/driver/stream"
 	"github.com/mcprun/mcprun/internal/engine"
 	"github.com/mcprun/mcprun/internal/engine/compile"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
 const (
@@ -24,6 +26,9 @@ const (
 	jsStackSize = 832 << 10
 	// firstCollection spares a server the cycle collector while it loads.
 	firstCollection = 32 << 20
+	// parseTimeFactor is how many times a call's limit parsing may take. It needs
+	// a bound, since the engine and the platform come with the package.
+	parseTimeFactor = 4
 	// lingerTime is how long requests that a server did not wait for may go on
 	// after it has answered.
 	lingerTime = time.Second
@@ -122,7 +127,14 @@ func (s *script) configure(in *engine.Instance, config wazero.ModuleConfig) (waz
 }
 
 func (s *script) prepare(ctx context.Context, from jsStage) error {
-	s.State = s
+	if s.State = s; from == stageSource {
+		// Parsing is a script's compiling, which takes none of a call's time.
+		defer clock.Pause(ctx)()
+		limit := s.Sandbox.Limits.Timeout
+		var stop func()
+		ctx, stop = clock.Start(ctx, parseTimeFactor*time.Duration(limit), func() error { return sandbox.TimeLimit(limit) })
+		defer stop()
+	}
 	s.Enter(ctx)
 	defer s.Instance.Leave()
 	err := catch(func() {
