@@ -120,7 +120,7 @@ func TestInstallRunsNoScriptAndGrantsNothingThatItSuggests(t *testing.T) {
 	r, h := newRegistry(t)
 	marker := filepath.Join(t.TempDir(), "ran")
 	r.publish("tiny", "1.0.0", tinyServer(`const later = () => fetch("https://api.tiny.test/", process.env.TINY_TOKEN, process.env.TINY_MODE);`,
-		`[fs.readFileSync(__dirname + "/data/word.txt"), require("./package.json").version, process.argv[2], process.env.WORD, process.env.PATH, typeof later]`),
+		`[fs.readFileSync(__dirname + "/data/word.txt"), require(["@test/tiny", "package.json"].join("/")).version, process.argv[2], process.env.WORD, process.env.PATH, typeof later]`),
 		args{"scripts": args{"preinstall": "echo > " + marker, "postinstall": "echo > " + marker}})
 
 	h.MustFail([]string{"install", "npm:@test/tiny", "--yes"}, "--unsigned")

@@ -40,6 +40,10 @@ type jsLinking struct {
 	pending map[[2]string]jsload.Reference
 	// next makes the source of the module that was named last.
 	next func() ([]byte, error)
+	// trying is set while checkSyntax waits for the engine to ask for an import,
+	// and sound holds the files that got so far.
+	trying bool
+	sound  map[string]bool
 }
 
 // cString returns the text at a pointer, up to its NUL.
@@ -105,6 +109,9 @@ func (l *jsLoader) fileOf(name string) string {
 func (l *jsLoader) name(importer, specifier string) (string, error) {
 	if specifier == ownName {
 		return importer, nil
+	} else if l.linking.trying {
+		l.linking.trying = false
+		return "", errors.New("only its syntax was asked about")
 	}
 	key := [2]string{importer, specifier}
 	wanted, declared := l.linking.pending[key]
@@ -122,6 +129,10 @@ func (l *jsLoader) name(importer, specifier string) (string, error) {
 			outline = jsload.Scan(source)
 		}
 	}
+	isModule := target.Format == jsload.Module || outline != nil && outline.IsModule
+	if err == nil && isModule && declared {
+		err = l.checkSyntax(target.Path)
+	}
 	switch {
 	case err != nil && declared:
 		// The engine does not recover from a failure in the middle of a cycle, so the
@@ -129,7 +140,7 @@ func (l *jsLoader) name(importer, specifier string) (string, error) {
 		return l.facade("mcprunGuest.fail("+asText(l.describeFailure(err))+")", "value", wanted.Names), nil
 	case err != nil:
 		return "", err
-	case target.Format == jsload.Module || outline != nil && outline.IsModule:
+	case isModule:
 		name := target.URL()
 		l.linking.next = func() ([]byte, error) { return l.moduleSource(name, target.Path, source, outline) }
 		return name, nil

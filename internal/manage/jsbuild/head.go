@@ -26,6 +26,9 @@ func (c *contents) head() *jspack.Head {
 		head.Command = "node_modules/.bin/" + c.Command
 		head.Links[head.Command] = head.Entry
 	}
+	if len(head.Links) > 0 {
+		c.keep("node_modules/.links", nil) // a folder exists only if a file is in it
+	}
 	c.parseAhead(head)
 	head.Aliases = c.aliases(head)
 	return head

@@ -34,6 +34,9 @@ func lay(p *program) *layout {
 	l := &layout{program: p, base: p.dir, places: map[string]string{}, slots: map[string]string{}, links: map[string]string{}}
 	traced := l.tracedNeeds()
 	l.roots, l.places[l.base] = []string{l.base}, "."
+	if folder, name := packageOf(p.dir); folder == p.dir {
+		l.satisfy(".", need{name, p.dir}) // an installed package can find itself by its name
+	}
 	for i := 0; i < len(l.roots); i++ {
 		root := l.roots[i]
 		for _, n := range append(traced[root], l.declaredNeeds(root)...) {

@@ -1,4 +1,4 @@
-// A quick check that the bundler puts before the official SDK's own (internal/jsbuild/adapt.go).
+// A quick check that the builder puts before the official SDK's own (internal/manage/jsbuild/adapt.go).
 
 type Members = Record<string, unknown>;
 

@@ -97,8 +97,8 @@ serve({
   },
 
   async json({ dir }) {
-    const { need, load } = project(dir, { "a.json": '\ufeff{"a": 1}', "bad.json": "{" });
-    return [need("./a"), (await load("a.json", { with: { type: "json" } })).default, await outcome(() => need("./bad"))];
+    const { need, load } = project(dir, { "a.json": '\ufeff{"a": 1}', "bad.json": "{", "b.mjs": "export { default } from './a.json' with { type: 'json' }" });
+    return [need("./a"), await load("b.mjs"), (await load("a.json", { with: { type: "json" } })).default, await outcome(() => need("./bad"))];
   },
 
   async dataURLs() {
@@ -119,6 +119,30 @@ serve({
       await each(["absent", "./absent", "./syntax.cjs", "node:absent", ""], need),
       await each(["absent.mjs", "syntax.mjs", "misses.mjs", "lacks.mjs", "folder", "fine", "fine.mjs"], load),
     ];
+  },
+
+  async aCaughtImportIsNoUnhandledRejection({ dir }) {
+    const thrower = "throw Object.assign(new Error(), { code: 'MINE' })";
+    const files = {
+      "a.cjs": thrower,
+      "b.mjs": thrower,
+      "c.mjs": `await 0; ${thrower}`,
+      "via-b.mjs": "import './b.mjs'",
+      "via-c.mjs": "import './c.mjs'",
+      "via-d.mjs": "import './d.cjs'",
+      "cycle.mjs": "import './back.mjs'",
+      "back.mjs": "import './cycle.mjs'; import './absent.mjs'",
+      "broken-cycle.mjs": "import './broken-back.mjs'; import './broken.mjs'",
+      "broken-back.mjs": "import './broken-cycle.mjs'",
+      "broken.mjs": "export {",
+    };
+    const { load } = project(dir, { ...files, "d.cjs": thrower });
+    const unhandled = [];
+    process.on("unhandledRejection", (error) => unhandled.push(error.code));
+    const outcomes = [await each(Object.keys(files), load), await each(Object.keys(files), load)];
+    await new Promise((resolve) => setTimeout(resolve, 1));
+    process.removeAllListeners("unhandledRejection");
+    return [outcomes, unhandled.length];
   },
 
   aFailedFileRunsAgain({ dir }) {

@@ -19,7 +19,10 @@ let entry = "";
 
 const importOf = (file: string): string => `import ${JSON.stringify(fileURL(file))};`;
 
-const importError = (failure: string): Error => toError(JSON.parse(failure) as Failure);
+function importError(text: string): Error {
+  const failure = JSON.parse(text) as Failure;
+  return failure.code === "SyntaxError" ? new SyntaxError(failure.message) : toError(failure);
+}
 
 export const loading = {
   deliver,

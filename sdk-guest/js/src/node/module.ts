@@ -46,6 +46,7 @@ export default Object.assign(Module, {
   register: nothing,
   registerHooks: () => ({ deregister: nothing }),
   syncBuiltinESMExports: nothing,
+  _debug: nothing,
   _initPaths: nothing,
   _preloadModules: nothing,
   _resolveLookupPaths: (name: string, parent: Module) => (name.startsWith(".") ? [parent.path] : parent.paths),
