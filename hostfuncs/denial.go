@@ -15,6 +15,8 @@ type Denial struct {
 	Exact bool `json:"-"`
 	// Command is the arguments of another mcprun command that would allow it.
 	Command []string `json:"-"`
+	// Secret is the value of install's --secret that would allow it, such as "KEY:expose".
+	Secret string `json:"-"`
 	// Declare is the line of plugin.toml that would have to declare it.
 	Declare string `json:"-"`
 }

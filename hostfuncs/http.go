@@ -41,12 +41,16 @@ func (h *HTTP) RoundTrip(req *http.Request) (*http.Response, error) {
 		closeBody(req)
 		return nil, err
 	}
+	reportUnswapped := h.secrets.watch(out)
 	resp, err := h.network.RoundTripper(verdict.Private).RoundTrip(out)
 	secrets := h.secrets.blanker()
 	if err != nil {
 		return nil, secrets.blankError(httpDestination(req.Method, req.URL).dialled(call, out.URL.Host, err))
 	}
 	call.TouchHost(out.URL.Host)
+	if !private || resp.StatusCode >= http.StatusBadRequest { // some servers send their key both ways
+		reportUnswapped()
+	}
 	if private {
 		call.ReadPrivate()
 	}
@@ -81,7 +85,11 @@ func (h *HTTP) admit(req *http.Request) (*http.Request, manifest.Verdict, error)
 	}
 	for _, claimed := range claimedMethods(method, header) {
 		if verdict = h.access.HTTP(claimed, req.URL, risk); !verdict.Allowed {
-			return nil, verdict, call.Deny(httpDestination(claimed, req.URL).refused(verdict))
+			denial := httpDestination(claimed, req.URL).refused(verdict)
+			if claimed == http.MethodPost && risk.ReadOnly() {
+				offerReadPost(denial, verdict, req.URL)
+			}
+			return nil, verdict, call.Deny(denial)
 		}
 	}
 	host, err := manifest.NormalHost(req.URL.Hostname())
@@ -99,6 +107,21 @@ func (h *HTTP) admit(req *http.Request) (*http.Request, manifest.Verdict, error)
 	target.RawQuery = strings.ReplaceAll(target.RawQuery, " ", "%20")
 	out := &http.Request{Method: method, URL: &target, Header: header, Body: req.Body, GetBody: req.GetBody, ContentLength: req.ContentLength}
 	return out.WithContext(ctx), verdict, nil
+}
+
+// offerReadPost completes the denial of a read-only tool's POST, which many services take their queries by.
+func offerReadPost(d *Denial, v manifest.Verdict, u *url.URL) {
+	rule := "READ-POST " + httpDestination(http.MethodPost, u).grant
+	switch v.Refusal {
+	case manifest.ReadOnlyCall:
+		d.Reason += ". If it only reads there, a READ-POST rule says so"
+		d.Flag = []string{"--http", rule}
+	case manifest.NotGranted:
+		d.Reason += ". This tool is read-only, so its POST also needs a READ-POST rule"
+		d.Flag = append(d.Flag, "--http", rule)
+	case manifest.NotDeclared:
+		d.Declare = fmt.Sprintf("http = [%.300q]", rule)
+	}
 }
 
 // httpDestination leaves out the query and any password, since denials are logged.

@@ -64,6 +64,7 @@ type Secrets struct {
 	declared map[string]manifest.Secret
 	keys     []string
 	source   SecretSource
+	issued   issued
 
 	preload sync.Once
 	forms   atomic.Pointer[blanker]
@@ -84,7 +85,7 @@ func NewSecrets(plugin string, access *manifest.Access, source SecretSource) *Se
 	declared := access.Manifest().Secrets
 	return &Secrets{
 		plugin: plugin, access: access, declared: declared, keys: slices.Sorted(maps.Keys(declared)), source: source,
-		turn: make(chan struct{}, 1), loaded: map[string]loadedSecret{},
+		turn: make(chan struct{}, 1), loaded: map[string]loadedSecret{}, issued: issued{byKey: map[string][]string{}},
 	}
 }
 
@@ -117,8 +118,9 @@ func (s *Secrets) Environ(ctx context.Context) ([]string, error) {
 			if value, err = s.Exposed(ctx, key); err != nil {
 				return nil, err
 			}
-		case declared.Optional:
-			if _, err := s.load(ctx, key); errors.Is(err, ErrNoSecret) {
+		default:
+			secret, err := s.load(ctx, key) // the request that needs it reports a failure
+			if value = s.standIn(key, secret); declared.Optional && errors.Is(err, ErrNoSecret) {
 				value = ""
 			}
 		}

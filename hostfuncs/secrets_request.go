@@ -13,10 +13,6 @@ import (
 	"github.com/mcprun/mcprun/manifest"
 )
 
-// placeholder is what a guest finds in a secret's variable. No URL or JSON
-// encoder changes it, and no placeholder is part of another.
-func placeholder(key string) string { return "mcprun-secret-" + key + ".placeholder" }
-
 // authorize adds to req each secret whose rules match it, and reports whether
 // there was one. Each hop of a redirect comes here afresh, from a request that
 // never held a value.
@@ -26,13 +22,7 @@ func (s *Secrets) authorize(req *http.Request) (added bool, err error) {
 	}
 	for _, key := range s.keys {
 		declared := s.declared[key]
-		var origins []string
-		for _, rule := range s.access.SecretRules(key) {
-			if rule.Matches(req.Method, req.URL) {
-				origins = append(origins, rule.Origin())
-			}
-		}
-		place := placer(req, declared, placeholder(key))
+		origins, place := s.originsFor(key, req), placer(req, declared, s.markIn(req, key))
 		if len(origins) == 0 || declared.Expose || place == nil {
 			continue
 		}
@@ -55,6 +45,27 @@ func (s *Secrets) authorize(req *http.Request) (added bool, err error) {
 		req.Header.Del("If-Range")
 	}
 	return added, nil
+}
+
+// originsFor returns the origins of a secret's rules that match req.
+func (s *Secrets) originsFor(key string, req *http.Request) (origins []string) {
+	for _, rule := range s.access.SecretRules(key) {
+		if rule.Matches(req.Method, req.URL) {
+			origins = append(origins, rule.Origin())
+		}
+	}
+	return origins
+}
+
+// markIn returns the placeholder of a secret that req uses, if it uses any.
+func (s *Secrets) markIn(req *http.Request, key string) string {
+	marks := s.issued.of(key)
+	for _, mark := range marks[:len(marks)-1] {
+		if place, _ := findMark(req, new(bodyStart), mark); place != "" {
+			return mark
+		}
+	}
+	return placeholder(key)
 }
 
 // placer returns the function that puts a value into req, or nil if req has no

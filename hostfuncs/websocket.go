@@ -50,6 +50,9 @@ func (h *HTTP) Upgrade(req *http.Request) (*http.Response, *WebSocket, error) {
 	if err != nil {
 		return nil, nil, secrets.blankError(httpDestination(req.Method, req.URL).dialled(call, out.URL.Host, err))
 	}
+	if !private {
+		h.secrets.watch(out)()
+	}
 	socket := &WebSocket{gate: h, address: req.URL, host: out.URL.Host, private: private}
 	socket.Touch(req.Context())
 	if resp.StatusCode != http.StatusSwitchingProtocols {

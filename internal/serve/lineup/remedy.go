@@ -27,6 +27,10 @@ func (p *Plugin) Remedy(d *hostfuncs.Denial) string {
 		return p.grantRemedy(d.Exact, d.Flag)
 	case len(d.Command) > 0:
 		return p.CommandRemedy(d.Command...)
+	case d.Secret != "":
+		if again := p.InstallAgain(d.Secret); again != nil {
+			return p.command(again...)
+		}
 	}
 	return ""
 }
