@@ -44,7 +44,11 @@ func Intersect(m *Manifest, g Grant) (*Access, error) {
 	if a.http, err = newRuleSet(c.HTTP, g.Accepted.HTTP, g.HTTP, a.settings, g.Settings, ParseHTTPRule); err != nil {
 		return nil, err
 	}
-	if a.tcp, err = newRuleSet(c.TCP, g.Accepted.TCP, g.TCP, a.settings, g.Settings, ParseTCPRule); err != nil {
+	if slices.Contains(g.TCP, AnyTCP) {
+		_, err = ParseTCPRule(AnyTCP)
+		return nil, err
+	}
+	if a.tcp, err = newRuleSet(c.TCP, g.Accepted.TCP, g.TCP, a.settings, g.Settings, m.parseDeclaredTCP); err != nil {
 		return nil, err
 	}
 	for key, secret := range m.Secrets {

@@ -113,7 +113,7 @@ func (m *Manifest) checkCapabilities() *fault {
 		}
 	}
 	for _, rule := range c.TCP {
-		if _, err := sampleRule(m, rule, ParseTCPRule); err != nil {
+		if _, err := sampleRule(m, rule, m.parseDeclaredTCP); err != nil {
 			return faultAt(err, "capabilities", "tcp")
 		}
 	}

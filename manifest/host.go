@@ -107,9 +107,23 @@ func ParseTCPRule(s string) (TCPRule, error) {
 	return r, nil
 }
 
+// AnyTCP is what a manifest that mcprun writes for someone else's server declares,
+// so that the user may grant any one host and port. It is itself no grant.
+const AnyTCP = "*:*"
+
+// parseDeclaredTCP is ParseTCPRule for m's own rules.
+func (m *Manifest) parseDeclaredTCP(s string) (TCPRule, error) {
+	if s == AnyTCP && !m.AsksByName() {
+		return TCPRule{host: "*"}, nil
+	}
+	return ParseTCPRule(s)
+}
+
 func (r TCPRule) String() string { return net.JoinHostPort(string(r.host), strconv.Itoa(r.port)) }
 
 // Host returns the rule's host, "*.parent" or "*".
 func (r TCPRule) Host() string { return string(r.host) }
 
-func (r TCPRule) covers(host string, port int) bool { return r.port == port && r.host.covers(host) }
+func (r TCPRule) covers(host string, port int) bool {
+	return (r.port == port || r.port == 0) && r.host.covers(host)
+}
