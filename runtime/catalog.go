@@ -30,7 +30,7 @@ func (p *Plugin) Catalog(ctx context.Context) (*manifest.Catalog, error) {
 		asked = p.runtime.Plugin(spec)
 		defer asked.Close()
 	}
-	c, err := asked.readCatalog(ctx)
+	c, err := asked.readCatalog(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -44,10 +44,21 @@ func (p *Plugin) Catalog(ctx context.Context) (*manifest.Catalog, error) {
 	return c, m.CheckCatalog(c)
 }
 
-func (p *Plugin) readCatalog(ctx context.Context) (*manifest.Catalog, error) {
+// CatalogAsGranted is Catalog for a server that needs its grant or its secrets in
+// order to list. It asks the plugin as it is, in the setting of call, and the
+// catalog may be empty.
+func (p *Plugin) CatalogAsGranted(ctx context.Context, call *Call) (*manifest.Catalog, error) {
+	c, err := p.readCatalog(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	return c, p.spec.Manifest.CheckCatalog(c)
+}
+
+func (p *Plugin) readCatalog(ctx context.Context, call *Call) (*manifest.Catalog, error) {
 	// A session that opens shows that the module fits its ABI, whoever lists the tools.
 	var about struct{ Instructions string }
-	if _, err := p.request(ctx, nil, driver.Discover, object{}, &about); err != nil && !driver.IsUnsupported(err) {
+	if _, err := p.request(ctx, call, driver.Discover, object{}, &about); err != nil && !driver.IsUnsupported(err) {
 		return nil, err
 	}
 	if p.spec.Manifest.DeclaresTools() {
@@ -55,7 +66,7 @@ func (p *Plugin) readCatalog(ctx context.Context) (*manifest.Catalog, error) {
 	}
 	c := &manifest.Catalog{Instructions: about.Instructions}
 	var err error
-	if c.Tools, err = p.ListTools(ctx, nil); err != nil {
+	if c.Tools, err = p.ListTools(ctx, call); err != nil {
 		return nil, err
 	}
 	// An author is told of each fault. A user who installs someone else's server gets the rest of it.
@@ -68,21 +79,21 @@ func (p *Plugin) readCatalog(ctx context.Context) (*manifest.Catalog, error) {
 		c.LeftOut = append(c.LeftOut, fmt.Sprintf("its %s: %.200s", what, p.Scrub(err.Error())))
 		return nil
 	}
-	if c.Prompts, err = p.ListPrompts(ctx, nil); excuse("prompts", err) != nil {
+	if c.Prompts, err = p.ListPrompts(ctx, call); excuse("prompts", err) != nil {
 		return nil, err
 	}
-	if c.Templates, err = driver.List[manifest.Template](ctx, p.exchange(nil), driver.ListTemplates, "resourceTemplates"); excuse("resource templates", err) != nil {
+	if c.Templates, err = driver.List[manifest.Template](ctx, p.exchange(call), driver.ListTemplates, "resourceTemplates"); excuse("resource templates", err) != nil {
 		return nil, err
 	}
 	// Listing resources may need the grant, and may fail without it.
-	c.Resources, err = driver.List[manifest.Resource](ctx, p.exchange(nil), driver.ListResources, "resources")
+	c.Resources, err = driver.List[manifest.Resource](ctx, p.exchange(call), driver.ListResources, "resources")
 	if !errors.As(err, new(*Failure)) && excuse("resources", err) != nil {
 		return nil, err
 	}
 	if lenient {
 		leaveOutFaulty(m, c)
 	}
-	return c, p.readPages(ctx, c)
+	return c, p.readPages(ctx, call, c)
 }
 
 // leaveOutFaulty takes from c each entry that would make m.CheckCatalog refuse all of it.

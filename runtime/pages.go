@@ -24,7 +24,7 @@ const (
 
 // readPages adds to c the pages of the plugin's MCP Apps. One that cannot be
 // read is left out, and its tools work without it.
-func (p *Plugin) readPages(ctx context.Context, c *manifest.Catalog) error {
+func (p *Plugin) readPages(ctx context.Context, call *Call, c *manifest.Catalog) error {
 	var uris []string
 	for _, t := range c.Tools {
 		uris = append(uris, apps.Pages(t.Meta)...)
@@ -38,7 +38,7 @@ func (p *Plugin) readPages(ctx context.Context, c *manifest.Catalog) error {
 		return nil
 	}
 	// A page's sites may stand in the list, whose failure was dealt with before.
-	listed, _ := driver.List[manifest.Page](ctx, p.exchange(nil), driver.ListResources, "resources")
+	listed, _ := driver.List[manifest.Page](ctx, p.exchange(call), driver.ListResources, "resources")
 	slices.Sort(uris)
 	room := maxPagesSize
 	for i, uri := range slices.Compact(uris) {
@@ -46,7 +46,7 @@ func (p *Plugin) readPages(ctx context.Context, c *manifest.Catalog) error {
 			c.LeftOut = append(c.LeftOut, fmt.Sprintf("its pages after the first %d", maxPages))
 			break
 		}
-		page, err := p.readPage(ctx, uri, (&manifest.Catalog{Pages: listed}).Page(uri))
+		page, err := p.readPage(ctx, call, uri, (&manifest.Catalog{Pages: listed}).Page(uri))
 		if err == nil && len(page.Text) > min(room, maxPageSize) {
 			err = fmt.Errorf("a page may take %d MiB, and all of them %d MiB", maxPageSize>>20, maxPagesSize>>20)
 		}
@@ -61,8 +61,8 @@ func (p *Plugin) readPages(ctx context.Context, c *manifest.Catalog) error {
 	return nil
 }
 
-func (p *Plugin) readPage(ctx context.Context, uri string, listed *manifest.Page) (manifest.Page, error) {
-	result, err := p.ReadResource(ctx, nil, uri)
+func (p *Plugin) readPage(ctx context.Context, call *Call, uri string, listed *manifest.Page) (manifest.Page, error) {
+	result, err := p.ReadResource(ctx, call, uri)
 	if err != nil {
 		return manifest.Page{}, err
 	} else if len(result.Contents) == 0 {

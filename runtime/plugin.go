@@ -26,7 +26,10 @@ type Spec struct {
 	Module Module
 	// Assets and Storage are host folders, or "". Storage is used only if Access has it.
 	Assets, Storage string
-	Secrets         hostfuncs.SecretSource
+	// Scratch lets a Node server that has no folder or storage keep, for its calls too,
+	// the empty and temporary file system in which it lists its tools.
+	Scratch bool
+	Secrets hostfuncs.SecretSource
 	// Login, if set, gives a remote plugin its OAuth token.
 	Login Login
 	// Catalog, if set, is what the user accepted. A remote plugin's tool is not
@@ -99,7 +102,7 @@ func (p *Plugin) connect() (err error) {
 	}
 	secrets := hostfuncs.NewSecrets(spec.Name, spec.Access, spec.Secrets)
 	p.box = &sandbox.Sandbox{
-		Name: spec.Name, Manifest: spec.Manifest, Access: spec.Access, Limits: spec.Limits, Catalog: spec.Catalog,
+		Name: spec.Name, Manifest: spec.Manifest, Access: spec.Access, Limits: spec.Limits, Catalog: spec.Catalog, Scratch: spec.Scratch,
 		Files:   hostfuncs.FilesConfig{Access: spec.Access, Hidden: r.options.Hidden, Assets: spec.Assets, Storage: spec.Storage, BeforeChange: p.storage.beforeChange},
 		Network: r.options.Network, HTTP: hostfuncs.NewHTTP(spec.Access, secrets, r.options.Network), Secrets: secrets,
 		Memory: memoryAccount{r, &p.share}, Sink: r.logs,

@@ -30,6 +30,10 @@ answers, and its tokens move to the secret store. The rest stay, with the reason
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeHost,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			set, err := parseLimitFlags(cmd)
+			if importer.Limits = set.Limits; err != nil {
+				return usageError{err}
+			}
 			file, err := findHostFile(args[0], scope)
 			if err != nil {
 				return err
@@ -48,6 +52,7 @@ answers, and its tokens move to the secret store. The rest stay, with the reason
 		},
 	}
 	scopeFlag(cmd, &scope)
+	addLimitFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would move, and change nothing")
 	flags.BoolVar(&undo, "undo", false, "reverse the last import from this host")

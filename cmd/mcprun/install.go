@@ -46,11 +46,16 @@ Consent grants what the manifest declares, except folders, which you choose.
 			if r.Key, err = keyFlag(cmd); err != nil {
 				return err
 			}
+			set, err := parseLimitFlags(cmd)
+			if r.Limits = set.Limits; err != nil {
+				return usageError{err}
+			}
 			return a.manager().Install(cmd.Context(), r, inProject)
 		},
 	}
 	addGrantFlags(cmd, &r.Grant, "allow")
 	addConsentFlags(cmd, &r)
+	addLimitFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&settings, "config", nil, "give a setting its value, as `KEY=VALUE`")
 	flags.StringVar(&r.As, "as", "", "install it under another `NAME`")

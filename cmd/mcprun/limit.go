@@ -42,17 +42,22 @@ is not installed, such as fs.`,
 			return a.printLimits(args[0], limits, rate, asJSON)
 		},
 	}
-	cmd.Flags().String("timeout", "", "stop a call after `DURATION`, such as 90s or 5m")
-	cmd.Flags().String("memory", "", "let an instance use `SIZE`, from 2MiB to 4GiB")
+	addLimitFlags(cmd)
 	cmd.Flags().String("rate", "", "allow `N/min` calls; 0 is no limit")
 	cmd.Flags().BoolVar(&reset, "reset", false, "forget the limits that you set before")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the limits as JSON")
 	return cmd
 }
 
+// addLimitFlags adds the flags that install and import share with limit.
+func addLimitFlags(cmd *cobra.Command) {
+	cmd.Flags().String("timeout", "", "stop a call after `DURATION`, such as 90s or 5m")
+	cmd.Flags().String("memory", "", "let an instance use `SIZE`, from 2MiB to 4GiB")
+}
+
 func parseLimitFlags(cmd *cobra.Command) (set store.Overrides, err error) {
 	parse := func(name string, read func([]byte) error) error {
-		if flag := cmd.Flag(name); flag.Changed {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
 			if err := read([]byte(flag.Value.String())); err != nil {
 				return fmt.Errorf("--%s: %w", name, err)
 			}

@@ -109,7 +109,7 @@ func describePublisher(s *consent.Summary) string {
 
 func (ui screen) printTools(s *consent.Summary, full bool) {
 	readOnly := "read-only"
-	if len(s.Declares.TCP) > 0 || s.ABI.Traits().Remote {
+	if len(s.Grant.TCP) > 0 || len(s.Declares.TCP) > 0 && s.Declares.TCP[0] != manifest.AnyTCP || s.ABI.Traits().Remote {
 		readOnly = "read-only, not enforced"
 	}
 	for _, level := range []struct {
@@ -164,6 +164,9 @@ func (ui screen) printEntries(heading string, rows [][2]string, full bool) {
 func (ui screen) printSettings(s *consent.Summary, full bool) {
 	var rows [][2]string
 	for _, setting := range s.Settings {
+		if !full && setting.From == "optional" && setting.Description == "" && s.ABI.Traits().Script {
+			continue // a bundle reads many variables, and a note names those that matter
+		}
 		rows = append(rows, [2]string{setting.Name + " = " + setting.Shown(), setting.Description})
 	}
 	ui.printEntries("Settings", rows, full)

@@ -85,7 +85,7 @@ func (m *Manager) update(ctx context.Context, st *store.Store, name string, r so
 		} else if checked == nil {
 			return m.install(ctx, in, r)
 		}
-		r.Yes = true // a source asks nothing, since nothing will be done
+		r.Yes, r.Checking = true, true // a source asks nothing, since nothing will be done
 		plan, err := in.Plan(ctx, r)
 		if err != nil {
 			return err

@@ -100,7 +100,7 @@ func (in session) list(ctx context.Context, p *store.Plugin, yes bool) (*store.P
 		in.UI.Printf("It also needs the secret %s: %s\n", missing[0], term.Command("secret", "set", p.Name, missing[0]))
 		return p, nil
 	}
-	r, err := in.UpdateRequest(p.Name, source.Request{Yes: yes || !in.UI.Interactive()})
+	r, err := in.UpdateRequest(p.Name, source.Request{Yes: yes || !in.UI.Interactive(), Listing: !p.Manifest.ABI.Traits().Remote})
 	if err != nil {
 		return p, err
 	}
@@ -121,6 +121,9 @@ func (in session) list(ctx context.Context, p *store.Plugin, yes bool) (*store.P
 // signIn takes a user at a terminal from an Unlisted plugin to one that works:
 // by a login if the server has one, and otherwise by a token.
 func (in session) signIn(ctx context.Context, p *store.Plugin, yes bool) (_ *store.Plugin, err error) {
+	if !p.Manifest.ABI.Traits().Remote {
+		return in.list(ctx, p, yes)
+	}
 	if !consent.HasToken(p) && p.Manifest.Secrets[consent.RemoteToken].Optional {
 		if err = in.login(ctx, p, oauth.Options{}); err == nil {
 			return in.list(ctx, p, yes)

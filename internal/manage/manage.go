@@ -57,7 +57,9 @@ func (m *Manager) open(st *store.Store, op func(session) error) error {
 	if err != nil {
 		return err
 	}
-	probe := sandbox.Probe{Store: st, UI: m.UI, Runtime: runtime.New(options)}
+	log := new(sandbox.Tail)
+	options.Log = log.Add
+	probe := sandbox.Probe{Store: st, UI: m.UI, Runtime: runtime.New(options), Log: log}
 	defer probe.Runtime.Close()
 	return op(session{&install.Installer{Env: source.Env{Probe: probe, Transport: options.Network.RoundTripper(true)}}, options.Network})
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/tetratelabs/wazero/sys"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/engine"
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
@@ -176,6 +177,10 @@ func (s *script) operate(op jsOperation, data []byte) (any, error) {
 		return strconv.Quote(s.launch.zone().String()), nil
 	case "zoneAt":
 		return zoneAt(p.Name, p.Position)
+	case "program": // the platform fails the attempt by itself
+		denial := &hostfuncs.Denial{Action: "start", Resource: fmt.Sprintf("the program %.200s", p.Name), Reason: "a plugin in Wasm cannot start other programs"}
+		_ = hostfuncs.CallFrom(s.Ctx).Deny(denial)
+		return nil, nil
 	case "exit":
 		panic(sys.NewExitError(uint32(p.Code)))
 	case "random":

@@ -49,7 +49,7 @@ func (j *jsJournal) record(s *script, op jsOperation, data []byte, result any, e
 	}
 	seen := jsObservation{jsOperation: op}
 	switch op.Name {
-	case "encode", "decode", "hash", "crypto", "charset", "transcode", "statusTexts", "zoneAt", "now":
+	case "encode", "decode", "hash", "crypto", "charset", "transcode", "statusTexts", "zoneAt", "now", "program":
 		return
 	case "compress", "decompress", "crc32":
 		return

@@ -62,7 +62,7 @@ func NewSession(box *sandbox.Sandbox, launch func(context.Context, *Conn) (Serve
 }
 
 func (s *session) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
-	listing := method == driver.Discover || strings.HasSuffix(method, "/list") || method == driver.ReadResource && s.box.Catalog == nil && s.server != nil
+	listing := s.box.Scratch || method == driver.Discover || strings.HasSuffix(method, "/list") || method == driver.ReadResource && s.box.Catalog == nil && s.server != nil
 	if s.server != nil && s.conn.ListingOnly && !listing {
 		s.Close()
 	}

@@ -21,6 +21,8 @@ type Sandbox struct {
 	Limits   manifest.Limits
 	// Catalog is what the user accepted. It is nil while a plugin is listed for that.
 	Catalog *manifest.Catalog
+	// Scratch is runtime.Spec's.
+	Scratch bool
 
 	// Files describes the file gate, of which each instance makes its own.
 	Files   hostfuncs.FilesConfig

@@ -33,6 +33,9 @@ func Needs(p *store.Plugin) (needs []Need) {
 			needs = append(needs, Need{"the secret " + key, term.Command("secret", "set", p.Name, key)})
 		}
 	}
+	if p.Unlisted() && !p.Manifest.ABI.Traits().Remote && len(needs) == 0 {
+		return []Need{{"its list of tools", term.Command("update", p.Name)}}
+	}
 	return append(needs, remoteNeeds(p)...)
 }
 

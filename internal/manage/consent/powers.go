@@ -100,7 +100,7 @@ func httpPower(rule manifest.HTTPRule) string {
 	case len(others) == 0:
 		return "read from " + where
 	case slices.Equal(others, []string{"READ-POST"}):
-		return "send queries to " + where + " (READ-POST: POST requests that, its author says, only read)"
+		return "send queries to " + where + " (READ-POST: POST requests that are taken to only read)"
 	}
 	return fmt.Sprintf("send data to %s (%s)", where, strings.Join(methods, ", "))
 }

@@ -27,7 +27,7 @@ func (p *Plan) Run(ctx context.Context) error {
 func (p *Plan) Commit(ctx context.Context) (err error) {
 	in, name := p.in, p.Plugin.Name
 	if err := in.Check(ctx, p.Plugin, p.Fetched.Package); err != nil {
-		return err
+		return p.offerLimit(err)
 	}
 	// A project's folders and settings are its file's to give.
 	ask := !p.request.Yes && !p.request.FromProject && in.UI.Interactive()
@@ -109,7 +109,7 @@ func (p *Plan) storeSecrets(ctx context.Context, ask bool) error {
 			return err
 		}
 	}
-	if !ask || !p.NewRelease() {
+	if !ask || !p.NewRelease() || p.askedSecrets {
 		return nil
 	}
 	return p.in.AskSecrets(ctx, p.Plugin, p.Current == nil && !p.Plugin.Manifest.ABI.Traits().Remote) // most servers never use their token

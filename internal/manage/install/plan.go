@@ -39,16 +39,22 @@ type Plan struct {
 	// trusted is set once the user has accepted the publisher, if there is one.
 	trusted bool
 	// old is the installed version, or nil if there is none or it is damaged.
-	old *manifest.Version
+	old       *manifest.Version
+	oldModule string
+	// offered is the plugin's record before anything was decided.
+	offered      store.Record
+	askedSecrets bool
 }
 
 // Plan fetches and checks what r asks for. It compiles a module only to ask for
-// a catalog that the source lacks, and so never one that has a publisher.
+// a catalog that the source lacks, and so never one that has a publisher. If a
+// server gives that only under its grant, Plan first asks the user for the grant.
 func (in *Installer) Plan(ctx context.Context, r source.Request) (*Plan, error) {
-	p := &Plan{in: in, request: r}
-	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, p.findCurrent, p.readCatalog, p.decide} {
+	p := &Plan{in: new(*in), request: r}
+	p.in.Limits = r.Limits
+	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, p.findCurrent, p.readCatalog, p.decide, p.listUnderGrant} {
 		if err := step(ctx); err != nil {
-			return nil, err
+			return nil, p.offerLimit(err)
 		}
 	}
 	return p, nil
@@ -71,6 +77,9 @@ func (p *Plan) fetch(ctx context.Context) (err error) {
 	}
 	if kind.NeverSigned && !r.Unsigned {
 		return errUnsigned(r.Source)
+	}
+	if r.Listing {
+		kind = source.Stored
 	}
 	if p.Fetched, err = kind.Fetch(ctx, &p.in.Env, r); err != nil {
 		return err
@@ -143,6 +152,9 @@ func errUnsigned(source string) error {
 
 // readCatalog completes the package, and refuses one that would hide text.
 func (p *Plan) readCatalog(ctx context.Context) error {
+	if p.Current != nil {
+		p.in.Limits = p.in.Limits.Or(p.Current.Limits)
+	}
 	if pkg := p.Fetched.Package; pkg != nil {
 		if err := p.in.ListWritten(ctx, *p.Plugin, pkg, &p.request, cmp.Or(p.Current, new(store.Record)).Grant.HTTP); err != nil {
 			return err
@@ -152,7 +164,14 @@ func (p *Plan) readCatalog(ctx context.Context) error {
 		}
 		p.Plugin.Catalog, p.Plugin.Digest = pkg.Catalog, pkg.Digest()
 	}
+	if p.awaitsGrant() {
+		p.Plugin.BareDigest = p.Plugin.Digest
+	}
+	p.offered = p.Plugin.Record
 	if want := p.request.Digest; want != "" && want != p.Plugin.Digest {
+		if p.awaitsGrant() { // its tools may be all that differs
+			return fmt.Errorf("%w\nWithout its tools it does not have the pinned digest, %s", p.Fetched.Unlisted, want)
+		}
 		return fmt.Errorf("%s has changed: its digest is %s, not the pinned %s. Someone who has it must run `mcprun update` in the project and commit the file", credential.Redact(p.Plugin.Source), p.Plugin.Digest, want)
 	}
 	if p.request.Inspecting {
@@ -171,6 +190,7 @@ func (p *Plan) decide(context.Context) (err error) {
 	if p.Current != nil {
 		p.carryOver()
 	}
+	next.Limits = r.Limits.Or(next.Limits)
 	next.ReadOnly, next.NoPrefix = next.ReadOnly || r.ReadOnly, next.NoPrefix || r.NoPrefix
 	if r.FromProject {
 		next.ReadOnly, next.DisabledTools = r.ReadOnly, r.DisabledTools
@@ -193,6 +213,7 @@ func (p *Plan) decide(context.Context) (err error) {
 		return err
 	}
 	p.Summary.Notes = append(p.Summary.Notes, p.Fetched.Notes...)
+	p.Summary.Warnings = slices.Concat(p.Fetched.Warnings, p.Summary.Warnings)
 	return nil
 }
 
@@ -210,4 +231,6 @@ func (p *Plan) NewRelease() bool {
 // needsAnswer reports whether the plan changes what the plugin is or may do.
 func (p *Plan) needsAnswer() bool { return p.NewRelease() || p.regrants() }
 
-func (p *Plan) regrants() bool { return !grants.Same(p.Current.Grant, p.Plugin.Grant) }
+func (p *Plan) regrants() bool {
+	return !grants.Same(p.Current.Grant, p.Plugin.Grant) || p.Current.Limits != p.Plugin.Limits
+}

@@ -119,8 +119,7 @@ func (p *Plan) askUntilValid(ctx context.Context, ask func(context.Context, stri
 // AskSecrets asks for each secret that the installed plugin p is missing, and
 // with optional, for those that it can do without.
 func (in *Installer) AskSecrets(ctx context.Context, p *store.Plugin, optional bool) error {
-	secrets := p.Store.Secrets(p)
-	infos, err := secrets.List()
+	infos, err := p.Store.Secrets(p).List()
 	if err != nil {
 		return err
 	}
@@ -128,27 +127,35 @@ func (in *Installer) AskSecrets(ctx context.Context, p *store.Plugin, optional b
 		return len(s.Unbound) == 0 && (s.Source != "" || s.Optional && !optional)
 	})
 	for _, info := range infos {
-		origins, err := secrets.Origins(info.Key)
-		if err != nil {
-			continue // it waits for a setting, which Needs names
-		}
-		in.UI.ShowDescription(p.Manifest.Secrets[info.Key].Description)
-		typed, err := in.UI.Hidden(ctx, fmt.Sprintf("Secret %s, for %s (empty to set it later):", info.Key, hostfuncs.DescribeOrigins(origins)))
+		value, err := in.askSecret(ctx, p, info.Key)
 		if err != nil {
 			return err
-		}
-		if typed == "" {
+		} else if value == "" {
 			continue
 		}
-		value, err := store.ParseSecret([]byte(typed))
-		if err == nil {
-			err = SetSecret(in.UI, p, info.Key, store.SecretValue{Value: value})
-		}
-		if err != nil {
+		if err := SetSecret(in.UI, p, info.Key, store.SecretValue{Value: value}); err != nil {
 			in.UI.Warn("the secret was not set: %v", err)
 		}
 	}
 	return nil
+}
+
+// askSecret returns the value that the user gives for a secret, or "".
+func (in *Installer) askSecret(ctx context.Context, p *store.Plugin, key string) (string, error) {
+	origins, err := p.Store.Secrets(p).Origins(key)
+	if err != nil {
+		return "", nil //nolint:nilerr // it waits for a setting, which Needs names
+	}
+	in.UI.ShowDescription(p.Manifest.Secrets[key].Description)
+	typed, err := in.UI.Hidden(ctx, fmt.Sprintf("Secret %s, for %s (empty to set it later):", key, hostfuncs.DescribeOrigins(origins)))
+	if err != nil || typed == "" {
+		return "", err
+	}
+	value, err := store.ParseSecret([]byte(typed))
+	if err != nil {
+		in.UI.Warn("the secret was not set: %v", err)
+	}
+	return value, nil
 }
 
 // SetSecret stores a secret, and tells the user if the keyring did not take it.

@@ -65,7 +65,7 @@ func (p *Plan) checkReplaced() (err error) {
 			next.Name, next.Version, current.Version, term.Command("rollback", next.Name))
 	}
 	if old, err := st.Load(current); err == nil {
-		p.old = &manifest.Version{Manifest: old.Consented(), Catalog: old.Catalog}
+		p.old, p.oldModule = &manifest.Version{Manifest: old.Consented(), Catalog: old.Catalog}, old.ModuleDigest
 		if was, is := old.Manifest.Name, next.Manifest.Name; was != is {
 			return fmt.Errorf("the name %s is taken by the plugin %s, and this one is %s. Choose another name with --as, or first run: %s",
 				next.Name, was, is, term.Command("remove", next.Name))
@@ -114,6 +114,9 @@ func (p *Plan) carryOver() {
 	} else if current.Digest != next.Digest {
 		// With nothing to compare it to, all of the new release is new.
 		was = manifest.Version{Manifest: &manifest.Manifest{}, Catalog: &manifest.Catalog{}}
+	}
+	if p.awaitsGrant() {
+		is.Catalog = was.Catalog // they are compared once it has listed them
 	}
 	if p.firstListing() {
 		was = is // it is shown whole, as at an install
@@ -183,5 +186,6 @@ func Rollback(st *store.Store, name string) (from, to string, changes []manifest
 
 // firstListing reports whether the plan only gives an Unlisted plugin its catalog.
 func (p *Plan) firstListing() bool {
-	return p.old != nil && p.Plugin.Manifest.ABI.Traits().Remote && p.old.Catalog.Empty() && !p.Plugin.Catalog.Empty() && grants.Same(p.old.Manifest, p.Plugin.Manifest)
+	sameCode := p.Current != nil && p.Current.BareDigest != "" && p.Current.BareDigest == p.Plugin.BareDigest
+	return p.old != nil && (p.Plugin.Manifest.ABI.Traits().Remote || sameCode) && p.old.Catalog.Empty() && !p.Plugin.Catalog.Empty() && grants.Same(p.old.Manifest, p.Plugin.Manifest)
 }

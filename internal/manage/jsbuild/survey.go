@@ -24,6 +24,8 @@ const maxSuggested = 12
 type Survey struct {
 	// Variables are the environment variables that it reads.
 	Variables []string
+	// Documented are the variables, and Arguments the command line, that its README's examples give it.
+	Documented, Arguments []string
 	// Addresses holds the URL that it falls back on for some of the Variables.
 	Addresses map[string]string
 	// Origins are the addresses that it spells out, as "https://host".
@@ -32,6 +34,10 @@ type Survey struct {
 	Files manifest.FileAccess
 	// Network reports whether it has a way to make requests.
 	Network bool
+	// Port is the usual one of the service, such as a database, whose client it has, or else 0.
+	Port int
+	// Tools reports whether it defines tools.
+	Tools bool
 	// Client lists the client capabilities that it seems to use.
 	Client []string
 	// Unavailable has a sentence for each thing that it uses and cannot have.
@@ -45,7 +51,7 @@ type Survey struct {
 
 // IsSecret reports whether a variable's name suggests a credential.
 func IsSecret(variable string) bool {
-	return regexp.MustCompile(`(^|_)(TOKEN|KEY|APIKEY|SECRET|PASSWORD|PAT)$`).MatchString(variable)
+	return regexp.MustCompile(`(^|_)(TOKEN|KEY|APIKEY|SECRET|PASSWORD|PASS|PAT)$`).MatchString(variable)
 }
 
 // A surveyor reads the code that the trace reached.
@@ -61,6 +67,11 @@ func (p *program) survey() Survey {
 	own = append(own, spellOutEnv(own)...)
 	s := Survey{Variables: variablesIn(own), Addresses: addressesIn(own), Origins: originsIn(own), Unavailable: b.unavailable()}
 	s.Network = len(b.importers("http", "https", "undici")) > 0 || b.says(p.units, "fetch", `^fetch\b`)
+	s.Port = b.servicePort()
+	s.Tools = regexp.MustCompile(`\.(registerTool|addTool|tool)\(|ListToolsRequestSchema|tools/list`).Match(own)
+	if !p.Loose {
+		b.addReadme(&s)
+	}
 	if len(s.Origins) == 0 && s.Network {
 		s.Origins = originsIn(b.addressesElsewhere()) // the address is in the service's client library
 	}
@@ -191,9 +202,10 @@ func spellOutEnv(code []byte) (reads []byte) {
 	return reads
 }
 
+// ambient variables say how Node or a terminal is set up, not what the server needs.
+var ambient = regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
+
 func variablesIn(code []byte) []string {
-	// These say how Node or a terminal is set up, not what the server needs.
-	ambient := regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
 	return firstMatches(code, `\benv(?:\??\.|\["|\.get\(")([A-Z][A-Z0-9_]{2,63})\b`, ambient)
 }
 
@@ -245,10 +257,6 @@ func (b *surveyor) unavailable() []string {
 	if b.says(b.importers("http", "https", "net"), "createServer", `^createServer\b`) {
 		name("a listening socket", "a plugin cannot listen for connections", b.importers("http", "https", "net"))
 	}
-	sockets := []string{"tls", "dgram"}
-	if b.says(b.importers("net"), "net", `^net\w*(\.default)?\.(connect|createConnection|Socket)\b`) {
-		sockets = append(sockets, "net")
-	}
-	name("a raw socket", "a plugin reaches the network only through fetch, http and https", b.importers(sockets...))
+	name("dgram", "a plugin has no UDP", b.importers("dgram"))
 	return sentences
 }

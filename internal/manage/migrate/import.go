@@ -1,17 +1,20 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 // An Importer moves the servers of one host's file.
@@ -27,6 +30,8 @@ type Importer struct {
 	Args    []string
 	// Yes and Unsigned are the user's answers, as for install.
 	Yes, Unsigned bool
+	// Limits, where set, are those of each new plugin.
+	Limits manifest.Limits
 }
 
 // Result says how an import went, by the names of the host's entries.
@@ -41,6 +46,10 @@ type Result struct {
 // stop the others.
 func (im *Importer) Run(ctx context.Context, moves []Move) (Result, error) {
 	result := Result{Moved: map[string]string{}, Failed: map[string]error{}}
+	moves = slices.Clone(moves)
+	for i := range moves { // the host must wait as long
+		moves[i].Timeout = cmp.Or(time.Duration(im.Limits.Timeout), moves[i].Timeout)
+	}
 	if err := im.rehearse(moves); err != nil {
 		return result, err
 	}
@@ -171,7 +180,7 @@ func (m Move) scrub(err error) error {
 	text := err.Error()
 	for _, secret := range m.Secrets {
 		// Blanking a very short value would garble the text and so spell it out.
-		if value := present(secret); len(value) > 3 {
+		if value := secret.Present(); len(value) > 3 {
 			text = strings.ReplaceAll(text, value, "[secret]")
 		}
 	}

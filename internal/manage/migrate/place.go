@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,7 +57,7 @@ func (im *Importer) place(ctx context.Context, m Move) (string, error) {
 	ui.Printf("\n")
 	ui.ShowList("Moving " + m.Server)
 	request := m.request(name)
-	request.Yes = im.Yes
+	request.Yes, request.Limits = im.Yes, im.Limits
 	// On a terminal the consent screen says that it is unsigned, and asks.
 	request.Unsigned = im.Unsigned || !im.Yes
 	plan, err := im.Installer.Plan(ctx, request)
@@ -134,7 +133,7 @@ func (m Move) matches(ctx context.Context, p *store.Plugin) bool {
 		return false
 	}
 	for key, value := range m.Secrets {
-		if stored, err := p.Store.Secrets(p).Secret(ctx, key); err == nil && stored.Value != present(value) {
+		if stored, err := p.Store.Secrets(p).Secret(ctx, key); err == nil && stored.Value != value.Present() {
 			return false
 		}
 	}
@@ -227,6 +226,3 @@ func (m Move) request(name string) source.Request {
 	maps.DeleteFunc(r.Options, func(_ string, values []string) bool { return len(values) == 0 })
 	return r
 }
-
-// present returns a secret's value, or what its variable now holds.
-func present(secret store.SecretValue) string { return cmp.Or(secret.Value, os.Getenv(secret.Env)) }

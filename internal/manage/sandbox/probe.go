@@ -17,6 +17,10 @@ type Probe struct {
 	Store   *store.Store
 	UI      consent.User
 	Runtime *runtime.Runtime
+	// Log, if set, is where Runtime logs.
+	Log *Tail
+	// Limits, where set, override those of every plugin that is run.
+	Limits manifest.Limits
 }
 
 // Complete gives pkg a catalog if it has none, from its manifest or by asking
@@ -111,6 +115,7 @@ func (b *Probe) Use(p *store.Plugin, label string, edit func(*runtime.Spec), use
 		return err
 	}
 	spec := Spec(p, access)
+	spec.Limits = b.Limits.Or(spec.Limits)
 	edit(&spec)
 	runner := b.Runtime.Plugin(spec)
 	defer runner.Close()

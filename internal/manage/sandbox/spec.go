@@ -33,6 +33,24 @@ func GivenSecrets(access *manifest.Access, values map[string]string) hostfuncs.S
 	return given
 }
 
+// WithGiven puts secrets that are about to be stored before those that are.
+func WithGiven(stored hostfuncs.SecretSource, access *manifest.Access, given map[string]store.SecretValue) hostfuncs.SecretSource {
+	values := map[string]string{}
+	for key, secret := range given {
+		values[key] = secret.Present()
+	}
+	return layeredSecrets{GivenSecrets(access, values), stored}
+}
+
+type layeredSecrets struct{ first, then hostfuncs.SecretSource }
+
+func (l layeredSecrets) Secret(ctx context.Context, key string) (hostfuncs.Secret, error) {
+	if secret, err := l.first.Secret(ctx, key); err == nil {
+		return secret, nil
+	}
+	return l.then.Secret(ctx, key)
+}
+
 type givenSecrets map[string]hostfuncs.Secret
 
 func (g givenSecrets) Secret(_ context.Context, key string) (hostfuncs.Secret, error) {

@@ -3,18 +3,16 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
 
-	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
-	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 const npmPrefix = "npm:"
@@ -35,13 +33,16 @@ const (
 	optionFollow = "follow"
 	// optionResolved is when the dependencies were chosen, for the same purpose.
 	optionResolved = "resolved"
+	// optionLimits holds the memory and the time that a project's server was installed
+	// with. They go into its manifest, so that a teammate is asked for the same.
+	optionLimits = "limits"
 )
 
 func init() {
 	Register(Kind{
 		Prefix: npmPrefix, NeverSigned: true, Fetch: fetchNPM,
 		Options: []Option{
-			{Name: optionArgs}, {Name: optionFollow}, {Name: optionResolved},
+			{Name: optionArgs}, {Name: optionFollow}, {Name: optionResolved}, {Name: optionLimits},
 			{Name: optionEnv, Usage: "give an npm: server a variable, as `KEY=VALUE`", Check: checkVariable},
 			{Name: optionPassEnv, Usage: "let an npm: server see the variable `KEY`, as it is where mcprun runs"},
 			{Name: optionSecret, Usage: "give an npm: server the variable `KEY` as a secret that it cannot see"},
@@ -65,6 +66,8 @@ type npmInstall struct {
 	// current is the record of the same package under the same name, or an empty one.
 	current *store.Record
 	survey  jsbuild.Survey
+	server  *adopt.Server
+	limits  manifest.Limits
 }
 
 func fetchNPM(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
@@ -90,11 +93,7 @@ func fetchNPM(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 		return nil, fmt.Errorf("%s %s is refused: its integrity hash has changed since it was installed, which a published version's never should\n  installed  %s\n  offered    %s",
 			name, version, n.current.Pin, f.Pin)
 	}
-	if f.Package, err = n.convert(ctx, fetched); err != nil {
-		return nil, err
-	}
-	f.Notes = n.notes(f.Package.Manifest)
-	return f, nil
+	return f, n.convert(ctx, fetched, f)
 }
 
 // download fetches the version that the request means, and records how to find it again.
@@ -116,58 +115,4 @@ func (n *npmInstall) download(ctx context.Context, selector string) (*jsbuild.Fe
 	}
 	defer n.in.UI.Working("Fetching " + n.name)()
 	return jsbuild.Fetch(ctx, n.name+"@"+cmp.Or(selector, "latest"), asOf)
-}
-
-// convert bundles the server, and asks it for its catalog.
-func (n *npmInstall) convert(ctx context.Context, fetched *jsbuild.Fetched) (*pack.Package, error) {
-	done := n.in.UI.Working("Bundling " + n.name)
-	built, err := jsbuild.Build(ctx, fetched.Server, n.in.Store.CacheDir())
-	if done(); err != nil {
-		return nil, fmt.Errorf("%s cannot be sandboxed: %w", n.name, err)
-	}
-	n.survey = built.Survey
-	if err := n.offerSuggestions(ctx); err != nil {
-		return nil, err
-	}
-	m, err := n.manifest(fetched.Package)
-	if err != nil {
-		return nil, err
-	}
-	pkg, err := pack.New(pack.Files{pack.ManifestFile: m.Encode(), m.Module: built.Module})
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be installed: %w", n.name, err)
-	}
-	catalog, err := n.in.AskCatalog(ctx, pkg, n.settings())
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		return nil, n.explain(cmp.Or(errors.Unwrap(err), err))
-	}
-	return pkg, pkg.SetCatalog(catalog)
-}
-
-// settings returns the values that the server will run with.
-func (n *npmInstall) settings() map[string]string {
-	settings := map[string]string{}
-	maps.Copy(settings, n.current.Grant.Settings)
-	maps.Copy(settings, n.r.Grant.Settings)
-	return settings
-}
-
-// explain says why a server may have failed to list its tools.
-func (n *npmInstall) explain(err error) error {
-	var hints []string
-	if flags := n.variableFlags(); len(flags) > 0 {
-		hints = append(hints, "If it needs a variable, give it with one of: "+strings.Join(flags, ", "))
-	}
-	if len(n.r.Options[optionArgs]) == 0 {
-		hints = append(hints, "If it needs arguments, put them after --.")
-	}
-	if len(n.survey.LeftOut) > 0 {
-		hints = append(hints, "These files were left out: "+strings.Join(n.survey.LeftOut, ", ")+".")
-	}
-	for _, sentence := range n.survey.Unavailable {
-		hints = append(hints, "It cannot use "+sentence+".")
-	}
-	return fmt.Errorf("%s is refused, since it did not start in the sandbox: %w\n\n%s", n.name, err, term.CleanLines(strings.Join(hints, "\n")))
 }

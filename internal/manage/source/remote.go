@@ -1,12 +1,10 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -161,13 +159,7 @@ func (in *Env) ListWritten(ctx context.Context, p store.Plugin, pkg *pack.Packag
 // askServer reads what p's server offers, with p's credentials or the given ones.
 func (in *Env) askServer(ctx context.Context, p *store.Plugin, given map[string]store.SecretValue) (*manifest.Catalog, error) {
 	return in.AskServer(ctx, p, func(spec *runtime.Spec) {
-		if len(given) > 0 {
-			values := map[string]string{}
-			for key, secret := range given {
-				values[key] = cmp.Or(secret.Value, strings.TrimSpace(os.Getenv(secret.Env)))
-			}
-			spec.Secrets = sandbox.GivenSecrets(spec.Access, values)
-		}
+		spec.Secrets = sandbox.WithGiven(spec.Secrets, spec.Access, given)
 	})
 }
 

@@ -41,10 +41,10 @@ func fetchScript(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err := n.readOptions(); err != nil {
 		return nil, err
 	}
-	if f.Package, err = n.convert(ctx, script); err != nil {
+	if err := n.convert(ctx, script, f); err != nil {
 		return nil, err
 	}
-	f.Notes = []string{"it runs from a copy of its code. After editing that, run: " + term.Command("update", cmp.Or(r.As, n.name))}
+	f.Notes = append(f.Notes, "it runs from a copy of its code. After editing that, run: "+term.Command("update", cmp.Or(r.As, n.name)))
 	if len(n.survey.Carried) > 0 {
 		f.Notes = append(f.Notes, "it gets copies of these files, which its code names: "+strings.Join(n.survey.Carried, ", ")+".")
 	}
@@ -54,6 +54,5 @@ func fetchScript(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if _, err := os.Stat(filepath.Join(script.Dir, ".env")); err == nil {
 		f.Notes = append(f.Notes, "it will not see the .env beside it. Give it those variables with --env or --secret.")
 	}
-	f.Notes = append(f.Notes, n.notes(f.Package.Manifest)...)
 	return f, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -60,7 +61,9 @@ type Request struct {
 	// FreshGrant starts from what the manifest declares even if the plugin is
 	// installed, so that Grant is all that the user typed.
 	FreshGrant bool
-	// GrantMentioned adds the sites that an npm: server's code and variables name.
+	// Limits become the user's own for the plugin, and hold while it lists its tools.
+	Limits manifest.Limits
+	// GrantMentioned adds the sites and hosts that an npm: server seems to need.
 	GrantMentioned bool
 	// Secrets are stored once the plugin is.
 	Secrets            map[string]store.SecretValue
@@ -79,13 +82,22 @@ type Request struct {
 	// AllowDowngrade accepts a lower version than the installed one.
 	AllowDowngrade bool
 
-	// Updating and Inspecting say which command is asking, if not install.
-	Updating, Inspecting bool
+	// Updating and Inspecting say which command is asking, if not install. An update
+	// that is Checking will change nothing, and one that is Listing fetches nothing.
+	Updating, Inspecting, Checking, Listing bool
 	// FromProject marks a request that came with a clone. Its Key says who must have
 	// signed, and only Trusts are the publishers that the user vouched for.
 	FromProject   bool
 	Trusts        []pack.Key
 	DisabledTools []string
+}
+
+// Installed returns the plugin's name if the command that asks takes none of install's flags.
+func (r *Request) Installed() string {
+	if r.Updating {
+		return r.As
+	}
+	return ""
 }
 
 // Fetched is what a source yields.
@@ -97,10 +109,12 @@ type Fetched struct {
 	Source, Origin string
 	// Pin is what Source resolved to this time, if that is worth showing.
 	Pin string
-	// Notes are added to the consent screen.
-	Notes []string
-	// Unlisted is why a remote server's catalog is empty, if it is.
+	// Notes and Warnings are added to the consent screen.
+	Notes, Warnings []string
+	// Unlisted is why a server's catalog is empty, if it is.
 	Unlisted error
+	// Server is what is known of a Node server, which if Unlisted is asked again under its grant.
+	Server *adopt.Server
 }
 
 // Continues reports whether f comes from the same place as the release that was

@@ -36,6 +36,10 @@ func (c *Chain) explainDenials(r *guard.Request, failed bool) string {
 		if c.options.OnDenial != nil {
 			c.options.OnDenial(r.Tool.Plugin, d)
 		}
+		// Libraries look for programs that they can do without, and for a .env even with no folder to look in.
+		if d.Action == "start" && !failed || d.Action == "read" && d.Resource == "/.env" {
+			continue
+		}
 		// A program that misses a file which it needs says so by its exit status.
 		if d.Action != "read" || !isProbe(r.Tool.Plugin, args, d.Resource) && (failed || !r.Tool.Plugin.Manifest.ABI.Traits().PerCall) {
 			denials = append(denials, d)

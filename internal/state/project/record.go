@@ -82,7 +82,7 @@ func (a *Accepted) record(st *store.Store, name string) (outcome Outcome, _ erro
 // entryFor returns the part of a plugin's record that means the same on any machine.
 func entryFor(dir string, r *store.Plugin) (e Entry, warnings []string) {
 	e = Entry{
-		Source: r.Source, Digest: r.Digest, Publisher: string(r.Publisher), Options: r.Options,
+		Source: r.Source, Digest: cmp.Or(r.BareDigest, r.Digest), Publisher: string(r.Publisher), Options: r.Options,
 		HTTP: r.Grant.HTTP, TCP: r.Grant.TCP, Settings: map[string]Scalar{},
 		ReadOnly: r.ReadOnly, DisabledTools: r.DisabledTools,
 	}

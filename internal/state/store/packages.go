@@ -116,6 +116,21 @@ func (s *Store) verify(r *Record) error {
 	return p.checkFolder(".")
 }
 
+// Package reads an installed plugin's files back, checked, without a signature.
+func (s *Store) Package(r *Record) (*pack.Package, error) {
+	p, err := s.openPackage(r)
+	if err != nil {
+		return nil, err
+	}
+	files := pack.Files{}
+	for name := range p.sums {
+		if files[name], err = p.read(name); err != nil {
+			return nil, err
+		}
+	}
+	return pack.New(files)
+}
+
 // Unpack writes pkg's files into dir, which must be empty.
 func Unpack(pkg *pack.Package, dir string) error {
 	folders := map[string]bool{".": true}

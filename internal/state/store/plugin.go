@@ -44,8 +44,10 @@ type Plugin struct {
 // Access returns what both the manifest and the grant allow.
 func (p *Plugin) Access() (*manifest.Access, error) { return manifest.Intersect(p.Manifest, p.Grant) }
 
-// Unlisted reports whether p is a remote: plugin whose server has yet to show what it offers.
-func (p *Plugin) Unlisted() bool { return strings.HasPrefix(p.Source, "remote:") && p.Catalog.Empty() }
+// Unlisted reports whether p is a server, remote or waiting for its grant, that has yet to show what it offers.
+func (p *Plugin) Unlisted() bool {
+	return (strings.HasPrefix(p.Source, "remote:") || p.BareDigest != "") && p.Catalog.Empty()
+}
 
 // CheckAssets checks an installed plugin's assets against their digests. Once
 // they have passed, it costs nothing.

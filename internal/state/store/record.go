@@ -29,6 +29,9 @@ type Release struct {
 	Version string `json:"version"`
 	// Digest names the package. A bundled plugin has none.
 	Digest string `json:"digest,omitempty"`
+	// BareDigest is set for a server that lists its tools only under its grant. It names
+	// the package with an empty catalog, which is the same for every user.
+	BareDigest string `json:"bare_digest,omitempty"`
 	// Verified is a hash of the key, digest and signature that passed at install.
 	// If the stored ones hash to anything else, the signature is verified again.
 	Verified string `json:"verified,omitempty"`

@@ -34,6 +34,14 @@ type SecretValue struct {
 	Command string `json:"command,omitempty"`
 }
 
+// Present returns the value, or what its variable now holds. It runs no command.
+func (v SecretValue) Present() string {
+	if v.Env != "" {
+		return strings.TrimSpace(os.Getenv(v.Env))
+	}
+	return v.Value
+}
+
 type storedSecret struct {
 	SecretValue
 	// Keyring is the account under which the OS keyring holds the value.

@@ -3,6 +3,7 @@
 import { Buffer } from "../buffer";
 import { builtin } from "../builtins";
 import { validateType } from "../errors";
+import { call } from "../host";
 import { complete, nextTick } from "../loop";
 import { EventEmitter } from "./emitter";
 import { noPrograms } from "./unavailable";
@@ -16,8 +17,15 @@ const argumentsIn = (rest: unknown[]): string[] => (Array.isArray(rest[0]) ? res
 const optionsIn = (rest: unknown[]): Loose => rest.find((given) => typeof given === "object" && given && !Array.isArray(given)) ?? {};
 const output = (text: string, encoding?: string): string | Buffer => (encoding && encoding !== "buffer" ? text : Buffer.from(text));
 
+/** Tells the host which program was wanted, for its log and for the user. */
+function report(command: unknown, spawnargs: string[] = []): void {
+  const line = /(^|\/)(ba)?sh$/.test(String(command)) && spawnargs[0] === "-c" ? spawnargs[1] : command;
+  call("program", { name: String(line).trim().split(/\s/)[0].replace(/["']/g, "") });
+}
+
 function missing(method: string, path: string, spawnargs: string[]): Error {
   validateType(path, "file", "string");
+  report(path, spawnargs);
   const syscall = `${method.endsWith("Sync") ? "spawnSync" : "spawn"} ${path}`;
   return Object.assign(new Error(`${syscall} ENOENT: ${why(method)}`), { errno: noEntry, code: "ENOENT", syscall, path, spawnargs });
 }
@@ -92,6 +100,7 @@ export default {
     throw Object.assign(missing("execFileSync", file, argumentsIn(rest)), unstarted);
   },
   execSync(command: string, options?: { encoding?: string }): never {
+    report(command);
     const [stdout, stderr] = [output("", options?.encoding), output(complaint("execSync", command), options?.encoding)];
     throw Object.assign(failed("execSync", command), { ...unstarted, status: notFound, output: [null, stdout, stderr], stdout, stderr });
   },
