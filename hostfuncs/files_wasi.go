@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/tetratelabs/wazero"
 	wasi "github.com/tetratelabs/wazero/experimental/sys"
@@ -140,6 +141,9 @@ type wasiFile struct {
 	wasiFolder
 	nonblock bool
 }
+
+// SyscallConn lets a front end that has locks take them on the file itself.
+func (w *wasiFile) SyscallConn() (syscall.RawConn, error) { return w.h.file.SyscallConn() }
 
 func (w *wasiFile) Read(b []byte) (int, wasi.Errno)            { return result(w.h.read(b, 0, false)) }
 func (w *wasiFile) Pread(b []byte, at int64) (int, wasi.Errno) { return result(w.h.read(b, at, true)) }

@@ -11,6 +11,7 @@ const (
 	ABIStdio    ABI = "stdio"
 	ABIQuickJS  ABI = "quickjs"
 	ABIRemote   ABI = "remote"
+	ABIProcess  ABI = "process"
 )
 
 // Traits are what code outside a driver may know of an ABI.
@@ -29,6 +30,8 @@ type Traits struct {
 	// Script modules are an engine and a script, so their imports say nothing
 	// of what they use.
 	Script bool
+	// Native programs are processes of the operating system, not WebAssembly.
+	Native bool
 }
 
 var abis = []struct {
@@ -41,6 +44,7 @@ var abis = []struct {
 	{ABIStdio, Traits{Server: true}},
 	{ABIQuickJS, Traits{Server: true, Script: true}},
 	{ABIRemote, Traits{Remote: true}},
+	{ABIProcess, Traits{Server: true, Native: true}},
 }
 
 // Traits returns a's row of the table. An unknown ABI has none of the traits.

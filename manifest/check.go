@@ -31,7 +31,7 @@ func faultAt(err error, key ...string) *fault {
 
 func (m *Manifest) check() *fault {
 	for _, check := range []func() *fault{
-		m.checkIdentity, m.checkFiles, m.checkHeaders, m.checkSettings, m.checkCapabilities, m.checkSecrets, m.checkLimits, m.checkTools,
+		m.checkIdentity, m.checkFiles, m.checkProcess, m.checkHeaders, m.checkSettings, m.checkCapabilities, m.checkSecrets, m.checkLimits, m.checkTools,
 	} {
 		if f := check(); f != nil {
 			return f
@@ -71,8 +71,13 @@ func (m *Manifest) checkFiles() *fault {
 	if m.URL != "" {
 		return faultAt(errors.New(`url is for abi "remote" alone`), "url")
 	}
-	if f := faultAt(cleanLocal(&m.Module), "module"); f != nil || m.Assets == "" {
-		return f
+	if m.Module != "" {
+		if f := faultAt(cleanLocal(&m.Module), "module"); f != nil {
+			return f
+		}
+	}
+	if m.Assets == "" {
+		return nil
 	}
 	return faultAt(cleanLocal(&m.Assets), "assets")
 }

@@ -68,6 +68,7 @@ func (v Version) facts() facts {
 	f.item("", "description", m.Description, "instructions", m.Instructions, "abi", string(m.ABI), "url", m.URL,
 		"args", list(m.Args), "foreign", flag(m.Foreign))
 	f.capabilities(m.Capabilities)
+	f.process(m.Process)
 	limits := m.Limits.Or(DefaultLimits())
 	f["limit memory"] = fact{limits.Memory.String(), int64(limits.Memory)}
 	f["limit timeout"] = fact{limits.Timeout.String(), int64(limits.Timeout)}

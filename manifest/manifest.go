@@ -42,6 +42,7 @@ type Manifest struct {
 	Config       map[string]Setting `toml:"config,omitempty"`
 	Secrets      map[string]Secret  `toml:"secrets,omitempty"`
 	Limits       Limits             `toml:"limits,omitempty"`
+	Process      Process            `toml:"process,omitempty"`
 	Build        Build              `toml:"build,omitempty"`
 	Lint         Lint               `toml:"lint,omitempty"`
 	Tools        []ToolSpec         `toml:"tools,omitempty"`
@@ -124,9 +125,9 @@ func Parse(data []byte) (*Manifest, error) {
 
 func (m *Manifest) fillDefaults() {
 	m.ABI = cmp.Or(m.ABI, ABIMCP)
-	if !m.ABI.Traits().Remote {
+	if abi := m.ABI.Traits(); !abi.Remote && !abi.Native {
 		m.Module = cmp.Or(m.Module, "plugin.wasm")
-	} else if u, err := url.Parse(m.URL); err == nil && len(m.Capabilities.HTTP) == 0 {
+	} else if u, err := url.Parse(m.URL); abi.Remote && err == nil && len(m.Capabilities.HTTP) == 0 {
 		m.Capabilities.HTTP = []string{u.Scheme + "://" + u.Host}
 	}
 	m.Description = unixLines(m.Description)

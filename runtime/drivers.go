@@ -3,6 +3,7 @@ package runtime
 import (
 	"github.com/mcprun/mcprun/internal/driver"
 	"github.com/mcprun/mcprun/internal/driver/extism"
+	"github.com/mcprun/mcprun/internal/driver/process"
 	"github.com/mcprun/mcprun/internal/driver/quickjs"
 	"github.com/mcprun/mcprun/internal/driver/remote"
 	"github.com/mcprun/mcprun/internal/driver/wasi"
@@ -17,4 +18,5 @@ var drivers = map[manifest.ABI]func(driver.Config) driver.Driver{
 	manifest.ABIStdio:    wasi.Stdio,
 	manifest.ABIQuickJS:  quickjs.New,
 	manifest.ABIRemote:   remote.New,
+	manifest.ABIProcess:  process.New,
 }

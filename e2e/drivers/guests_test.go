@@ -25,6 +25,7 @@ var guests = map[manifest.ABI]func(*testing.T) string{
 	manifest.ABIStdio:    goGuest("fileops", `abi = "stdio"`+"\nargs = ['serve']"+common),
 	manifest.ABIQuickJS:  scriptGuest,
 	manifest.ABIRemote:   remoteGuest,
+	manifest.ABIProcess:  nativeGuest,
 }
 
 const common = `
@@ -64,6 +65,11 @@ func scriptGuest(t *testing.T) string {
 	h.Env = append(h.Env, "npm_config_prefer_offline=true")
 	h.MustRun("build")
 	return h.Work
+}
+
+func nativeGuest(t *testing.T) string {
+	testkit.NeedJail(t, false)
+	return folder(t, "abi = 'process'\nmodule = 'server'\nargs = ['serve']"+common, "server", string(testkit.NativeGuest(t, "fileops")))
 }
 
 // remoteGuest knows only "sleep", and takes any other script for a question
@@ -110,6 +116,14 @@ func forEveryDriver(t *testing.T, test func(*testing.T, *guest)) {
 			test(t, &guest{t: t, abi: abi, home: testkit.NewHome(t)})
 		})
 	}
+	if os.Geteuid() == 0 {
+		t.Run("process as an ordinary user", func(t *testing.T) {
+			t.Parallel()
+			g := &guest{t: t, abi: manifest.ABIProcess, home: testkit.NewHome(t)}
+			g.home.DropRoot()
+			test(t, g)
+		})
+	}
 }
 
 // forEveryLocalDriver leaves out the plugins that run on another machine.
@@ -124,6 +138,12 @@ func forEveryLocalDriver(t *testing.T, test func(*testing.T, *guest)) {
 
 // start installs the guest with flags, and connects to a server.
 func (g *guest) start(flags ...string) {
+	if g.abi.Traits().Native && slices.Contains(flags, "--write") {
+		if g.home.Launcher != nil {
+			g.t.Skip("FUSE may be for root alone")
+		}
+		testkit.NeedJail(g.t, true)
+	}
 	if !g.abi.Traits().Remote {
 		flags = append(flags, "--unsigned")
 	}

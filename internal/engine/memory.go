@@ -48,7 +48,7 @@ func (m *memories) reserve(module *admit.Interface) error {
 // take counts more bytes against the instance's limit and the shared one.
 func (m *memories) take(more uint64) bool {
 	if limit := m.box.Limits.Memory; m.held+more > min(uint64(limit), maxLinearMemory) {
-		m.refused = MemoryLimit(limit)
+		m.refused = sandbox.MemoryLimit(limit)
 		return false
 	}
 	if refused := m.box.Memory.Take(more); refused != nil {
@@ -57,15 +57,6 @@ func (m *memories) take(more uint64) bool {
 	}
 	m.held += more
 	return true
-}
-
-// MemoryLimit is the error of a call that needed more than limit.
-func MemoryLimit(limit manifest.Size) *sandbox.LimitError {
-	e := &sandbox.LimitError{Limit: "memory", Value: limit.String()}
-	if limit < addressSpace {
-		e.Flag = []string{"--memory", min(2*limit, addressSpace).String()}
-	}
-	return e
 }
 
 // MemoryRefused returns the limit that refused the guest memory in this call, or nil.

@@ -33,7 +33,7 @@ const (
 var kernelFuncs = []engine.Func{
 	blockFunc(admit.GuardedExtism, "alloc", 1, 1, func(ctx context.Context, in *engine.Instance, stack []uint64) {
 		if limit := in.Sandbox.Limits.Memory; stack[0] > min(uint64(limit), maxBlock) {
-			panic(engine.MemoryLimit(limit))
+			panic(sandbox.MemoryLimit(limit))
 		}
 		stack[0] = callKernel(ctx, "alloc", stack[0])
 	}),

@@ -15,7 +15,8 @@ import (
 
 type object = map[string]any
 
-// A Server is a guest that stands still between calls.
+// A Server is a guest that stands still between calls. One that can end meanwhile
+// also has a method "Ended() bool", so that the next call starts another.
 type Server interface {
 	// Enter lends the guest to the call in ctx until Leave, and returns the
 	// context to run it with.
@@ -63,7 +64,7 @@ func NewSession(box *sandbox.Sandbox, launch func(context.Context, *Conn) (Serve
 
 func (s *session) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
 	listing := s.box.Scratch || method == driver.Discover || strings.HasSuffix(method, "/list") || method == driver.ReadResource && s.box.Catalog == nil && s.server != nil
-	if s.server != nil && s.conn.ListingOnly && !listing {
+	if mortal, ok := s.server.(interface{ Ended() bool }); ok && mortal.Ended() || s.server != nil && s.conn.ListingOnly && !listing {
 		s.Close()
 	}
 	if s.server == nil {

@@ -46,6 +46,16 @@ func TimeLimit(d manifest.Duration) *LimitError {
 	return &LimitError{Limit: "time", Value: d.String(), Flag: []string{"--timeout", (2 * d).String()}}
 }
 
+// MemoryLimit is the error of a call that needed more than size.
+func MemoryLimit(size manifest.Size) *LimitError {
+	const most = 4 << 30 // that a manifest takes
+	e := &LimitError{Limit: "memory", Value: size.String()}
+	if size < most {
+		e.Flag = []string{"--memory", min(2*size, most).String()}
+	}
+	return e
+}
+
 // OutputLimit is the error of a call that returned over MaxOutput.
 func OutputLimit() *LimitError {
 	return &LimitError{Limit: limitOutput, Value: manifest.Size(MaxOutput).String()}

@@ -69,7 +69,6 @@ func tidyImage(b *mcp.ImageContent) mcp.Content {
 	return &mcp.EmbeddedResource{Resource: resource, Annotations: b.Annotations, Meta: b.Meta}
 }
 
-
 // withText adds a value's JSON to content, unless that begins with it.
 func withText(content []mcp.Content, value any) []mcp.Content {
 	encoded := Encode(value)

@@ -1,4 +1,4 @@
-//go:build wasip1
+//go:build wasip1 || linux
 
 // Command fileops runs the script on its stdin. With an argument, it is an MCP
 // server whose tools do.

@@ -1,4 +1,4 @@
-//go:build wasip1
+//go:build wasip1 || linux
 
 // Package script does what a text says and checks nothing. Each line is an
 // operation and its arguments, separated by tabs. It answers each with the
@@ -6,7 +6,7 @@
 package script
 
 import (
-	"context"
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +14,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/mcprun/mcprun/sdk-guest/go/hosthttp/lite"
 )
 
 // Run carries out a script, and closes the files that it left open.
@@ -46,12 +44,8 @@ var hoard [][]byte
 func run(op, a, b string) (string, error) {
 	switch op {
 	case "http":
-		header := map[string][]string{"Authorization": {"Bearer " + os.Getenv("API_TOKEN")}}
-		resp, err := lite.Do(context.Background(), lite.Request{Method: a, URL: b, Header: header})
-		if err != nil {
-			return "", err
-		}
-		return backwards(fmt.Sprintf("%d %s", resp.Status, resp.Body)), nil
+		status, body, err := request(a, b, map[string][]string{"Authorization": {"Bearer " + os.Getenv("API_TOKEN")}})
+		return backwards(fmt.Sprintf("%d %s", status, body)), err
 	case "environ":
 		return backwards(strings.Join(os.Environ(), " ")), nil
 	case "sleep":
@@ -61,8 +55,11 @@ func run(op, a, b string) (string, error) {
 		}
 	case "hoard":
 		for {
-			hoard = append(hoard, make([]byte, 4<<20))
+			hoard = append(hoard, bytes.Repeat([]byte{1}, 4<<20))
 		}
+	}
+	if own := ownOperations[op]; own != nil {
+		return own(a, b)
 	}
 	return onFiles(op, a, b)
 }

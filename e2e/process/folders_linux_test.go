@@ -1,0 +1,84 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+)
+
+func TestOrdinaryProgramsWorkInAGrantedFolder(t *testing.T) {
+	g := newGuest(t, true)
+	testkit.Program(t, "flock")
+	dir := g.home.Work
+	g.start("--write", dir)
+	// Each line gives what it gives on the machine's own disk.
+	for _, command := range []string{
+		"mkdir -p a/b && printf '#!/bin/sh\\necho ran' >a/b/run && chmod 750 a/b/run && a/b/run && stat -c %a a/b/run",
+		"(umask 077; echo x >private; mkdir own) && stat -c %a private own",
+		"echo one >log && echo two >>log && sed -i s/one/1/ log && cat log && truncate -s 2 log && wc -c <log",
+		"ln -s a/b link && ln log second && ls link/ && stat -c %h log && readlink link && touch -d @86400 log && stat -c %Y second",
+		"cp -a a copy && mv copy moved && tar cf t.tar moved && rm -r moved && tar xf t.tar && stat -c %a moved/b/run && find . | sort",
+		"exec 3<>gone && rm gone && echo still >&3 && head -c 3000000 /dev/zero >big && cksum big && cp /bin/true . && ./true",
+		"mkdir many && (cd many && seq 1000 | xargs touch) && ls many | wc -l && rm -r many && ls -a | sort",
+	} {
+		if got, want := g.sh(command), onTheMachine(t, g.home.User, command); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", command, got, want)
+		}
+	}
+	testkit.Contains(t, g.home.MustRun("log", "--json").Stdout, filepath.Join(dir, "private"))
+
+	held, err := os.Open(filepath.Join(dir, "log"))
+	must(t, err)
+	defer held.Close()
+	must(t, syscall.Flock(int(held.Fd()), syscall.LOCK_EX))
+	g.refuses("it_write", "flock -n log true", "flock -w 0.1 log true")
+	must(t, syscall.Flock(int(held.Fd()), syscall.LOCK_UN))
+	g.sh("flock -n log true && (flock log sh -c 'touch locked; sleep 999' >/dev/null 2>&1 &) && until test -e locked; do sleep 0.01; done")
+	if err := syscall.Flock(int(held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+		t.Error("its lock does not hold outside")
+	}
+}
+
+func TestAHiddenFileStaysHiddenWhenItIsSaved(t *testing.T) {
+	g := newGuest(t, true)
+	dir := g.home.Work
+	g.start("--write", dir, "--read", g.home.User)
+	testkit.WriteFile(t, filepath.Join(dir, "draft"), "KEY=1")
+	testkit.Contains(t, g.sh("cat draft"), "KEY=1")
+	must(t, os.Rename(filepath.Join(dir, "draft"), filepath.Join(dir, ".env")))
+	g.refuses("it_write", "cat .env", "cat draft", "ls -a | grep env", "echo {} >.mcp.json", "touch "+g.home.User+"/new")
+
+	outside := testkit.WriteFile(t, filepath.Join(filepath.Dir(dir), "outside", "note"), "private")
+	answer, ok := g.do("it_write", "sh", "cat "+outside)
+	if ok || !strings.Contains(answer, "--read "+filepath.Dir(outside)) {
+		t.Errorf("a file outside the grant: %s", answer)
+	}
+}
+
+func TestBetweenCallsAProgramReachesNothing(t *testing.T) {
+	g := newGuest(t, true)
+	testkit.Program(t, "curl")
+	site := newSite(t, false)
+	g.start("--write", g.home.Work, "--http", site.URL)
+	testkit.WriteFile(t, filepath.Join(g.home.Work, "note"), "private")
+	try := "{ cat note; cat <&3; echo x >&4; touch new; curl -s " + site.URL + "/later; } >~/seen 2>&1; touch ~/tried"
+	storage := filepath.Dir(findFile(t, g.home.Dir, g.sh("touch ~/here; echo here")))
+	// The test's word to go ahead must come before the jail is frozen, so it may take several turns.
+	testkit.Eventually(t, "it has tried between two calls", func() bool {
+		g.connect()
+		g.sh("rm -f ~/go ~/tried; (exec 3<note 4>>note; until test -e ~/go; do sleep 0.01; done; " + try + "; sleep 999) >/dev/null 2>&1 & sleep 0.2")
+		testkit.WriteFile(t, filepath.Join(storage, "go"), "")
+		return appearsSoon(filepath.Join(storage, "tried"))
+	})
+	seen := testkit.ReadFile(t, filepath.Join(storage, "seen"))
+	if _, err := os.Stat(filepath.Join(g.home.Work, "new")); err == nil || strings.Contains(seen, "private") || site.heard.String() != "" ||
+		testkit.ReadFile(t, filepath.Join(g.home.Work, "note")) != "private" {
+		t.Errorf("it saw %q, and the site heard %q", seen, site.heard.String())
+	}
+	testkit.Contains(t, g.sh("exec 3<note 4>>note; "+try+"; cat ~/seen"), "private")
+	testkit.Contains(t, site.heard.String(), "/later")
+}

@@ -1,0 +1,55 @@
+package testkit
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/mcprun/mcprun/internal/driver/process"
+)
+
+// NeedJail skips a test on a system where native programs cannot be confined,
+// or with folders, cannot be given any.
+func NeedJail(t T, folders bool) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skipf("native programs are confined on Linux alone")
+	}
+	if err := process.Available(folders); err != nil {
+		Missing(t, "a jail ("+err.Error()+")")
+	}
+}
+
+// NativeGuest returns testdata/guests/name, built as a program for this machine.
+func NativeGuest(t T, name string) []byte {
+	t.Helper()
+	dir := workspace("native", name)
+	program := filepath.Join(dir, name)
+	check(t, once(dir, func() error {
+		DependOn(filepath.Join("testdata", "guests", name), filepath.Join("testdata", "guests", "internal"))
+		_, err := goCommand(filepath.Join(Root(), "testdata", "guests", name), []string{"CGO_ENABLED=0"},
+			"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", program, ".")
+		return err
+	}))
+	data, err := os.ReadFile(program)
+	check(t, err)
+	return data
+}
+
+// DropRoot makes h's commands run as an ordinary user, if the test runs as root.
+func (h *Home) DropRoot() {
+	h.t.Helper()
+	if os.Geteuid() != 0 {
+		return
+	}
+	const nobody = 65534
+	base := filepath.Dir(h.Dir)
+	program, err := os.ReadFile(Binary(h.t))
+	check(h.t, err)
+	check(h.t, os.WriteFile(filepath.Join(base, "mcprun"), program, 0o755))
+	check(h.t, os.Chmod(filepath.Dir(base), 0o755))
+	check(h.t, os.RemoveAll(filepath.Join(h.Dir, "cache")))
+	check(h.t, filepath.WalkDir(base, func(name string, _ fs.DirEntry, _ error) error { return os.Lchown(name, nobody, nobody) }))
+	h.Launcher = []string{Program(h.t, "setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups", filepath.Join(base, "mcprun")}
+}
