@@ -32,6 +32,7 @@ type Call struct {
 	private bool
 	files   []string
 	hosts   []string
+	posts   []string
 	denials []*Denial
 	omitted int
 	used    usage // of the granted folders
@@ -110,6 +111,20 @@ func (c *Call) Files() (files []string) {
 func (c *Call) Hosts() (hosts []string) {
 	c.locked(func() { hosts = slices.Clone(c.hosts) })
 	return hosts
+}
+
+// Posts returns the origins that got a POST, in order.
+func (c *Call) Posts() (origins []string) {
+	c.locked(func() { origins = slices.Clone(c.posts) })
+	return origins
+}
+
+func (c *Call) touchPost(origin string) {
+	c.locked(func() {
+		if len(c.posts) < maxRecorded && !slices.Contains(c.posts, origin) {
+			c.posts = append(c.posts, origin)
+		}
+	})
 }
 
 // Denials returns the denials, in order.

@@ -48,6 +48,9 @@ func (h *HTTP) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, secrets.blankError(httpDestination(req.Method, req.URL).dialled(call, out.URL.Host, err))
 	}
 	call.TouchHost(out.URL.Host)
+	if out.Method == http.MethodPost {
+		call.touchPost(httpDestination(out.Method, out.URL).grant)
+	}
 	if !private || resp.StatusCode >= http.StatusBadRequest { // some servers send their key both ways
 		reportUnswapped()
 	}

@@ -1,8 +1,10 @@
 package javascript
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -137,7 +139,7 @@ func TestAServerThatChecksItsKeyListsOnceTheSecretIsSet(t *testing.T) {
 	screen := h.MustRun(installNeedy(file, "--http", address, "--secret", "FERRY_KEY")...).Stderr
 	testkit.Contains(t, screen, "with no tools yet", "mcprun secret set needy FERRY_KEY")
 	testkit.Contains(t, h.RunInput("sk_live_wrongWrongWrongWrong01", "secret", "set", "needy", "FERRY_KEY").Stderr, "did not list its tools", "wrong key")
-	testkit.Contains(t, h.RunInput(ferryKey, "secret", "set", "needy", "FERRY_KEY").Stderr, "needy_sail", "with 3 tools")
+	testkit.Contains(t, h.RunInput(ferryKey, "secret", "set", "needy", "FERRY_KEY").Stderr, "needy_sail", "with 3 tools", "--http 'READ-POST "+address)
 
 	seen := strings.ReplaceAll(h.MustRun("call", "needy_sail").Stdout, " ", "")
 	testkit.Contains(t, seen, "sk_live_")
@@ -228,4 +230,34 @@ func TestInstallTellsWhatTheToolsReallyNeed(t *testing.T) {
 	screen = strings.Join(strings.Fields(h.MustRun(installNeedy(broken)...).Stderr), " ")
 	testkit.Contains(t, screen, "will fail (status), since it starts the program git", "cannot run in Wasm")
 	h.MustFail([]string{"call", "needy_status"}, "may not start the program git")
+}
+
+func TestImportGrantsWhatAServerUsesAndLeavesOneThatNeedsAProgram(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	address, _ := upstream(t, ferryKey)
+	database, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer database.Close()
+	go func() {
+		for conn, err := database.Accept(); err == nil; conn, err = database.Accept() {
+			fmt.Fprint(conn, "boats")
+			conn.Close()
+		}
+	}()
+	entry := func(file string, env args) args { return args{"command": "node", "args": []string{file}, "env": env} }
+	config, err := json.Marshal(args{"mcpServers": args{
+		"ferry": entry(keyedServer(t, address), args{"FERRY_KEY": ferryKey}),
+		"db": entry(needyServer(t, `const { hostname, port } = new URL(process.env.DATABASE_URL);
+			const [table] = await require("events").once(require("net").connect(port, hostname), "data");
+			return { [table]: () => new Uint8Array(300 << 20).length };`), args{"DATABASE_URL": "postgres://ana:s3cret-word@" + database.Addr().String() + "/port"}),
+		"git": entry(needyServer(t, `return { status: () => require("child_process").execSync("git status") };`), nil),
+	}})
+	check(t, err)
+	file := testkit.WriteFile(t, filepath.Join(h.User, ".cursor", "mcp.json"), string(config))
+	said := h.MustFail([]string{"import", "cursor", "--yes", "--unsigned", "--memory", "512MiB"}, "starts the program git").Output()
+	lacks(t, said+testkit.ReadFile(t, file), ferryKey, "s3cret")
+	testkit.Contains(t, testkit.ReadFile(t, file), `"git"`)
+	testkit.Contains(t, h.MustRun("call", "ferry_getTimes").Stdout, "sail")
+	testkit.Contains(t, h.MustRun("call", "db_boats").Stdout, "314572800")
 }

@@ -41,6 +41,9 @@ func (s *Server) Notes() (notes []string) {
 	for _, name := range lists.Filter(lists.Keys(s.Grant.Settings), jsbuild.IsSecret) {
 		add(!s.MustSee(name), "it will see the value of %s. To keep a credential from it, use --secret %[1]s.", name)
 	}
+	for _, name := range lists.Filter(s.Hidden, s.MustSee) {
+		add(true, "it gets a placeholder for %s, which works only in a request's header or parameter. If it is turned away, use --secret %[1]s:expose.", name)
+	}
 	add(len(s.Survey.LeftOut) > 0, "it will not find these files: %s.", strings.Join(s.Survey.LeftOut, ", "))
 	return notes
 }

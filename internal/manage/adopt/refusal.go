@@ -253,6 +253,10 @@ func (f failure) arguments() *Refusal {
 		return &Refusal{cause: "it does not accept its arguments", advice: "They are the words after --. Its README says which it takes."}
 	} else if example := f.exampleArguments(); example != nil {
 		return &Refusal{cause: "it needs arguments", flags: example, advice: "Those are its README's: put your own values in."}
+	} else if unset := lists.Filter(f.Survey.Documented, f.lacks); len(unset) > 0 {
+		r := f.giving("it lacks its settings", unset[:min(len(unset), maxNamed)])
+		r.advice, r.needsMore = "Those are its README's, and some may be optional. Arguments go after --.", false
+		return r
 	}
 	return &Refusal{cause: "it needs arguments", advice: "To go on, put them after --. Its README says which it takes."}
 }

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,13 +15,16 @@ import (
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
+	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/manifest"
 )
 
 const (
 	// maxOffered is as many sites or variables as a person will weigh.
 	maxOffered = 6
-	readPost   = "READ-POST "
+	// few is as many as are offered with no other sign that they matter.
+	few      = 3
+	readPost = "READ-POST "
 )
 
 // A Server is what is known of one server, and what the user has given it.
@@ -35,45 +37,14 @@ type Server struct {
 	Grant manifest.Grant
 	// Given names its secrets, and the variables that it gets from the host.
 	Given []string
+	// Hidden names those of its secrets whose values it does not see.
+	Hidden []string
 	// Installed is the plugin's name, if the command at hand takes none of install's flags.
 	Installed string
 
 	outcomes []outcome
 	// guessed names the credentials with whose made-up values it listed its tools.
 	guessed []string
-}
-
-// Unset returns the variables that it seems to need and does not have, the likeliest first.
-func (s *Server) Unset() []string {
-	var named []string
-	for _, o := range s.outcomes {
-		if o.failed {
-			named = lists.Union(named, s.variablesIn(o.text))
-		}
-	}
-	known := s.Survey.Documented
-	if len(known) == 0 {
-		known = slices.Concat(lists.Filter(s.Survey.Variables, jsbuild.IsSecret), s.Survey.Variables)
-	}
-	unset := lists.Filter(lists.Union(named, known), s.lacks)
-	return unset[:min(len(unset), maxOffered)]
-}
-
-func (s *Server) lacks(variable string) bool {
-	_, set := s.Grant.Settings[variable]
-	return !set && !slices.Contains(s.Given, variable)
-}
-
-var variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9_]{2,63}\b`)
-
-// variablesIn returns the unset variables that the server's own words name.
-func (s *Server) variablesIn(text string) []string {
-	aboutVariables := strings.Contains(strings.ToLower(text), "env")
-	return lists.Filter(lists.Union(variableName.FindAllString(text, -1), nil), func(name string) bool {
-		known := slices.Contains(s.Survey.Variables, name) || slices.Contains(s.Survey.Documented, name)
-		likely := strings.Contains(name, "_") && !strings.HasPrefix(name, "ERR_") && (aboutVariables || jsbuild.IsSecret(name))
-		return (known || likely) && s.lacks(name)
-	})
 }
 
 // values returns what the user gave it as variables and arguments.
@@ -88,6 +59,14 @@ func (s *Server) values() (values []string) {
 		values = append(values, arg)
 	}
 	return values
+}
+
+// namesIt reports whether text has a word of the server's name, as FERRY_URL has of @acme/ferry-mcp.
+func (s *Server) namesIt(text string) bool {
+	words := strings.FieldsFunc(s.Name, func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(lists.Minus(words, []string{"mcp", "server"}), func(word string) bool {
+		return len(word) > 2 && strings.Contains(strings.ToLower(text), word)
+	})
 }
 
 func originOf(address string) string {
@@ -125,13 +104,13 @@ func (s *Server) called(flag string) (rules []string) {
 
 // Sites returns the origins that it needs: those in the user's variables and arguments,
 // and those that it was seen to call. If it called none, or with all, those that its
-// code mentions count too, unless a variable replaces them.
-func (s *Server) Sites(all bool) []string {
+// code mentions count too, unless a variable replaces them. more are further values of the user's.
+func (s *Server) Sites(all bool, more ...string) []string {
 	if !s.Survey.Network {
 		return s.called("--http")
 	}
 	var sites []string
-	for _, value := range s.values() {
+	for _, value := range append(s.values(), more...) {
 		if origin := originOf(value); origin != "" {
 			sites = lists.Union(sites, []string{origin})
 		}
@@ -149,6 +128,8 @@ func (s *Server) Sites(all bool) []string {
 	isService := func(site string) bool { return strings.Contains(site, "api") || strings.Contains(site, "://mcp.") }
 	if services := lists.Filter(mentioned, isService); len(services) > 0 && !all {
 		mentioned = services
+	} else if len(mentioned) > few && !all {
+		mentioned = lists.Filter(mentioned, s.namesIt)
 	}
 	return lists.Union(sites, mentioned)
 }
@@ -163,6 +144,20 @@ func (s *Server) Queries(sites []string) (rules []string) {
 		}
 	}
 	return lists.Minus(rules, s.Grant.HTTP)
+}
+
+// QueriesToStart returns the READ-POST rules that the server of a listing lacks: it
+// sent a POST in order to list, and will send it again in whatever call starts it.
+func (s *Server) QueriesToStart(l sandbox.Listing) (rules []string) {
+	if !slices.ContainsFunc(l.Catalog.Tools, func(t manifest.Tool) bool { return t.Risk.ReadOnly() }) {
+		return nil
+	}
+	for _, origin := range l.Posts {
+		if !slices.ContainsFunc(s.Grant.HTTP, func(rule string) bool { return strings.Contains(rule, readPost+origin) }) {
+			rules = append(rules, readPost+origin)
+		}
+	}
+	return rules
 }
 
 // GrantedSites returns the origins that the grant names.
@@ -212,32 +207,6 @@ func (s *Server) Paths() []string {
 		_, err := os.Stat(value)
 		return err == nil && filepath.IsAbs(value) && filepath.Dir(value) != value && !slices.ContainsFunc(s.Grant.Paths, covers)
 	})
-}
-
-var (
-	databaseAddress  = regexp.MustCompile(`(DATABASE|DB|POSTGRES|PG|MYSQL|MONGO|REDIS).*(URL|URI)$|CONNECTION_STRING$|(^|_)DSN$`)
-	databasePassword = regexp.MustCompile(`PASS(WORD)?$`)
-	namesFile        = regexp.MustCompile(`_(PATH|FILE|CREDENTIALS|DIR)$`)
-)
-
-// MustSee reports whether a secret can work only if the server sees its value:
-// mcprun fills one in for HTTP requests, and for nothing else.
-func (s *Server) MustSee(secret string) bool {
-	overTCP := len(s.Grant.TCP)+len(s.Hosts()) > 0 || s.Survey.Port != 0 && len(s.called("--http"))+len(s.Grant.HTTP) == 0
-	return databaseAddress.MatchString(secret) || overTCP && databasePassword.MatchString(secret) || !s.Survey.Network
-}
-
-// flagsFor returns the flags that give it a variable.
-func (s *Server) flagsFor(variable string) []string {
-	switch secret := jsbuild.IsSecret(variable); {
-	case databaseAddress.MatchString(variable), secret && s.MustSee(variable):
-		return []string{"--secret", variable + ":expose"}
-	case secret:
-		return []string{"--secret", variable}
-	case namesFile.MatchString(variable):
-		return []string{"--env", variable + "=PATH", "--read", "PATH"}
-	}
-	return []string{"--env", variable + "=VALUE"}
 }
 
 // each puts a flag before each of values.

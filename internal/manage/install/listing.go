@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -59,6 +60,9 @@ func (p *Plan) listUnderGrant(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case refusal == nil:
+		if err := p.offerQueries(ctx, server.QueriesToStart(listing)); err != nil {
+			return err
+		}
 		return p.pin(ctx, listing.Catalog)
 	case listedBefore && p.oldModule == p.Plugin.ModuleDigest && refusal.MayWaitFor(missing):
 		return p.pin(ctx, p.old.Catalog) // the same code, whose secret must be set again for a new use
@@ -86,6 +90,25 @@ func (p *Plan) confirmListing(ctx context.Context) error {
 		return nil
 	}
 	return consent.Ask(ctx, ui, "Run "+name+" to list its tools?", consent.ErrNeedsYes)
+}
+
+// offerQueries deals with the READ-POST rules without which a read-only tool could not even start its server.
+func (p *Plan) offerQueries(ctx context.Context, rules []string) (err error) {
+	r, ui := &p.request, p.in.UI
+	for _, rule := range rules {
+		yes := r.GrantMentioned
+		if !yes && !r.Yes && !r.Updating && ui.Interactive() {
+			if yes, err = ui.Confirm(ctx, fmt.Sprintf("Its read-only tools will need to POST, as it just did. Allow %s?", rule)); err != nil {
+				return err
+			}
+		}
+		if yes {
+			r.Grant.HTTP = lists.Union(lists.Union(p.Plugin.Grant.HTTP, r.Grant.HTTP), []string{rule})
+		} else {
+			p.Fetched.Notes = append(p.Fetched.Notes, "its read-only tools will need to POST, which they may not. To allow that: "+term.Command("grant", p.Plugin.Name, "--http", rule))
+		}
+	}
+	return nil
 }
 
 // missingSecrets returns the secrets that are neither stored nor given, after

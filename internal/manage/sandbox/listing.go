@@ -21,6 +21,8 @@ type Listing struct {
 	// Denials are what the gates refused it meanwhile, and Log the end of what it logged.
 	Denials []*hostfuncs.Denial
 	Log     string
+	// Posts are the origins that it sent a POST.
+	Posts []string
 }
 
 // ListBare asks the server p for its tools with its settings alone: no grant,
@@ -57,7 +59,7 @@ func (b *Probe) list(ctx context.Context, p *store.Plugin, edit func(*runtime.Sp
 		// An upstream server or a token's issuer is asked by POST.
 		gates := &hostfuncs.Call{Risk: manifest.RiskWrite}
 		l.Catalog, err = runner.CatalogAsGranted(ctx, &runtime.Call{Gates: gates})
-		if l.Denials, l.Log = gates.Denials(), b.Log.Take(); err == nil && then != nil {
+		if l.Denials, l.Posts, l.Log = gates.Denials(), gates.Posts(), b.Log.Take(); err == nil && then != nil {
 			then(runner, l.Catalog)
 		}
 		return err

@@ -3,7 +3,9 @@ package source
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
@@ -73,6 +75,7 @@ func (n *npmInstall) wrap(m *manifest.Manifest, module []byte, pkg **pack.Packag
 func (n *npmInstall) tellServer() {
 	n.server.Grant = grants.Merge(grants.WithoutReplaced(n.current.Grant, n.r.Grant), n.r.Grant)
 	n.server.Given = slices.Concat(n.secretKeys(), n.r.Options[optionPassEnv])
+	n.server.Hidden = lists.Filter(lists.Union(n.secretKeys(), nil), func(key string) bool { return !slices.Contains(n.secrets, npmSecret{key, "expose"}) })
 }
 
 func (n *npmInstall) secretKeys() (keys []string) {
@@ -115,14 +118,19 @@ func (n *npmInstall) grantNeeds() error {
 	for _, key := range lists.Keys(n.r.Secrets) {
 		values = append(values, n.r.Secrets[key].Present())
 	}
-	sites, g := n.server.Sites(true), &n.r.Grant
+	sites, g := n.server.Sites(true, values...), &n.r.Grant
 	g.HTTP, g.TCP = lists.Union(g.HTTP, slices.Concat(sites, n.server.Queries(sites))), lists.Union(g.TCP, n.server.Hosts(values...))
 	n.tellServer()
-	for _, key := range lists.Filter(lists.Keys(n.r.Secrets), n.server.MustSee) {
-		n.addSecret(key, "expose")
+	for _, key := range lists.Keys(n.r.Secrets) {
+		// No placeholder can stand for an address, a list of headers or a JSON document.
+		if value := n.r.Secrets[key].Present(); n.server.MustSee(key) || strings.Contains(value, "://") || strings.HasPrefix(value, "{") || headerList.MatchString(value) {
+			n.addSecret(key, "expose")
+		}
 	}
 	return nil
 }
+
+var headerList = regexp.MustCompile(`^(?i)(authorization|x-[a-z-]+) ?[:=]`)
 
 // offerNeeds asks, at a first install, about each thing that the server seems to
 // need. Without a yes it stays a suggestion.
@@ -165,6 +173,7 @@ func (n *npmInstall) addSecret(key, how string) {
 		key += ":" + how
 	}
 	n.r.Options[optionSecret] = append(n.r.Options[optionSecret], key)
+	n.tellServer()
 }
 
 // Stored is the kind for an installed server that has yet to list its tools. It fetches nothing.

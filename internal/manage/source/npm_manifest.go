@@ -109,7 +109,7 @@ func (n *npmInstall) declareSecrets(m *manifest.Manifest) error {
 		if secret.Expose {
 			secret = manifest.Secret{Env: key, Expose: true}
 		} else if len(secret.For) == 0 {
-			if secret.For = n.secretRules(key); len(secret.For) == 0 {
+			if secret.For = n.secretRules(); len(secret.For) == 0 {
 				return fmt.Errorf("nothing says where the secret %s may go: name the site with --http URL, or let the server see the value with --secret %s:expose", key, key)
 			}
 			for _, origin := range secret.For {
@@ -141,11 +141,11 @@ func (s npmSecret) applyTo(secret manifest.Secret) (manifest.Secret, error) {
 
 // secretRules returns where a secret may go: to the sites that the user named,
 // or else to those that the server is about to be offered.
-func (n *npmInstall) secretRules(key string) []string {
+func (n *npmInstall) secretRules() []string {
 	if origins := n.server.GrantedSites(); len(origins) > 0 {
 		return origins
-	} else if n.server.MustSee(key) {
-		return nil
+	} else if len(n.server.Grant.TCP) > 0 {
+		return nil // it is a password for that connection
 	}
 	return n.server.Sites(false)
 }

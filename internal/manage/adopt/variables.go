@@ -1,0 +1,74 @@
+package adopt
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/manage/jsbuild"
+)
+
+// Unset returns the variables that it seems to need and does not have, the likeliest first.
+func (s *Server) Unset() []string {
+	var named []string
+	for _, o := range s.outcomes {
+		if o.failed {
+			named = lists.Union(named, s.variablesIn(o.text))
+		}
+	}
+	known := s.Survey.Documented
+	if len(known) == 0 {
+		known = lists.Filter(s.Survey.Variables, func(name string) bool {
+			return len(s.Survey.Variables) <= few || jsbuild.IsSecret(name) || s.namesIt(name) || namesPlace.MatchString(name)
+		})
+	}
+	unset := lists.Filter(lists.Union(named, slices.Concat(lists.Filter(known, jsbuild.IsSecret), known)), s.lacks)
+	return unset[:min(len(unset), maxOffered)]
+}
+
+func (s *Server) lacks(variable string) bool {
+	_, set := s.Grant.Settings[variable]
+	return !set && !slices.Contains(s.Given, variable)
+}
+
+var variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9_]{2,63}\b`)
+
+// variablesIn returns the unset variables that the server's own words name.
+func (s *Server) variablesIn(text string) []string {
+	aboutVariables := strings.Contains(strings.ToLower(text), "env")
+	return lists.Filter(lists.Union(variableName.FindAllString(text, -1), nil), func(name string) bool {
+		known := slices.Contains(s.Survey.Variables, name) || slices.Contains(s.Survey.Documented, name)
+		likely := strings.Contains(name, "_") && !strings.HasPrefix(name, "ERR_") && (aboutVariables || jsbuild.IsSecret(name))
+		return (known || likely) && s.lacks(name)
+	})
+}
+
+var (
+	databaseAddress  = regexp.MustCompile(`(DATABASE|DB|POSTGRES|PG|MYSQL|MONGO|REDIS).*(URL|URI)$|CONNECTION_STRING$|(^|_)DSN$`)
+	databasePassword = regexp.MustCompile(`PASS(WORD)?$`)
+	// notInHeaders are signed with, or go in the body of a request for a token.
+	notInHeaders = regexp.MustCompile(`(CLIENT_SECRET|REFRESH_TOKEN|PRIVATE_KEY|SECRET_ACCESS_KEY)$`)
+	namesPlace   = regexp.MustCompile(`(URL|URI|HOST|ENDPOINT|CREDENTIALS)$`)
+	namesFile    = regexp.MustCompile(`_(PATH|FILE|CREDENTIALS|DIR)$`)
+)
+
+// MustSee reports whether a secret can work only if the server sees its value:
+// mcprun fills one in for a request's headers and parameters, and nowhere else.
+func (s *Server) MustSee(secret string) bool {
+	overTCP := len(s.Grant.TCP)+len(s.Hosts()) > 0 || s.Survey.Port != 0 && len(s.called("--http"))+len(s.Grant.HTTP) == 0
+	return databaseAddress.MatchString(secret) || notInHeaders.MatchString(secret) || overTCP && databasePassword.MatchString(secret)
+}
+
+// flagsFor returns the flags that give it a variable.
+func (s *Server) flagsFor(variable string) []string {
+	switch secret := jsbuild.IsSecret(variable); {
+	case databaseAddress.MatchString(variable), secret && (s.MustSee(variable) || !s.Survey.Network):
+		return []string{"--secret", variable + ":expose"}
+	case secret:
+		return []string{"--secret", variable}
+	case namesFile.MatchString(variable):
+		return []string{"--env", variable + "=PATH", "--read", "PATH"}
+	}
+	return []string{"--env", variable + "=VALUE"}
+}
