@@ -1,6 +1,12 @@
 package javascript
 
-import "testing"
+import (
+	"encoding/json"
+	"os/exec"
+	"testing"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+)
 
 func TestCommonLibrariesBehaveAsOnNode(t *testing.T) {
 	t.Parallel()
@@ -9,5 +15,7 @@ func TestCommonLibrariesBehaveAsOnNode(t *testing.T) {
 
 func TestBuiltInModulesBehaveAsOnNode(t *testing.T) {
 	t.Parallel()
-	suite{folder: "node"}.compare(t)
+	surface, err := exec.Command(testkit.Node(t), "testdata/node/surface.mjs", "--print").Output()
+	check(t, err)
+	suite{folder: "node", given: args{"surface": json.RawMessage(surface)}}.compare(t)
 }

@@ -2,6 +2,9 @@ package quickjs
 
 import (
 	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
 	"errors"
 	"io"
 
@@ -15,17 +18,27 @@ import (
 // for the largest input. The two levels above it are fifty times slower.
 const maxBrotliQuality = 6
 
-// compress returns data in the format "brotli" or "zstd".
+// compress returns data in the format "gzip", "zlib", "deflate", "brotli" or "zstd".
 func compress(format string, level int, data []byte) (_ []byte, err error) {
 	if len(data) > sandbox.MaxOutput {
 		return nil, tooLarge()
 	}
 	var out bytes.Buffer
 	var w io.WriteCloser
-	if format == "brotli" {
+	switch format {
+	case "gzip":
+		w, err = gzip.NewWriterLevel(&out, level)
+	case "zlib":
+		w, err = zlib.NewWriterLevel(&out, level)
+	case "deflate":
+		w, err = flate.NewWriter(&out, level)
+	case "brotli":
 		w = brotli.NewWriterLevel(&out, min(max(level, 0), maxBrotliQuality))
-	} else if w, err = zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true),
-		zstd.WithEncoderLevel(min(zstd.EncoderLevelFromZstd(level), zstd.SpeedBetterCompression))); err != nil {
+	default:
+		speed := min(zstd.EncoderLevelFromZstd(level), zstd.SpeedBetterCompression)
+		w, err = zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithEncoderLevel(speed))
+	}
+	if err != nil {
 		return nil, err
 	}
 	_, err = w.Write(data)
@@ -34,16 +47,12 @@ func compress(format string, level int, data []byte) (_ []byte, err error) {
 }
 
 func decompress(format string, data []byte) ([]byte, error) {
-	var r io.Reader = brotli.NewReader(bytes.NewReader(data))
-	if format != "brotli" {
-		decoder, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(sandbox.MaxOutput))
-		if err != nil {
-			return nil, err
-		}
-		defer decoder.Close()
-		r = decoder
+	var out []byte
+	r, err := decompressor(format, bytes.NewReader(data))
+	if err == nil {
+		defer r.Close()
+		out, err = io.ReadAll(io.LimitReader(r, sandbox.MaxOutput+1))
 	}
-	out, err := io.ReadAll(io.LimitReader(r, sandbox.MaxOutput+1))
 	switch {
 	case len(data) == 0 || errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, &jsError{"Z_BUF_ERROR", "unexpected end of file"}
@@ -53,6 +62,24 @@ func decompress(format string, data []byte) ([]byte, error) {
 		return nil, &jsError{"Z_DATA_ERROR", "Decompression failed: " + err.Error()}
 	}
 	return out, nil
+}
+
+func decompressor(format string, from io.Reader) (io.ReadCloser, error) {
+	switch format {
+	case "gzip":
+		return gzip.NewReader(from)
+	case "zlib":
+		return zlib.NewReader(from)
+	case "deflate":
+		return flate.NewReader(from), nil
+	case "brotli":
+		return io.NopCloser(brotli.NewReader(from)), nil
+	}
+	decoder, err := zstd.NewReader(from, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(sandbox.MaxOutput))
+	if err != nil {
+		return nil, err
+	}
+	return decoder.IOReadCloser(), nil
 }
 
 func tooLarge() error {

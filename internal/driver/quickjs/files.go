@@ -276,7 +276,7 @@ func (f *jsFiles) readSmall(guest string) (any, error) {
 	delete(f.open, f.lastFD)
 	defer file.Close()
 	if data, err := f.read(file, jsParams{Length: small, Position: -1}); err == nil && len(data) < small {
-		return jsText(data), nil
+		return wellFormed(data), nil
 	}
 	return nil, nil
 }

@@ -18,10 +18,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/sys"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/engine"
@@ -80,7 +82,7 @@ func (s *script) hostCall(stack []uint64) {
 		return
 	}
 	if examine := valueOperations[op.Name]; examine != nil {
-		stack[0] = examine(&s.jsEngine, arg(2))
+		stack[0] = examine(&s.jsEngine, op.Params, arg(2))
 		return
 	}
 	pointer, length, release := s.lend(arg(2))
@@ -150,7 +152,7 @@ func (s *script) operate(op jsOperation, data []byte) (any, error) {
 	case "encode":
 		return data, nil
 	case "decode":
-		return jsText(data), nil
+		return wellFormed(data), nil
 	case "stdout":
 		_, err := s.conn.Write(data)
 		return nil, err
@@ -163,7 +165,7 @@ func (s *script) operate(op jsOperation, data []byte) (any, error) {
 		s.followsJobs = true
 		return nil, nil
 	case "memory":
-		return asText(object{"size": len(s.Memory()), "limit": s.Sandbox.Limits.Memory}), nil
+		return asText(object{"size": len(s.Memory()), "limit": int64(s.Sandbox.Limits.Memory)}), nil
 	case "compress":
 		return compress(p.Name, p.Code, data)
 	case "decompress":
@@ -175,6 +177,9 @@ func (s *script) operate(op jsOperation, data []byte) (any, error) {
 		return asText(s.launch), nil
 	case "zone":
 		return strconv.Quote(s.launch.zone().String()), nil
+	case "setZone":
+		s.launch.location = namedZone(p.Name)
+		return nil, nil
 	case "zoneAt":
 		return zoneAt(p.Name, p.Position)
 	case "program": // the platform fails the attempt by itself
@@ -207,20 +212,31 @@ type jsLaunch struct {
 // zone is UTC unless the script was given a TZ that names a zone.
 func (l *jsLaunch) zone() *time.Location {
 	if l.location == nil {
-		named, _ := time.LoadLocation(l.Env["TZ"])
-		if l.location = cmp.Or(named, time.UTC); named == time.Local {
-			l.location = time.UTC
-		}
+		l.location = namedZone(l.Env["TZ"])
 	}
 	return l.location
 }
 
-// zoneAt returns a named zone's offset and abbreviation at a Unix time.
-func zoneAt(name string, seconds int64) (any, error) {
+// namedZone returns the zone of that name, or else UTC.
+func namedZone(name string) *time.Location {
+	zone, _ := loadZone(name)
+	return cmp.Or(zone, time.UTC)
+}
+
+func loadZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	// "Local" and "localtime" would tell where the user is.
 	if err != nil || strings.Contains(strings.ToLower(name), "local") {
 		return nil, &jsError{"EINVAL", "there is no such time zone"}
+	}
+	return zone, nil
+}
+
+// zoneAt returns a named zone's offset and abbreviation at a Unix time.
+func zoneAt(name string, seconds int64) (any, error) {
+	zone, err := loadZone(name)
+	if err != nil {
+		return nil, err
 	}
 	abbreviation, offset := time.Unix(seconds, 0).In(zone).Zone()
 	return asText(object{"offset": offset, "abbreviation": abbreviation}), nil
@@ -249,6 +265,16 @@ func digest(name string, key, data []byte) ([]byte, error) {
 	}
 	h.Write(data)
 	return h.Sum(nil), nil
+}
+
+// wellFormed replaces what is not UTF-8 as the standard says. The engine would
+// read the bytes of a surrogate as one.
+func wellFormed(data []byte) jsText {
+	if len(data) > sandbox.MaxOutput || utf8.Valid(data) {
+		return data
+	}
+	text, _ := unicode.UTF8.NewDecoder().Bytes(data) // it replaces, and never fails
+	return text
 }
 
 // transcode returns data as text, or just the encoding's standard name.

@@ -8,9 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/places"
@@ -24,7 +21,7 @@ const engineSum = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776e
 
 // platformRecipe changes whenever bundlePlatform would make something else of
 // the same source.
-const platformRecipe = "2"
+const platformRecipe = "3"
 
 // A platform is what every module starts from.
 type platform struct{ engine, script, notices []byte }
@@ -137,12 +134,11 @@ func makePlatform(ctx context.Context, sdk fs.FS) (*platform, error) {
 	if err := checkEngine(engine); err != nil {
 		return nil, err
 	}
-	result := bundlePlatform(dir)
-	if len(result.Errors) > 0 {
-		return nil, report(describe(result.Errors))
+	script, inputs, err := bundlePlatform(dir)
+	if err != nil {
+		return nil, err
 	}
-	inputs := append(inputsOf(result), filepath.ToSlash(enginePath))
-	return &platform{engine, result.OutputFiles[0].Contents, notices(dir, inputs)}, nil
+	return &platform{engine, script, notices(dir, append(inputs, filepath.ToSlash(enginePath)))}, nil
 }
 
 // scratchDir returns a new temporary folder, by the path that esbuild will report.
@@ -152,31 +148,4 @@ func scratchDir() (string, error) {
 		return "", err
 	}
 	return places.EvalLinks(dir)
-}
-
-func bundlePlatform(dir string) api.BuildResult {
-	src := filepath.Join(dir, "src")
-	// What the polyfills ask of each other, and the platform provides itself.
-	redirect := api.Plugin{Name: "own", Setup: func(build api.PluginBuild) {
-		build.OnResolve(api.OnResolveOptions{Filter: `^tr46$`}, func(api.OnResolveArgs) (api.OnResolveResult, error) {
-			return api.OnResolveResult{Path: filepath.Join(src, "node", "idna.ts")}, nil
-		})
-		build.OnResolve(api.OnResolveOptions{Filter: `^(node:\w+|(events|process|stream|util)/?)$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
-			if strings.HasPrefix(args.Importer, src) {
-				return api.OnResolveResult{}, nil
-			}
-			return api.OnResolveResult{Path: strings.TrimSuffix(args.Path, "/"), Namespace: "builtin"}, nil
-		})
-		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: "builtin"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
-			return api.OnLoadResult{Contents: new(fmt.Sprintf(`module.exports = require("./builtins").builtin(%q)`, args.Path)), ResolveDir: src}, nil
-		})
-	}}
-	return api.Build(api.BuildOptions{
-		AbsWorkingDir: dir, EntryPoints: []string{"src/main.ts"}, Outfile: jspack.PlatformFile,
-		Bundle: true, Platform: api.PlatformBrowser, Format: api.FormatIIFE, Metafile: true,
-		MinifyWhitespace: true, MinifySyntax: true, LineLimit: 200, LegalComments: api.LegalCommentsNone,
-		// Reading the environment while a polyfill loads would tie it to one launch.
-		Define:  map[string]string{"process.env.NODE_DEBUG": "false", "process.env.NODE_ENV": `"production"`},
-		Plugins: []api.Plugin{redirect}, LogLevel: api.LogLevelSilent,
-	})
 }

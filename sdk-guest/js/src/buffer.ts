@@ -1,91 +1,103 @@
-// The buffer package, with its byte-by-byte loops replaced by the engine's and the host's own codecs.
+// Buffer, and how one is made. The buffer package loops over single bytes, which an interpreter cannot afford.
 
-import { Buffer } from "buffer";
-import { decodeUTF8, encodeUTF8 } from "./host";
+import { bytesMethods, compare, validateBytes } from "./buffer-methods";
+import { numberMethods } from "./buffer-numbers";
+import { codecOf, findCodec, utf8 } from "./encodings";
+import { invalidType, outOfBounds, outOfRange, validateInteger, validateType } from "./errors";
+import { classOf } from "./host";
 
-interface Codec {
-  encode(text: string): Uint8Array;
-  decode(data: Uint8Array): string;
-}
+/** The engine's limit. */
+export const maxLength = 2 ** 31 - 1;
 
-/** Node skips what is not base64, and accepts both alphabets and missing padding. */
-function fromBase64(text: string): Uint8Array {
-  try {
-    return Uint8Array.fromBase64(text);
-  } catch {
-    const clean = text.split("=", 1)[0].replaceAll("-", "+").replaceAll("_", "/").replace(/[^A-Za-z0-9+/]/g, "");
-    return Uint8Array.fromBase64(clean.length % 4 === 1 ? clean.slice(0, -1) : clean);
-  }
-}
-
-const utf8: Codec = { encode: encodeUTF8, decode: decodeUTF8 };
-const codecs = new Map<string, Codec>([
-  ["utf8", utf8],
-  ["utf-8", utf8],
-  ["base64", { encode: fromBase64, decode: (data) => data.toBase64() }],
-  ["base64url", { encode: fromBase64, decode: (data) => data.toBase64({ alphabet: "base64url", omitPadding: true }) }],
-]);
-const codec = (encoding: unknown): Codec | undefined =>
-  typeof encoding === "string" && encoding ? codecs.get(encoding.toLowerCase()) : utf8;
+/** What a typed array's own methods make more of. */
+class Bytes extends Uint8Array {}
 
 /** Makes a Buffer of bytes that nothing else refers to. */
-export const adopt = (data: Uint8Array): Buffer => Object.setPrototypeOf(data, Buffer.prototype) as Buffer;
+export const adopt = (data: Uint8Array): Buffer<ArrayBuffer> => Object.setPrototypeOf(data, Bytes.prototype) as Buffer<ArrayBuffer>;
 
 /** Accepts what Node's functions accept as data. */
 export function toBuffer(data: unknown, encoding?: string | null): Buffer {
   if (ArrayBuffer.isView(data)) return adopt(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
-  return Buffer.from(data as string, (encoding ?? undefined) as BufferEncoding);
+  return from(data, encoding);
 }
 
-function part(data: Uint8Array, start = 0, end = data.length): Uint8Array {
-  const from = Math.min(Math.max(Math.trunc(start) || 0, 0), data.length);
-  const to = Math.min(Math.max(Math.trunc(end) || 0, from), data.length);
-  return new Uint8Array(data.buffer, data.byteOffset + from, to - from);
+function allocUnsafe(size: number): Buffer {
+  if (typeof size !== "number") validateType(size, "size", "number");
+  if (!(size >= 0 && size <= maxLength)) throw outOfRange("size", `>= 0 && <= ${maxLength}`, size);
+  return adopt(new Uint8Array(size));
 }
 
-function subarray(this: Buffer, start = 0, end = this.length): Buffer {
-  return adopt(part(this, start < 0 ? start + this.length : start, end < 0 ? end + this.length : end));
+function fromArrayBuffer(memory: ArrayBuffer, givenOffset: unknown, givenLength: unknown): Buffer {
+  const offset = Number(givenOffset) || 0;
+  const length = givenLength === undefined ? undefined : Math.max(Number(givenLength) || 0, 0);
+  if (offset > memory.byteLength) throw outOfBounds("offset");
+  if (length! > memory.byteLength - offset) throw outOfBounds("length");
+  return adopt(new Uint8Array(memory, offset, length));
 }
 
-const { from, byteLength, isEncoding } = Buffer;
-const { toString } = Buffer.prototype as Buffer;
-const indexOf: (this: Buffer, ...args: unknown[]) => number = Buffer.prototype.indexOf;
+function from(value: Loose, encoding?: unknown, length?: unknown): Buffer {
+  if (typeof value === "string") return adopt((encoding && typeof encoding === "string" ? codecOf(encoding) : utf8).encode(value));
+  if (typeof value === "object" && value !== null) {
+    if (value instanceof Uint8Array || Array.isArray(value)) return adopt(new Uint8Array(value));
+    if (classOf(value).endsWith("ArrayBuffer")) return fromArrayBuffer(value, encoding, length);
+    const plain = value.valueOf?.();
+    if (plain && plain !== value && (typeof plain === "string" || typeof plain === "object")) return from(plain, encoding, length);
+    if (value.length !== undefined || ArrayBuffer.isView(value)) return adopt(new Uint8Array(typeof (value as Loose).length === "number" && (value as Loose).length > 0 ? value : 0));
+    if (value.type === "Buffer" && Array.isArray(value.data)) return from(value.data);
+    const text = value[Symbol.toPrimitive]?.("string");
+    if (typeof text === "string") return from(text, encoding);
+  }
+  throw invalidType("first argument", "of type string or an instance of Buffer, ArrayBuffer, or Array or an Array-like Object", value);
+}
 
-Object.assign(Buffer, {
-  from(value: unknown, encoding?: unknown, length?: number): Buffer {
-    const fast = typeof value === "string" && codec(encoding);
-    return fast ? adopt(fast.encode(value)) : Reflect.apply(from, Buffer, [value, encoding, length]);
+/** Its functions are enumerable, since packages such as safe-buffer copy them. */
+const functions = {
+  poolSize: 8192,
+  from,
+  allocUnsafe,
+  allocUnsafeSlow: allocUnsafe,
+  of: (...items: number[]): Buffer => from(items),
+  isBuffer: (value: unknown): boolean => value instanceof Bytes,
+  isEncoding: (encoding: unknown): boolean => typeof encoding === "string" && findCodec(encoding) !== undefined,
+  alloc: (size: number, fill?: Loose, encoding?: BufferEncoding): Buffer => (fill === undefined || size === 0 ? allocUnsafe(size) : allocUnsafe(size).fill(fill, 0, size, encoding)),
+  compare: (a: Uint8Array, b: Uint8Array): number => compare(validateBytes(a, "buf1"), validateBytes(b, "buf2")),
+
+  byteLength(value: Loose, encoding?: string): number {
+    if (typeof value === "string") return ((encoding && findCodec(encoding)) || utf8).encode(value).length;
+    if (ArrayBuffer.isView(value) || classOf(value).endsWith("ArrayBuffer")) return value.byteLength;
+    throw invalidType("string", "of type string or an instance of Buffer or ArrayBuffer", value);
   },
-  byteLength(value: string | Uint8Array, encoding?: BufferEncoding): number {
-    const fast = typeof value === "string" && codec(encoding);
-    return fast ? fast.encode(value).length : byteLength(value, encoding);
-  },
-  isEncoding: (encoding: string): boolean => codecs.has(encoding) || isEncoding(encoding),
-  concat(list: Uint8Array[], length = list.reduce((sum, item) => sum + item.length, 0)): Buffer {
-    const joined = new Uint8Array(length);
-    let at = 0;
-    for (const item of list) {
-      if (at >= length) break;
-      joined.set(at + item.length > length ? part(item, 0, length - at) : item, at);
-      at += item.length;
+
+  concat(list: Uint8Array[], length?: number): Buffer {
+    if (!Array.isArray(list)) throw invalidType("list", "an instance of Array", list);
+    let total = 0;
+    for (let i = 0; i < list.length; i++) total += (list[i] instanceof Uint8Array ? list[i] : validateBytes(list[i], `list[${i}]`)).length;
+    const joined = new Uint8Array(length === undefined || list.length === 0 ? total : validateInteger(length, "length", 0));
+    for (let i = 0, at = 0; i < list.length && at < joined.length; at += list[i++].length) {
+      joined.set(at + list[i].length > joined.length ? list[i].subarray(0, joined.length - at) : list[i], at);
     }
     return adopt(joined);
   },
-});
 
-Object.assign(Buffer.prototype, {
-  subarray,
-  slice: subarray,
-  toString(this: Buffer, encoding?: BufferEncoding, start?: number, end?: number): string {
-    const fast = codec(encoding);
-    return fast ? fast.decode(part(this, start, end)) : toString.call(this, encoding, start, end);
+  copyBytesFrom(source: Loose, offset = 0, length?: number): Buffer {
+    if (!ArrayBuffer.isView(source) || source instanceof DataView) throw invalidType("view", "an instance of TypedArray", source);
+    const start = validateInteger(offset, "offset", 0);
+    return from(toBuffer((source as Uint8Array).subarray(start, length === undefined ? undefined : start + validateInteger(length, "length", 0))));
   },
-  indexOf(this: Buffer, value: string | number | Uint8Array, offset?: number, encoding?: BufferEncoding): number {
-    if (typeof value === "string" && value.length === 1 && value < "\x80" && !encoding && typeof offset !== "string") {
-      return Uint8Array.prototype.indexOf.call(this, value.charCodeAt(0), offset);
-    }
-    return indexOf.call(this, value, offset, encoding);
-  },
-});
+};
 
-export { Buffer };
+function construct(value: unknown, encoding?: unknown, length?: unknown): Buffer {
+  if (typeof value !== "number") return from(value, encoding, length);
+  if (typeof encoding === "string") throw invalidType("string", "string", value);
+  return allocUnsafe(value);
+}
+
+construct.prototype = Object.assign(Bytes.prototype, bytesMethods, numberMethods, { constructor: construct });
+Object.defineProperties(construct, { name: { value: "Buffer" }, [Symbol.species]: { value: Bytes, configurable: true } });
+for (const [name, of] of Object.entries({ parent: "buffer", offset: "byteOffset" })) {
+  Object.defineProperty(Bytes.prototype, name, { get(): unknown { return ArrayBuffer.isView(this) ? Reflect.get(this, of) : undefined; } });
+}
+
+const Public = Object.setPrototypeOf(Object.assign(construct, functions), Uint8Array) as BufferConstructor;
+type Public<T extends ArrayBufferLike = ArrayBufferLike> = Buffer<T>;
+export { Public as Buffer };

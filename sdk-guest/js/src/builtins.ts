@@ -1,7 +1,7 @@
 // Node's modules by name. Each is loaded when it is first asked for.
 
+import { named } from "./lazy";
 import { absent } from "./node/absent";
-import { unavailableModule } from "./node/unavailable";
 import { process } from "./process";
 
 // oxlint-disable-next-line no-explicit-any -- a module can have any shape
@@ -37,17 +37,17 @@ const loaders: Record<string, () => Module> = {
   path: () => require("./node/path").default,
   "path/posix": () => builtin("path"),
   "path/win32": () => builtin("path").win32,
-  perf_hooks: () => unavailableModule("perf_hooks", { performance: web.performance }),
+  perf_hooks: () => require("./node/perf-hooks").default,
   process: () => process,
   punycode: () => require("punycode/punycode.js"),
   querystring: () => require("unenv/node/querystring").default,
   readline: () => require("./node/readline").default,
-  "readline/promises": () => builtin("readline"),
+  "readline/promises": () => builtin("readline").promises,
   stream: () => require("./node/stream").default,
   "stream/consumers": () => require("./node/stream").consumers,
   "stream/promises": () => builtin("stream").promises,
-  "stream/web": () => require("./web/streams"),
-  string_decoder: () => require("string_decoder/"),
+  "stream/web": () => ({ ...require("./web/streams") }),
+  string_decoder: () => require("./node/string-decoder").default,
   sys: () => builtin("util"),
   timers: () => require("./node/timers").default,
   "timers/promises": () => builtin("timers").promises,
@@ -58,7 +58,7 @@ const loaders: Record<string, () => Module> = {
   "util/types": () => builtin("util").types,
   v8: () => require("./node/v8").default,
   vm: () => require("./node/vm").default,
-  worker_threads: () => unavailableModule("worker_threads", { isMainThread: true, parentPort: null, threadId: 0, ...require("./web/channel") }),
+  worker_threads: () => require("./node/worker-threads").default,
   zlib: () => require("./node/zlib").default,
   ...absent,
 };
@@ -71,9 +71,14 @@ export const builtinNames = Object.keys(loaders);
 
 const loaded = new Map<string, Module>();
 
+function withNames(module: Module): Module {
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(module))) named(value, name);
+  return module;
+}
+
 /** The module of that name, with or without "node:", or undefined if Node has none. */
 export function builtin(specifier: string): Module {
   const name = specifier.replace(/^node:/, "");
-  if (!loaded.has(name) && Object.hasOwn(loaders, name)) loaded.set(name, loaders[name]());
+  if (!loaded.has(name) && Object.hasOwn(loaders, name)) loaded.set(name, withNames(loaders[name]()));
   return loaded.get(name);
 }

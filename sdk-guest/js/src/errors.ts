@@ -30,7 +30,7 @@ const role = (name: string): string => (name.includes(".") ? "property" : "argum
 
 /** `expected` is a type such as "string", or a phrase such as "an instance of Buffer". */
 export function invalidType(name: string, expected: string, value: unknown): Error {
-  const subject = name.endsWith(" argument") ? name : `"${name}" ${role(name)}`;
+  const subject = name.endsWith("argument") ? name : `"${name}" ${role(name)}`;
   const phrase = expected.includes(" ") ? expected : `of type ${expected}`;
   return coded(TypeError, "ERR_INVALID_ARG_TYPE", `The ${subject} must be ${phrase}. Received ${received(value)}`);
 }
@@ -44,6 +44,9 @@ export function outOfRange(name: string, range: string, value: unknown): Error {
   const shown = inspect(value, { numericSeparator: large });
   return coded(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`);
 }
+
+export const outOfBounds = (name?: string): Error =>
+  coded(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", name ? `"${name}" is outside of buffer bounds` : "Attempt to access memory outside buffer bounds");
 
 export const missingArgument = (name: string): Error => coded(TypeError, "ERR_MISSING_ARGS", `The "${name}" argument must be specified`);
 

@@ -24,12 +24,14 @@ function honourFormats(): void {
     Reflect.set(Date.prototype, name, function (this: Date, locale?: string, options?: Intl.DateTimeFormatOptions): string {
       if (Number.isNaN(this.getTime())) return "Invalid Date";
       const { DateTimeFormat, withDefaults, dateFields, timeFields } = dates();
-      return DateTimeFormat(locale, withDefaults(options, { ...(date && dateFields), ...(time && timeFields) })).format(this);
+      return new DateTimeFormat(locale, withDefaults(options, { ...(date && dateFields), ...(time && timeFields) })).format(this);
     });
   }
-  Reflect.set(Number.prototype, "toLocaleString", function (this: number, locale?: string, options?: Intl.NumberFormatOptions): string {
-    return Intl.NumberFormat(locale, options).format(this);
-  });
+  for (const { prototype } of [Number, BigInt]) {
+    Reflect.set(prototype, "toLocaleString", function (this: number, locale?: string, options?: Intl.NumberFormatOptions): string {
+      return new (require("./web/numbers").NumberFormat)(locale, options).format(this.valueOf());
+    });
+  }
   let collation: typeof import("./web/collation") | undefined;
   Reflect.set(String.prototype, "localeCompare", function (this: string, other: unknown, _?: unknown, options?: Intl.CollatorOptions): number {
     return (collation ??= require("./web/collation"))!.compare(String(this), String(other), options);

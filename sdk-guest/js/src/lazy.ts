@@ -8,3 +8,9 @@ export function defineLazily(target: object, makers: Record<string, () => unknow
     Object.defineProperty(target, name, { enumerable, configurable: true, get: () => settle(make()), set: settle });
   }
 }
+
+/** Gives a function back the name that bundling has numbered, as in "URL2". Libraries test for names. */
+export function named<T>(value: T, name: string): T {
+  if (typeof value === "function" && value.name !== name && value.name.replace(/^_|\d+$/g, "") === name) Object.defineProperty(value, "name", { value: name });
+  return value;
+}

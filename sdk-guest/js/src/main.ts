@@ -6,6 +6,7 @@ import { installGlobals } from "./globals";
 import { matchV8 } from "./language";
 import { loading, parseAhead, runMain } from "./loader/start";
 import { afterJobs, entry, rejection, settle, uncaught } from "./loop";
+import "./packages";
 import { process } from "./process";
 import { isPlainRequest } from "./request";
 import { fire, nextDue } from "./timers";

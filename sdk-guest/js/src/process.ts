@@ -46,8 +46,12 @@ const cpuUsage = (since?: NodeJS.CpuUsage): NodeJS.CpuUsage => ({ user: Math.rou
 
 /** Whatever is stored in the environment becomes a string. */
 function environment(values: Record<string, string>): Record<string, string | undefined> {
-  const set = (target: object, name: string | symbol, value: unknown): boolean => name === "" || Reflect.set(target, `${name as string}`, `${value}`);
-  return new Proxy<Loose>(values, { set, defineProperty: (target, name, { value }) => set(target, name, value) });
+  function set(target: object, name: string | symbol, value: unknown): boolean {
+    if (name === "TZ") call("setZone", { name: `${value}` });
+    return name === "" || Reflect.set(target, `${name as string}`, `${value}`);
+  }
+  const deleteProperty = (target: object, name: string | symbol): boolean => (name === "TZ" && call("setZone"), Reflect.deleteProperty(target, name));
+  return new Proxy<Loose>(values, { set, deleteProperty, defineProperty: (target, name, { value }) => set(target, name, value) });
 }
 
 function emitWarning(warning: Loose, type?: Loose, code?: Loose): void {

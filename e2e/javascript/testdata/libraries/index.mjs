@@ -1,4 +1,7 @@
+import * as documents from "./documents.mjs";
+import * as logging from "./logging.mjs";
 import * as options from "./options.mjs";
 import { serve } from "./scenarios.mjs";
+import * as wrappers from "./wrappers.mjs";
 
-serve({ ...options });
+serve({ ...documents, ...logging, ...options, ...wrappers });

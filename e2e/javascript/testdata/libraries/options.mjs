@@ -25,3 +25,13 @@ export async function dotenv({ dir }) {
   const { parsed } = config({ path: `${dir}/settings.txt`, quiet: true });
   return [parsed, process.env.SUITE_B, config({ path: `${dir}/absent`, quiet: true }).error.code];
 }
+
+export async function yargs() {
+  const { default: make } = await import("yargs");
+  const parser = (args) =>
+    make(args).scriptName("tool").locale("en").version("1").wrap(60).exitProcess(false).strict().fail(false)
+      .command("serve [port]", "starts it", (command) => command.positional("port", { type: "number", default: 80 }))
+      .option("dry-run", { alias: "n", type: "boolean", describe: "changes nothing, and says at some length what it would have changed" });
+  const refusal = (args) => (async () => parser(args).parse())().catch((error) => error.message);
+  return [await parser(["serve", "3", "-n"]).parseAsync(), await refusal(["--dry-rum"]), await parser([]).getHelp()];
+}

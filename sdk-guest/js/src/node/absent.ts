@@ -31,7 +31,7 @@ export const absent: Record<string, () => object> = {
   sea: () => ({ ...unavailableExports("sea", "getAsset getRawAsset getAssetAsBlob getAssetKeys"), isSea: () => false }),
   sqlite: () => ({ ...unavailableExports("sqlite", "DatabaseSync StatementSync backup", "a plugin cannot load native code"), constants: {} }),
   test,
-  "test/reporters": () => unavailableExports("test/reporters", "dot junit spec tap lcov"),
+  "test/reporters": () => ({ ...unavailableExports("test/reporters", "dot junit spec tap"), lcov: {} }),
   trace_events: () => ({ ...unavailableExports("trace_events", "createTracing", noDebugger), getEnabledCategories() {} }),
   tty: () => ({ ...terminals(), isatty: () => false }),
   wasi: () => unavailableExports("wasi", "WASI", "the engine has no WebAssembly"),

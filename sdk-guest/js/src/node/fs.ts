@@ -1,106 +1,126 @@
-// fs in its three styles. Every operation completes at once; the styles differ in how they report it.
+// fs in its three styles. Every operation is done at once; the styles differ in how they report it.
 
-import { Buffer } from "../buffer";
-import { constants, Dirent, type Path, pathText, Stats } from "./fs-gate";
-import * as sync from "./fs-sync";
+import { AbortError, validateType } from "../errors";
+import { defineLazily } from "../lazy";
+import { complete, nextTick } from "../loop";
+import * as files from "./fs-files";
+import { constants, optionsOf, type Path } from "./fs-gate";
+import { descriptorOf, Dir, FileHandle, readArguments, writeAll } from "./fs-handles";
+import * as paths from "./fs-paths";
+import { Dirent, Stats } from "./fs-records";
+import * as trees from "./fs-trees";
 import { unavailable } from "./unavailable";
+import { promisify, resultNames } from "./util-functions";
 
-type Operation = (...args: unknown[]) => unknown;
+type Operation = (...args: Loose[]) => Loose;
 
-const promisified = Symbol.for("nodejs.util.promisify.custom");
 const streams = (): typeof import("./fs-streams") => require("./fs-streams");
+const watching = (): typeof import("./fs-watch") => require("./fs-watch");
+const { toUnixTimestamp, keepOwner: _, ...onPaths } = paths;
+const { copyTree, ...onTrees } = trees;
 
-class FileHandle {
-  constructor(readonly fd: number) {}
+const operations: Record<string, Operation> = {
+  ...files,
+  ...onPaths,
+  ...onTrees,
+  glob: (...args) => require("./glob").glob(...args),
+  opendir: (path, options) => new Dir(path, options),
+};
 
-  async read(into: ArrayBufferView = Buffer.alloc(16384), ...span: []): Promise<object> {
-    if (ArrayBuffer.isView(into)) return { bytesRead: sync.read(this.fd, into, ...span), buffer: into };
-    const { buffer = Buffer.alloc(16384) } = into as { buffer?: Buffer };
-    return { bytesRead: sync.read(this.fd, buffer, into), buffer };
+/** What the callbacks of these get beside the count, and what util.promisify calls the two. */
+const counted: Record<string, string[]> = {
+  read: ["bytesRead", "buffer"], readv: ["bytesRead", "buffers"], write: ["bytesWritten", "buffer"], writev: ["bytesWritten", "buffers"],
+};
+
+function withCallback(name: string, operation: Operation): Operation {
+  function later(...args: Loose[]): void {
+    while (args.length > 0 && args.at(-1) === undefined) args.pop();
+    if (name === "close" && args.length < 2) args.push(throwIfFailed);
+    const done = typeof args.at(-1) === "function" ? args.pop() : validateType(args.at(-1), "cb", "function");
+    if (name === "read") args = [args[0], ...readArguments(...args.slice(1))];
+    try {
+      const result = operation(...args);
+      if (counted[name]) complete(done, null, result, args[1]);
+      else if (result === undefined) complete(done, null);
+      else complete(done, null, result);
+    } catch (error) {
+      // A wrong argument is thrown in this style too.
+      if (!(error as NodeJS.ErrnoException).syscall && !(error instanceof AbortError)) throw error;
+      complete(done, error);
+    }
   }
-
-  async write(data: string | ArrayBufferView, ...span: []): Promise<object> {
-    return { bytesWritten: sync.write(this.fd, data, ...span), buffer: data };
-  }
-
-  readFile = async (...options: []): Promise<unknown> => sync.readFile(this.fd, ...options);
-  writeFile = async (data: unknown, ...options: []): Promise<void> => sync.writeFile(this.fd, data, ...options);
-  appendFile = this.writeFile;
-  stat = async (): Promise<Stats> => sync.fstat(this.fd);
-  truncate = async (length?: number): Promise<void> => sync.ftruncate(this.fd, length);
-  sync = async (): Promise<void> => sync.fsync(this.fd);
-  datasync = this.sync;
-  createReadStream = (options?: object): unknown => streams().createReadStream("", { ...options, fd: this.fd });
-  createWriteStream = (options?: object): unknown => streams().createWriteStream("", { ...options, fd: this.fd });
-  readLines = (options?: object): unknown => require("./readline").default.createInterface(this.createReadStream(options));
-  #closed = false;
-
-  async close(): Promise<void> {
-    if (!this.#closed) sync.close(this.fd);
-    this.#closed = true;
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
-  }
+  return Object.defineProperties(later, { name: { value: name }, [resultNames]: { value: counted[name] } });
 }
 
-async function opendir(path: Path): Promise<object> {
-  const entries = sync.readdir(path, { withFileTypes: true }).values();
-  return {
-    path: pathText(path),
-    read: async (): Promise<unknown> => entries.next().value ?? null,
-    async close(): Promise<void> {},
-    async *[Symbol.asyncIterator](): AsyncGenerator<unknown> {
-      yield* entries;
-    },
-  };
+function throwIfFailed(error: unknown): void {
+  if (error) throw error;
 }
 
 function existsSync(path: Path): boolean {
   try {
-    sync.access(path);
+    paths.access(path);
     return true;
   } catch {
     return false;
   }
 }
 
-function withCallback(name: string, operation: Operation): Operation {
-  return (...args) => {
-    const done = args.at(-1) as Operation;
-    if (typeof done !== "function") return name === "close" ? operation(...args) : undefined;
-    const extra = name === "read" || name === "write" ? [args[1]] : [];
-    Promise.try(operation, ...args.slice(0, -1)).then((result) => done(null, result, ...extra), done);
-    return undefined;
-  };
+function exists(path: Path, done: Operation): void {
+  validateType(done, "cb", "function");
+  complete(done, existsSync(path));
 }
+Object.defineProperty(exists, promisify.custom, { value: async (path: Path) => existsSync(path) });
 
-const noWatching = "a plugin runs only during a call";
-const promises: Record<string, unknown> = { constants, opendir, watch: unavailable("fs.watch", noWatching) };
-const fs: Record<string, unknown> = {
-  ...constants,
+const promises: Record<string, Loose> = { constants };
+const fs: Record<string, Loose> = {
+  F_OK: constants.F_OK, R_OK: constants.R_OK, W_OK: constants.W_OK, X_OK: constants.X_OK,
   constants,
   promises,
+  Dir,
   Dirent,
   Stats,
+  exists,
   existsSync,
-  exists: Object.assign((path: Path, done: Operation) => queueMicrotask(() => done(existsSync(path))), {
-    [promisified]: async (path: Path) => existsSync(path),
-  }),
-  createReadStream: (path: Path, options?: object): unknown => streams().createReadStream(path, options),
-  createWriteStream: (path: Path, options?: object): unknown => streams().createWriteStream(path, options),
-  watch: unavailable("fs.watch", noWatching),
-  watchFile: unavailable("fs.watchFile", noWatching),
-  unwatchFile(): void {},
+  _toUnixTimestamp: toUnixTimestamp,
+  // Only macOS has these.
+  lchmod: undefined,
+  lchmodSync: undefined,
+  createReadStream: (path: Path, options?: unknown): unknown => new fs.ReadStream(path, options),
+  createWriteStream: (path: Path, options?: unknown): unknown => new fs.WriteStream(path, options),
+  openAsBlob: async (path: Path, options?: { type?: string }): Promise<Blob> => new Blob([files.readFile(path) as Buffer], options),
+  watch: (...args: [Path]): unknown => watching().watch(...args),
+  watchFile: (...args: [Path]): unknown => watching().watchFile(...args),
+  unwatchFile: (...args: [Path]): unknown => watching().unwatchFile(...args),
 };
 
-for (const [name, operation] of Object.entries(sync as object) as [string, Operation][]) {
+for (const [name, operation] of Object.entries(operations)) {
   fs[`${name}Sync`] = operation;
   fs[name] = withCallback(name, operation);
-  promises[name] = async (...args: unknown[]): Promise<unknown> => operation(...args);
+  const takesDescriptor = name.startsWith("f") || name === "close" || counted[name];
+  if (!takesDescriptor) promises[name] = async (...args: unknown[]): Promise<unknown> => operation(...args);
 }
-promises.open = async (...args: Parameters<typeof sync.open>): Promise<FileHandle> => new FileHandle(sync.open(...args));
-for (const realpath of [fs.realpath, fs.realpathSync]) Object.assign(realpath as Operation, { native: realpath });
+
+Object.assign(promises, {
+  open: async (...args: [Path]): Promise<FileHandle> => new FileHandle(files.open(...args)),
+  readFile: async (file: Path | FileHandle, options?: unknown) => files.readFile(file instanceof FileHandle ? descriptorOf(file, "read") : file, options),
+  writeFile: (file: Path, data: unknown, options?: unknown) => writeAll(file, data, options),
+  appendFile: (file: Path, data: unknown, options?: unknown) => writeAll(file, data, options, true),
+  lchmod: async () => unavailable("fs.lchmod", "only macOS has it")(),
+  watch: (path: Path, options?: unknown) => watching().changes(path, optionsOf(options)),
+  async *glob(...args: unknown[]): AsyncGenerator<unknown> {
+    yield* operations.glob(...args);
+  },
+  async cp(...args: [Path, Path]): Promise<void> {
+    const steps = copyTree(...args);
+    for (let step = steps.next(); !step.done; ) step = steps.next(await step.value);
+  },
+});
+
+fs.cp = (from: Path, to: Path, options: Loose, done = options): void => {
+  validateType(done, "cb", "function");
+  promises.cp(from, to, options === done ? undefined : options).then(() => nextTick(done, null), (error: unknown) => nextTick(done, error));
+};
+for (const realpath of [fs.realpath, fs.realpathSync]) realpath.native = realpath.bind(undefined);
+for (const prefix of ["", "File"]) defineLazily(fs, { [`${prefix}ReadStream`]: () => streams().ReadStream, [`${prefix}WriteStream`]: () => streams().WriteStream }, true);
 
 export default fs;

@@ -2,7 +2,8 @@
 
 import picomatch from "picomatch/posix";
 import { builtin } from "../builtins";
-import { type Dirent, pathText } from "./fs-gate";
+import { pathText } from "./fs-gate";
+import type { Dirent } from "./fs-records";
 
 interface Options {
   cwd?: string | URL;

@@ -43,7 +43,7 @@ const statusTexts = (): object => ({
   // Where Node's words differ from Go's.
   413: "Payload Too Large", 414: "URI Too Long", 416: "Range Not Satisfiable", 418: "I'm a Teapot", 509: "Bandwidth Limit Exceeded",
 });
-defineLazily(http, { STATUS_CODES: statusTexts, WebSocket: () => web.WebSocket, CloseEvent: () => web.CloseEvent, MessageEvent: () => web.MessageEvent }, true);
+defineLazily(http, { STATUS_CODES: statusTexts, WebSocket: () => web.WebSocket, CloseEvent: () => require("../web/websocket").CloseEvent, MessageEvent: () => web.MessageEvent }, true);
 
 /** What the old modules _http_common and its like have beyond http's own exports. */
 export const internals = { ...unavailableExports("_http_common", "HTTPParser freeParser"), _checkIsHttpToken: isToken, _checkInvalidHeaderChar: hasInvalidCharacter, methods: METHODS, CRLF: "\r\n" };

@@ -1,5 +1,3 @@
-// Node's own formatter. As it loads it copies Atomics, which the engine lacks.
+// Node's own formatter.
 
-Reflect.set(globalThis, "Atomics", {});
 module.exports = require("node-inspect-extracted");
-Reflect.deleteProperty(globalThis, "Atomics");

@@ -59,4 +59,5 @@ export const consumers = {
   json: async (source: Source): Promise<unknown> => JSON.parse(await text(source)),
 };
 
-export default Object.assign(stream, { duplexPair, _isArrayBufferView: ArrayBuffer.isView }) as typeof import("node:stream");
+// The package asks `_isUint8Array` what a chunk may be, which now is any view.
+export default Object.assign(stream, { duplexPair, _isArrayBufferView: ArrayBuffer.isView, _isUint8Array: ArrayBuffer.isView }) as typeof import("node:stream");

@@ -1,13 +1,6 @@
 // What a sandbox cannot offer loads without complaint, and throws when it is used.
 
 export const noPrograms = "a plugin cannot start other programs";
-
-const reasons: Record<string, string> = {
-  child_process: noPrograms,
-  cluster: noPrograms,
-  worker_threads: "a plugin has one thread",
-};
-
 export const noListening = "a plugin cannot listen for connections";
 
 /** A function, or a class to extend, that throws an error which names it and says why. */
@@ -24,7 +17,7 @@ export function unavailableExports(module: string, names: string, reason = "the 
 }
 
 /** A module in which every name that `working` lacks is unavailable. */
-export function unavailableModule(name: string, working: object = {}, reason = reasons[name.split("/")[0]]): object {
+export function unavailableModule(name: string, working: object = {}, reason?: string): object {
   const rest = new Proxy(
     {},
     {

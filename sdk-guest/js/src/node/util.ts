@@ -14,7 +14,7 @@ const formatter = (): Loose => require("./inspect");
 const inspect = (...args: unknown[]): string => formatter().inspect(...args);
 inspect.custom = Symbol.for("nodejs.util.inspect.custom");
 for (const name of ["defaultOptions", "colors", "styles"]) {
-  Object.defineProperty(inspect, name, { get: () => formatter().inspect[name], set: (value) => void (formatter().inspect[name] = value) });
+  Object.defineProperty(inspect, name, { get: () => formatter().inspect[name], set(value) { formatter().inspect[name] = value; } });
 }
 
 function styleText(styles: string | string[], text: string, { validateStream = true } = {}): string {

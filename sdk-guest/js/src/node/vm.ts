@@ -2,7 +2,7 @@
 // There is no `timeout`: the call's own limit stops a script that runs on.
 
 import { Buffer } from "../buffer";
-import { invalidType, validateObject, validateType } from "../errors";
+import { invalidType, validateInteger, validateObject, validateType } from "../errors";
 import { call } from "../host";
 import { headStacks } from "../stack";
 import { unavailableExports } from "./unavailable";
@@ -15,11 +15,15 @@ const constants = Object.freeze({
 });
 
 /** What the engine puts in a realm, and V8 does not. */
-const extras = ["performance", "queueMicrotask", "atob", "btoa", "DOMException", "InternalError"];
+const extras = ["performance", "queueMicrotask", "atob", "btoa", "DOMException", "InternalError", "mcprunRealm"];
+const unnamed = "evalmachine.<anonymous>";
+
+const evaluate = (code: string, path: string, more?: { realm?: number; parseOnly?: boolean }): unknown => call("evaluate", { path, ...more }, code);
 
 class Realm {
   readonly global: Loose = call("realm");
-  readonly #evaluate: (code: string) => unknown = this.global.eval;
+  /** The address of the engine's context, and a function that keeps it alive. */
+  readonly #context: [number, unknown] = [this.global.mcprunRealm, this.global.eval];
   /** The language's own globals, which stay out of the server's object. */
   readonly #builtIn: Map<string | symbol, unknown>;
   readonly #forwarded = new Set<string | symbol>();
@@ -30,16 +34,19 @@ class Realm {
     headStacks(this.global.Error);
     this.global.Math.random = Math.random;
     Object.defineProperty(this.global, "console", { value: silentConsole(), writable: true, configurable: true });
+    // What the engine lacks is shared with the server's realm.
+    for (const name of ["Atomics", "Intl"]) Object.defineProperty(this.global, name, { value: Reflect.get(globalThis, name), writable: true, configurable: true });
     this.#builtIn = new Map(Reflect.ownKeys(this.global).map((name) => [name, this.global[name]]));
     this.object = object ?? this.global;
     if (object) Object.setPrototypeOf(this.global, object);
   }
 
-  run(code: string): unknown {
-    if (this.object === this.global) return (0, this.#evaluate)(code);
+  run(code: string, path: string): unknown {
+    const [realm] = this.#context;
+    if (this.object === this.global) return evaluate(code, path, { realm });
     this.#forward();
     try {
-      return (0, this.#evaluate)(code);
+      return evaluate(code, path, { realm });
     } finally {
       this.#collect();
       this.#forward();
@@ -54,7 +61,7 @@ class Realm {
       if (this.#forwarded.has(name)) continue;
       const get = (): unknown => (object[name] === object ? global : object[name]);
       const enumerable = Object.prototype.propertyIsEnumerable.call(object, name);
-      if (Reflect.defineProperty(global, name, { get, set: (value) => void Reflect.set(object, name, value), enumerable, configurable: true })) this.#forwarded.add(name);
+      if (Reflect.defineProperty(global, name, { get, set(value) { Reflect.set(object, name, value); }, enumerable, configurable: true })) this.#forwarded.add(name);
       else Reflect.set(global, name, object[name]);
     }
   }
@@ -98,26 +105,27 @@ function realmOf(context: object): Realm {
   return realms.get(context)!;
 }
 
-// oxlint-disable-next-line no-eval -- running code is this module's job
-const evaluate = eval;
-
 class Script {
   readonly #code: string;
+  readonly #path: string;
   readonly sourceMapURL: string | undefined;
 
   constructor(code: string, options: Options = {}) {
     if (typeof options !== "string") validateObject(options, "options");
-    this.#code = `${code}`;
+    const { filename = unnamed, lineOffset = 0 } = typeof options === "string" ? { filename: options } : options;
+    validateType(filename, "options.filename", "string");
+    validateInteger(lineOffset, "options.lineOffset", -(2 ** 31), 2 ** 31 - 1);
+    [this.#code, this.#path] = [`${code}`, filename];
     this.sourceMapURL = /\/\/# sourceMappingURL=(\S+)\s*$/.exec(this.#code)?.[1];
-    Function(this.#code.replace(/^#!/, "//")); // reports a syntax error now
+    evaluate(this.#code, filename, { parseOnly: true }); // reports a syntax error now
   }
 
   runInThisContext(): unknown {
-    return evaluate(this.#code);
+    return evaluate(this.#code, this.#path);
   }
 
   runInContext(context: object): unknown {
-    return realmOf(context).run(this.#code);
+    return realmOf(context).run(this.#code, this.#path);
   }
 
   runInNewContext(object?: object): unknown {
@@ -129,13 +137,13 @@ class Script {
   }
 }
 
-function compileFunction(code: string, parameters: string[] = [], options: { parsingContext?: object; contextExtensions?: object[] } = {}): unknown {
+function compileFunction(code: string, parameters: string[] = [], options: { filename?: string; parsingContext?: object; contextExtensions?: object[] } = {}): unknown {
   validateType(code, "code", "string");
   if (!Array.isArray(parameters)) throw invalidType("params", "an instance of Array", parameters);
-  const { parsingContext, contextExtensions = [] } = options;
+  const { filename = "", parsingContext, contextExtensions = [] } = options;
   const scopes = contextExtensions.map((_, i) => `with (this[${i}]) `).join("");
-  const source = `(function () { ${scopes}return function (${parameters.join(", ")}) {\n${code}\n} })`;
-  return ((parsingContext ? realmOf(parsingContext).run(source) : evaluate(source)) as () => unknown).call(contextExtensions);
+  const source = `(function () { ${scopes}return function (${parameters.join(", ")}) {${code}\n} })`;
+  return ((parsingContext ? realmOf(parsingContext).run(source, filename) : evaluate(source, filename)) as () => unknown).call(contextExtensions);
 }
 
 export default {

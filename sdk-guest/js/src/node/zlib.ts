@@ -3,7 +3,7 @@
 import { adopt, Buffer, toBuffer } from "../buffer";
 import { builtin } from "../builtins";
 import { coded, invalidType, outOfRange, validateInteger, validateType } from "../errors";
-import { classOf, query, view } from "../host";
+import { bytes, classOf, query, view } from "../host";
 import { defineLazily } from "../lazy";
 import { complete, nextTick, report } from "../loop";
 import { type Codec, codes, deflater, hosted, inflater, type Settings } from "./zlib-codecs";
@@ -14,12 +14,16 @@ interface Format {
   make(options: Loose): Codec;
   /** The flush that ends the data. */
   finish: number;
+  /** Has the host do the whole work, if it can. */
+  quickly?(data: Uint8Array, options: Loose): Uint8Array | undefined;
 }
 
 const constants = Object.freeze({
   ...require("unenv/node/internal/zlib/constants"),
   ZSTD_COMPRESS: 10, ZSTD_DECOMPRESS: 11, ZSTD_e_continue: 0, ZSTD_e_flush: 1, ZSTD_e_end: 2, ZSTD_c_compressionLevel: 100, ZSTD_CLEVEL_DEFAULT: 3,
 });
+/** Less than this is left to the port, whose bytes are the same as zlib's. */
+const worthHosting = 4096;
 const binary = "an instance of Buffer, TypedArray, DataView, or ArrayBuffer";
 const isBinary = (data: unknown): data is ArrayBuffer => ArrayBuffer.isView(data) || classOf(data).endsWith("ArrayBuffer");
 
@@ -47,7 +51,17 @@ function deflateFormat(codec: (settings: Settings) => Codec, header: "raw" | 0 |
       dictionary: dictionary && view(dictionary),
     });
   }
-  return { make, finish: constants.Z_FINISH };
+  // The interpreter takes seconds for each megabyte, and the host milliseconds. But it knows no options, and words its errors otherwise.
+  function quickly(data: Uint8Array, options: Loose): Uint8Array | undefined {
+    if (data.length < worthHosting || ["dictionary", "info", "windowBits", "strategy", "finishFlush"].some((option) => options?.[option] !== undefined)) return undefined;
+    const name = header === "raw" ? "deflate" : header === 16 || (header === 32 && data[0] === 0x1f) ? "gzip" : "zlib";
+    try {
+      return bytes(codec === deflater ? "compress" : "decompress", { name, code: options?.level ?? -1 }, data);
+    } catch {
+      return undefined;
+    }
+  }
+  return { make, quickly, finish: constants.Z_FINISH };
 }
 
 function hostedFormat(operation: "compress" | "decompress", name: string, levelParameter = -1, usualLevel?: number): Format {
@@ -55,7 +69,7 @@ function hostedFormat(operation: "compress" | "decompress", name: string, levelP
   return { make: (options) => hosted(operation, name, options?.params?.[levelParameter] ?? usualLevel, finish), finish };
 }
 
-const formats: Record<string, Format> = {
+export const formats: Record<string, Format> = {
   Deflate: deflateFormat(deflater, 0),
   Inflate: deflateFormat(inflater, 0),
   Gzip: deflateFormat(deflater, 16),
@@ -142,16 +156,18 @@ function streamClass(name: string, format: Format): Loose {
 /** Checks the arguments of a function that takes all its data at once, and returns the work. */
 function atOnce(name: string, data: unknown, options: Loose): () => unknown {
   if (typeof data !== "string" && !isBinary(data)) throw invalidType("buffer", `of type string or ${binary}`, data);
-  const { make, finish } = formats[name];
+  const { make, finish, quickly } = formats[name];
   const [codec, flush, most] = [make(options), ranged(options, "finishFlush", 0, 5, finish), ranged(options, "maxOutputLength", 1, Infinity, Infinity)];
   return () => {
     const pieces: Uint8Array[] = [];
+    const input = typeof data === "string" ? toBuffer(data) : view(data);
+    const whole = quickly?.(input, options);
     let length = 0;
-    for (const piece of codec.run(typeof data === "string" ? toBuffer(data) : view(data), flush, flush === finish)) {
+    for (const piece of whole ? [whole] : codec.run(input, flush, flush === finish)) {
       if ((length += piece.length) > most) throw coded(RangeError, "ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${most} bytes`);
       pieces.push(piece);
     }
-    const buffer = pieces.length === 1 ? adopt(pieces[0].slice()) : Buffer.concat(pieces);
+    const buffer = whole ? adopt(whole) : Buffer.concat(pieces);
     return options?.info ? { buffer, engine: Object.assign(new zlib[name](options), { bytesWritten: codec.used }) } : buffer;
   };
 }

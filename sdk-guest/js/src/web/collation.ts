@@ -30,7 +30,3 @@ export function compare(a: string, b: string, options?: Intl.CollatorOptions): n
   const [x, y] = [a.normalize("NFD"), b.normalize("NFD")];
   return order(x.toLowerCase(), y.toLowerCase()) || (options?.sensitivity === "accent" ? 0 : order(y, x));
 }
-
-export function Collator(_?: unknown, options?: Intl.CollatorOptions): { compare(a: string, b: string): number } {
-  return { compare: (a, b) => compare(String(a), String(b), options) };
-}

@@ -1,131 +1,182 @@
-// EventTarget without a tree, and the abort signals built on it.
+// EventTarget without a tree.
 
-import { timers } from "../timers";
+import { coded, invalidType, missingArgument, validateObject } from "../errors";
+import { nextTick } from "../loop";
 
-type Listener = ((event: Event) => void) | { handleEvent(event: Event): void };
+type Listener = ((event: Loose) => unknown) | { handleEvent(event: Loose): unknown };
 
 interface ListenerOptions {
+  capture?: boolean;
   once?: boolean;
-  signal?: AbortSignal;
+  signal?: Loose;
 }
 
-export class Event {
-  target: EventTarget | null = null;
-  currentTarget: EventTarget | null = null;
-  defaultPrevented = false;
-  stopped = false;
-  readonly cancelable: boolean;
+export interface EventInit {
+  bubbles?: boolean;
+  cancelable?: boolean;
+  composed?: boolean;
+}
 
-  constructor(
-    readonly type: string,
-    init?: { cancelable?: boolean },
-  ) {
-    this.cancelable = init?.cancelable ?? false;
+/** Gives a class the tag by which libraries know it, and its members the enumerability that the standards ask for. */
+export function asInterface(Kind: { prototype: object }, name: string): void {
+  for (const key of Object.getOwnPropertyNames(Kind.prototype)) if (key !== "constructor") Object.defineProperty(Kind.prototype, key, { enumerable: true });
+  Object.defineProperty(Kind.prototype, Symbol.toStringTag, { value: name, configurable: true });
+  Object.defineProperty(Kind, "name", { value: name });
+}
+
+/** What dispatching changes in an event. */
+const course = Symbol("course");
+
+export class Event {
+  static readonly NONE = 0;
+  static readonly CAPTURING_PHASE = 1;
+  static readonly AT_TARGET = 2;
+  static readonly BUBBLING_PHASE = 3;
+  readonly #type: string;
+  readonly #init: EventInit;
+  #time: number | undefined;
+  #prevented = false;
+  #kept = false;
+  readonly [course] = { target: null as EventTarget | null, active: false, stopped: false, trusted: false };
+
+  constructor(type: string, init?: EventInit) {
+    if (arguments.length === 0) throw missingArgument("type");
+    if (init !== undefined && init !== null) validateObject(init, "options");
+    this.#type = `${type}`;
+    this.#init = { bubbles: Boolean(init?.bubbles), cancelable: Boolean(init?.cancelable), composed: Boolean(init?.composed) };
+  }
+
+  get type(): string { return this.#type; }
+  get bubbles(): boolean { return this.#init.bubbles!; }
+  get cancelable(): boolean { return this.#init.cancelable!; }
+  get composed(): boolean { return this.#init.composed!; }
+  get defaultPrevented(): boolean { return this.#prevented; }
+  get returnValue(): boolean { return !this.#prevented; }
+  get isTrusted(): boolean { return this[course].trusted; }
+  get timeStamp(): number { return (this.#time ??= performance.now()); }
+  get target(): EventTarget | null { return this[course].target; }
+  get srcElement(): EventTarget | null { return this[course].target; }
+  get currentTarget(): EventTarget | null { return this[course].active ? this[course].target : null; }
+  get eventPhase(): number { return this[course].active ? Event.AT_TARGET : Event.NONE; }
+  get cancelBubble(): boolean { return this.#kept; }
+  set cancelBubble(keep: boolean) { this.#kept ||= Boolean(keep); }
+
+  composedPath(): unknown[] {
+    return this[course].active ? [this[course].target] : [];
   }
 
   preventDefault(): void {
-    this.defaultPrevented = this.cancelable;
+    this.#prevented = this.cancelable;
   }
 
-  stopPropagation(): void {}
+  stopPropagation(): void {
+    this.#kept = true;
+  }
 
   stopImmediatePropagation(): void {
-    this.stopped = true;
+    this.#kept = this[course].stopped = true;
   }
 }
 
 export class CustomEvent extends Event {
-  readonly detail: unknown;
+  readonly #detail: unknown;
 
-  constructor(type: string, init?: { cancelable?: boolean; detail?: unknown }) {
+  constructor(type: string, init?: EventInit & { detail?: unknown }) {
     super(type, init);
-    this.detail = init?.detail ?? null;
+    this.#detail = init?.detail ?? null;
   }
+
+  get detail(): unknown { return this.#detail; }
+}
+
+/** Makes an event of the platform's own. */
+export function trusted<E extends Event>(event: E): E {
+  event[course].trusted = true;
+  return event;
+}
+
+interface Registration {
+  listener: Listener;
+  capture: boolean;
+  once: boolean;
 }
 
 /** The listeners of one type of event, for events.getEventListeners. */
 export let listenersOf: (target: EventTarget, type: string) => Listener[];
 
+const captures = (options?: ListenerOptions | boolean): boolean => options === true || Boolean((options as ListenerOptions)?.capture);
+
+/** What a listener throws or rejects with is uncaught, and keeps no other from running. */
+function throwLater(error: unknown): void {
+  nextTick(() => {
+    throw error;
+  });
+}
+
 export class EventTarget {
   static {
-    listenersOf = (target, type) => Array.from(target.#listeners?.get(type)?.keys() ?? []);
+    listenersOf = (target, type) => Array.from(target.#listeners?.get(type) ?? [], ({ listener }) => listener);
   }
 
-  /** By event type, each listener and whether it runs only once. */
-  #listeners: Map<string, Map<Listener, boolean>> | undefined;
+  #listeners: Map<string, Set<Registration>> | undefined;
 
-  addEventListener(type: string, listener: Listener | null, options?: ListenerOptions): void {
-    if (!listener || options?.signal?.aborted) return;
-    this.#listeners ??= new Map();
-    const listeners = this.#listeners.get(type) ?? new Map<Listener, boolean>();
-    this.#listeners.set(type, listeners.set(listener, options?.once ?? false));
-    options?.signal?.addEventListener("abort", () => listeners.delete(listener));
+  #find(type: string, listener: Listener, capture: boolean): Registration | undefined {
+    for (const other of this.#listeners?.get(type) ?? []) if (other.listener === listener && other.capture === capture) return other;
+    return undefined;
   }
 
-  removeEventListener(type: string, listener: Listener): void {
-    this.#listeners?.get(type)?.delete(listener);
+  addEventListener(type: string, listener: Listener | null, options?: ListenerOptions | boolean): void {
+    const { once = false, signal } = typeof options === "object" && options ? options : {};
+    if (listener === null || listener === undefined || signal?.aborted) return;
+    if (Object(listener) !== listener) throw invalidType("listener", "an instance of EventListener", listener);
+    const [name, capture] = [`${type}`, captures(options)];
+    if (this.#find(name, listener, capture)) return;
+    const listeners = (this.#listeners ??= new Map()).get(name) ?? new Set();
+    this.#listeners.set(name, listeners.add({ listener, capture, once }));
+    signal?.addEventListener("abort", () => this.removeEventListener(name, listener, capture), { once: true });
+  }
+
+  removeEventListener(type: string, listener: Listener, options?: ListenerOptions | boolean): void {
+    this.#listeners?.get(`${type}`)?.delete(this.#find(`${type}`, listener, captures(options))!);
   }
 
   dispatchEvent(event: Event): boolean {
-    event.target = event.currentTarget = this;
+    if (!(event instanceof Event)) throw invalidType("event", "an instance of Event", event);
+    if (event[course].active) throw coded(Error, "ERR_EVENT_RECURSION", `The event "${event.type}" is already being dispatched`);
+    Object.assign(event[course], { target: this, active: true });
     const listeners = this.#listeners?.get(event.type);
-    for (const [listener, once] of Array.from(listeners ?? [])) {
-      if (event.stopped || !listeners!.has(listener)) continue;
-      if (once) listeners!.delete(listener);
-      if (typeof listener === "function") listener.call(this, event);
-      else listener.handleEvent(event);
+    for (const registration of Array.from(listeners ?? [])) {
+      if (event[course].stopped || !listeners!.has(registration)) continue;
+      const { listener, once } = registration;
+      if (once) listeners!.delete(registration);
+      try {
+        const result: Loose = typeof listener === "function" ? listener.call(this, event) : listener.handleEvent?.(event);
+        result?.then?.(undefined, throwLater);
+      } catch (error) {
+        throwLater(error);
+      }
     }
+    event[course].active = false;
     return !event.defaultPrevented;
   }
 }
 
-function abort(signal: AbortSignal, reason: unknown): AbortSignal {
-  if (signal.aborted) return signal;
-  signal.aborted = true;
-  signal.reason = reason === undefined ? new DOMException("This operation was aborted", "AbortError") : reason;
-  const event = new Event("abort");
-  signal.dispatchEvent(event);
-  signal.onabort?.(event);
-  return signal;
-}
-
-export class AbortSignal extends EventTarget {
-  aborted = false;
-  reason: unknown;
-  onabort: ((event: Event) => void) | null = null;
-
-  static abort(reason?: unknown): AbortSignal {
-    return abort(new AbortSignal(), reason);
-  }
-
-  static timeout(delay: number): AbortSignal {
-    const signal = new AbortSignal();
-    timers.setTimeout(() => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")), delay);
-    return signal;
-  }
-
-  static any(sources: Iterable<AbortSignal>): AbortSignal {
-    const signal = new AbortSignal();
-    for (const source of sources) {
-      if (source.aborted) return abort(signal, source.reason);
-      source.addEventListener("abort", () => abort(signal, source.reason), { signal });
-    }
-    return signal;
-  }
-
-  throwIfAborted(): void {
-    if (this.aborted) throw this.reason;
-  }
-
-  get [Symbol.toStringTag](): string {
-    return "AbortSignal";
+/** Adds properties such as `onabort`, whose function is a listener from when it is first set. */
+export function defineHandlers(prototype: EventTarget, types: string): void {
+  for (const type of types.split(" ")) {
+    const handlers = new WeakMap<object, unknown>();
+    Object.defineProperty(prototype, `on${type}`, {
+      configurable: true,
+      enumerable: true,
+      get(): unknown {
+        return handlers.get(this) ?? null;
+      },
+      set(this: EventTarget, handler: unknown) {
+        if (!handlers.has(this)) this.addEventListener(type, (event) => (handlers.get(this) as Loose)?.call?.(this, event));
+        handlers.set(this, handler);
+      },
+    });
   }
 }
 
-export class AbortController {
-  readonly signal = new AbortSignal();
-
-  abort(reason?: unknown): void {
-    abort(this.signal, reason);
-  }
-}
+for (const [name, Kind] of Object.entries({ Event, CustomEvent, EventTarget })) asInterface(Kind, name);

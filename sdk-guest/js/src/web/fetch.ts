@@ -2,7 +2,7 @@ import { Buffer } from "../buffer";
 import { Exchange } from "../transport";
 import { objectURLs } from "./blob";
 import { Body } from "./body";
-import { AbortSignal } from "./events";
+import { AbortController, type AbortSignal } from "./abort";
 import { Headers, type HeadersInit } from "./headers";
 
 interface RequestInit {
@@ -47,7 +47,7 @@ export class Request extends Body {
     this.url = base?.url ?? parseURL(input);
     this.method = (init?.method ?? base?.method ?? "GET").toUpperCase();
     this.redirect = init?.redirect ?? base?.redirect ?? "follow";
-    this.signal = init?.signal ?? base?.signal ?? new AbortSignal();
+    this.signal = init?.signal ?? base?.signal ?? new AbortController().signal;
     for (const [name, usual] of Object.entries(shown)) (this as Loose)[name] = (init as Loose)?.[name] ?? (base as Loose)?.[name] ?? usual;
     if (/^\w+:\/\/[^/]*@/.test(this.url)) throw new TypeError("Request cannot be constructed from a URL that includes credentials");
     if (body !== undefined && body !== null && (this.method === "GET" || this.method === "HEAD")) {

@@ -2,10 +2,11 @@
 
 import { URL as Standard, URLSearchParams } from "whatwg-url";
 import { coded } from "../errors";
+import { named } from "../lazy";
 
 const inspect = Symbol.for("nodejs.util.inspect.custom");
 
-export const URL = new Proxy(Standard, {
+export const URL = new Proxy(named(Standard, "URL"), {
   construct(target, args, made): object {
     try {
       return Reflect.construct(target, args, made);
