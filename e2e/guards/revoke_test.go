@@ -13,7 +13,7 @@ import (
 )
 
 // connectHesitant starts a server whose user runs a command before saying yes.
-func (f *fixture) connectHesitant(command []string, flags ...string) *testkit.Session {
+func (f *fixture) connectHesitant(command []string) *testkit.Session {
 	return f.Connect(testkit.ClientOptions{Protocol: f.protocol, Handlers: &mcp.ClientOptions{
 		ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			if r := f.Run(command...); r.Code != 0 {
@@ -21,7 +21,7 @@ func (f *fixture) connectHesitant(command []string, flags ...string) *testkit.Se
 			}
 			return &mcp.ElicitResult{Action: "accept", Content: args{"choice": "once"}}, nil
 		},
-	}}, flags...)
+	}})
 }
 
 func TestARevokeDuringAConfirmationStopsTheCall(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
-	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
 )
 
@@ -43,8 +42,8 @@ func answers(t *testing.T, p *Plugin) bool {
 	return err == nil && !result.IsError
 }
 
-func limit(t *testing.T, st *store.Store, name string, memory manifest.Size) {
-	must(t, st.Update(name, func(r *store.Record) error { r.Limits.Memory = memory; return nil }))
+func limit(t *testing.T, st *store.Store, name string) {
+	must(t, st.Update(name, func(r *store.Record) error { r.Limits.Memory = 8 << 20; return nil }))
 }
 
 func TestARunnerIsKeptUntilWhatItIsMadeFromChanges(t *testing.T) {
@@ -54,7 +53,7 @@ func TestARunnerIsKeptUntilWhatItIsMadeFromChanges(t *testing.T) {
 		t.Fatal("the lineup changed by itself")
 	}
 	must(t, st.Update("a", func(r *store.Record) error { r.Rate = new(5); return nil }))
-	limit(t, st, "b", 8<<20)
+	limit(t, st, "b")
 	next, release := v.Use()
 	defer release()
 	if a := next.Plugin("a"); a.Runner != first.Plugin("a").Runner || a.Guards.Rate.Value != 5 {
@@ -69,7 +68,7 @@ func TestARunnerOutlivesItsLastCallAndNoMore(t *testing.T) {
 	v, st := open(t)
 	held, release := v.Use()
 	// The second lineup takes b's runner over, and the third drops it.
-	limit(t, st, "a", 8<<20)
+	limit(t, st, "a")
 	v.Current()
 	must(t, st.Remove("b"))
 	if v.Current().Plugin("b") != nil {
@@ -91,10 +90,10 @@ func TestAViewLastsAsLongAsItsRunner(t *testing.T) {
 	v, st := open(t)
 	old := v.Current().Plugin("a")
 	v.ShowTools(old, []string{"never-accepted"})
-	if limit(t, st, "b", 8<<20); v.Current().Tool("a_say") != nil || v.Current().Tool("b_say") == nil {
+	if limit(t, st, "b"); v.Current().Tool("a_say") != nil || v.Current().Tool("b_say") == nil {
 		t.Fatal("another plugin's change undid the view")
 	}
-	limit(t, st, "a", 8<<20)
+	limit(t, st, "a")
 	v.Current()
 	if v.ShowTools(old, nil); v.Current().Tool("a_say") == nil {
 		t.Error("a replaced runner still hides a tool")
