@@ -13,6 +13,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
@@ -24,30 +25,35 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Print("| package | installed with | tools | called | result |\n| --- | --- | --- | --- | --- |\n")
-	var answered, unseen, firstTry int
+	fmt.Print("| package | installed with | result |\n| --- | --- | --- |\n")
+	var tried, answered, failed, unseen, firstTry int
 	for _, r := range rows {
 		t := &trial{row: r, verbose: *verbose, T: new(testkit.Standalone)}
-		result := "answers"
-		if err := t.run(); err != nil {
+		err, result := t.run(), "is warned of, and not counted"
+		t.T.Finish()
+		if r.Warning == "" {
+			tried++
+		}
+		if err != nil {
 			log.Printf("%s: %v", r.Package, err)
 			result, _, _ = strings.Cut("FAILS: "+err.Error(), "\n")
-		} else {
+			failed++
+		} else if r.Warning == "" {
+			result = fmt.Sprintf("%s; `%s` answers", term.Count(t.tools, "tool"), r.Tool)
 			answered++
 		}
-		t.T.Finish()
 		if r.FirstTry != nil {
 			if unseen++; *r.FirstTry {
 				firstTry++
 			}
 		}
-		fmt.Printf("| `%s` | %s | %d | `%s` | %s |\n", r.Package, cell(r.Install), t.tools, r.Tool, strings.ReplaceAll(result, "|", `\|`))
+		fmt.Printf("| `%s` | %s | %s |\n", r.Package, cell(r.Install), strings.ReplaceAll(result, "|", `\|`))
 	}
-	fmt.Printf("\n%d of %d install and answer.\n", answered, len(rows))
+	fmt.Printf("\n%d of %d install and answer.\n", answered, tried)
 	if unseen > 0 {
 		fmt.Printf("Of the %d that were new to mcprun when their rows were written, %d did so at the first try.\n", unseen, firstTry)
 	}
-	if answered < len(rows) {
+	if failed > 0 {
 		os.Exit(1)
 	}
 }

@@ -32,6 +32,9 @@ type row struct {
 	// Answers are the stand-in's, for any host. The first that fits a request is sent.
 	Answers []answer `toml:"answer"`
 
+	// Warning, if set, marks a server that needs another program. Install must print it, and nothing is called.
+	Warning string `toml:"warning"`
+
 	Tool string `toml:"tool"`
 	// Arguments is a JSON object.
 	Arguments string `toml:"arguments"`
@@ -75,7 +78,7 @@ func readRows(names []string) (rows []row, _ error) {
 			return nil, fmt.Errorf("%s: there is no key %s", name, read.Undecoded()[0])
 		case strings.LastIndex(r.Package, "@") < 1:
 			return nil, fmt.Errorf("%s: package needs a version", name)
-		case r.Tool == "" || len(r.Want) == 0 || slices.Contains(r.Want, ""):
+		case r.Warning == "" && (r.Tool == "" || len(r.Want) == 0 || slices.Contains(r.Want, "")):
 			return nil, fmt.Errorf("%s: a row needs a tool, and what its result must have", name)
 		case r.Service != "" && services[r.Service] == nil:
 			return nil, fmt.Errorf("%s: there is no service %q", name, r.Service)

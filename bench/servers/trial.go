@@ -58,7 +58,13 @@ func (t *trial) run() error {
 	if err != nil {
 		return err
 	}
-	for _, text := range t.Unwanted {
+	if t.Warning != "" {
+		if !strings.Contains(screen.Output(), t.Warning) {
+			return fmt.Errorf("install did not say %q\n%s", t.Warning, screen.Output())
+		}
+		return nil
+	}
+	for _, text := range append(t.Unwanted, "cannot run in Wasm") {
 		if strings.Contains(screen.Output(), text) {
 			return fmt.Errorf("install said %q\n%s", text, screen.Output())
 		}
