@@ -37,7 +37,7 @@ func TestARefusedFileLooksAbsentAndIsExplainedIfTheUserNamedIt(t *testing.T) {
 	file := filepath.ToSlash(testkit.WriteFile(t, filepath.Join(t.TempDir(), "en.json"), "{}"))
 	top := `const codes = (file) => ["readFileSync", "statSync", "accessSync", "openSync", "realpathSync", "readdirSync"].map((name) => {
 		try { fs[name](file) } catch (error) { return error.code } });
-	const early = codes("` + file + `");
+	const os = require("os"), early = [...codes("` + file + `"), ...codes(os.homedir() + "/.toolrc"), ...codes(os.tmpdir() + "/cache")];
 	if (early.some((code) => code !== "ENOENT")) throw new Error(early.join());`
 	h, _ := installTiny(t, top, `[...new Set(codes(process.env.FILE ?? "`+file+`"))]`, "config.file = { optional = true, env = 'FILE' }")
 	same(t, "a probe", callTiny(h), "ENOENT")

@@ -97,7 +97,7 @@ func (f *jsFiles) operate(name string, p jsParams, data []byte) (result any, err
 }
 
 func (f *jsFiles) onPath(name string, p jsParams) (any, error) {
-	if p.Path == "" {
+	if p.Path == "" || f.looksInMissingStorage(name, p) {
 		return nil, wasi.ENOENT
 	}
 	if result, served, err := f.fromApp(name, p); served {

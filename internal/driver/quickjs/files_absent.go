@@ -2,6 +2,8 @@ package quickjs
 
 import (
 	"errors"
+	"path"
+	"strings"
 
 	wasi "github.com/tetratelabs/wazero/experimental/sys"
 
@@ -13,16 +15,7 @@ import (
 // files all over the disk, and take any other failure for a fatal one. The call
 // still has the denial, which tells the user the real cause.
 func (f *jsFiles) wasRefusedRead(operation string, p jsParams, err error) bool {
-	if !errors.Is(err, wasi.EACCES) {
-		return false
-	}
-	switch operation {
-	case "stat", "lstat", "access", "realpath", "readlink", "scandir", "readSmall":
-	case "open":
-		if openFlags(p.Flags)&(wasi.O_WRONLY|wasi.O_RDWR|wasi.O_CREAT|wasi.O_TRUNC) != 0 {
-			return false
-		}
-	default:
+	if !errors.Is(err, wasi.EACCES) || !onlyLooks(operation, p) {
 		return false
 	}
 	// An errno does not say whether the gate or the system refused.
@@ -31,4 +24,19 @@ func (f *jsFiles) wasRefusedRead(operation string, p jsParams, err error) bool {
 		_, err = gate.RealPath(f.locate(p.Path))
 	}
 	return errors.As(err, new(*hostfuncs.Denial))
+}
+
+// looksInMissingStorage reports whether an operation looks for a file in the home of
+// a plugin that asks for no storage. Nothing is there, so nothing is denied.
+func (f *jsFiles) looksInMissingStorage(operation string, p jsParams) bool {
+	return !f.hasStorage() && !f.script.Sandbox.Manifest.Capabilities.Storage && onlyLooks(operation, p) &&
+		strings.HasPrefix(path.Clean(p.Path)+"/", storagePath+"/")
+}
+
+func onlyLooks(operation string, p jsParams) bool {
+	switch operation {
+	case "stat", "lstat", "access", "realpath", "readlink", "scandir", "readSmall":
+		return true
+	}
+	return operation == "open" && openFlags(p.Flags)&(wasi.O_WRONLY|wasi.O_RDWR|wasi.O_CREAT|wasi.O_TRUNC) == 0
 }

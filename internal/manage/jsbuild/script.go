@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 	"github.com/mcprun/mcprun/internal/state/credential"
 )
@@ -36,7 +37,7 @@ func IsScript(name string) bool { return isCode(strings.ToLower(name)) }
 // OpenScript returns the server whose main file that is. Nothing in the folder
 // private is taken for it. Close the result.
 func OpenScript(file, private string) (*Fetched, error) {
-	real, err := filepath.EvalSymlinks(file)
+	real, err := places.EvalLinks(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist", file)
 	} else if err != nil {
@@ -44,8 +45,8 @@ func OpenScript(file, private string) (*Fetched, error) {
 	}
 	folder := filepath.Dir(real)
 	home, _ := os.UserHomeDir()
-	home, _ = filepath.EvalSymlinks(home)
-	private, _ = filepath.EvalSymlinks(private)
+	home, _ = places.EvalLinks(home)
+	private, _ = places.EvalLinks(private)
 	holdsHome := func(dir string) bool {
 		_, ok := below(slashed(dir), slashed(home))
 		return ok || dir == filepath.Dir(dir)
@@ -138,7 +139,7 @@ func (c *contents) addNamed(u *unit) {
 			file := path.Join(dir, name)
 			info, err := os.Lstat(native(file))
 			_, inside := below(c.base, file)
-			switch real, _ := filepath.EvalSymlinks(native(file)); {
+			switch real, _ := places.EvalLinks(native(file)); {
 			case err != nil || !inside || real != native(file) || c.dependencyOf(file+"/") != "":
 			case info.Mode().IsRegular():
 				c.add(file, info)

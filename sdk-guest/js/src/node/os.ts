@@ -10,7 +10,7 @@ function tmpdir(): string {
   if (named) return named.replace(/(.)\/$/, "$1");
   const folder = `${home}/tmp`;
   try {
-    builtin("fs").mkdirSync(folder, { recursive: true });
+    if (builtin("fs").existsSync(home)) builtin("fs").mkdirSync(folder, { recursive: true });
   } catch {
     // Without storage there is no such folder, which the caller learns when it writes there.
   }
