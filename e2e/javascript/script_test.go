@@ -32,11 +32,12 @@ func TestAScriptInstallsInOneStepAndUpdatesFromItsFile(t *testing.T) {
 	const seen = `[word, process.argv[2], process.env.MODE]`
 	writeFiles(t, h.Work, "node_modules/word/index.js", `exports.word = "near"`, "words.ts", `export const word: string = "typed"`,
 		"tiny.mjs", tinyModule(`import { word } from "word";`, seen),
-		"cjs/tiny.js", "\ufeff#!/usr/bin/env node\r\n"+tinyServer(`const { word } = require("word");`, seen),
+		"package.json", "{}", ".host/lib.js", `module.exports = require("word")`,
+		".host/tiny.js", "\ufeff#!/usr/bin/env node\r\n"+tinyServer(`const { word } = require("./lib");`, seen),
 		"tiny.ts", tinyModule(`import { word } from "./words.js"; enum Unused { a }`, seen))
 	h.MustFail([]string{"install", "./tiny.mjs", "--yes"}, "--unsigned")
 	h.MustFail(installScript("./absent.mjs"), "absent.mjs does not exist")
-	for _, c := range [][2]string{{"./tiny.mjs", "near"}, {"cjs/tiny.js", "near"}, {"tiny.ts", "typed"}} {
+	for _, c := range [][2]string{{"./tiny.mjs", "near"}, {".host/tiny.js", "near"}, {"tiny.ts", "typed"}} {
 		h.MustRun(installScript(c[0], "--accept-changes", "--env", "MODE=fast", "--", "-v")...)
 		same(t, c[0], callTiny(h), c[1]+",-v,fast")
 	}

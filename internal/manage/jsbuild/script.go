@@ -8,12 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/places"
-	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 	"github.com/mcprun/mcprun/internal/state/credential"
 )
 
@@ -23,6 +21,8 @@ type script struct {
 	// project is the outermost folder around it that has a package.json or a
 	// repository and is not the user's home, or else its own.
 	project string
+	// folder is its own, which may be a hidden one, as in .cursor/server.js.
+	folder string
 	// inHome is set if that is the home itself, whose folders are not the script's.
 	inHome bool
 	// private is mcprun's own folder.
@@ -51,7 +51,7 @@ func OpenScript(file, private string) (*Fetched, error) {
 		_, ok := below(slashed(dir), slashed(home))
 		return ok || dir == filepath.Dir(dir)
 	}
-	f := &Fetched{Server: Server{Loose: true, script: &script{project: folder, inHome: holdsHome(folder), private: private}}, Package: new(Package)}
+	f := &Fetched{Server: Server{Loose: true, script: &script{project: folder, folder: folder, inHome: holdsHome(folder), private: private}}, Package: new(Package)}
 	for dir := folder; !holdsHome(dir); dir = filepath.Dir(dir) {
 		if exists(dir, PackageFile) || exists(dir, "deno.json") || exists(dir, "deno.jsonc") {
 			f.script.project, f.Dir = dir, cmp.Or(f.Dir, dir)
@@ -101,7 +101,7 @@ func (s *script) refusal(file string) string {
 		return ""
 	case !inside || s.inHome && strings.Contains(relative, "/"):
 		return "it is outside the script's project"
-	case isHidden(relative):
+	case s.isHidden(file):
 		return "it is hidden"
 	case extension != "" && !isCode(file) && (extension == ".pem" || credential.Named(path.Base(file))):
 		return "it may hold a credential"
@@ -109,73 +109,8 @@ func (s *script) refusal(file string) string {
 	return ""
 }
 
-var (
-	locates     = regexp.MustCompile(`__dirname|import\.meta`)
-	pathPhrase  = regexp.MustCompile(`\b(?:join|resolve|URL)\((?:[^();]|\([^()]*(?:\([^()]*\))?\)){1,200}|(?:__dirname|import\.meta\.dir\w*)\s*[+}][^,;)\n]*`)
-	pathLiteral = regexp.MustCompile("[\"'`}]([\\w./@ -]+)[\"'`$]")
-)
-
-// namedPaths returns what code seems to look for beside itself, as in join(__dirname, "data", name).
-func namedPaths(code []byte) (names []string) {
-	if !locates.Match(code) {
-		return nil
-	}
-	for _, phrase := range pathPhrase.FindAll(code, -1) {
-		name := "."
-		for _, literal := range pathLiteral.FindAllSubmatch(phrase, -1) {
-			if name = path.Join(name, string(literal[1])); strings.Trim(name, "./") != "" {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
-}
-
-// addNamed adds the data that a script's own code names. The rest of its folder may be private.
-func (c *contents) addNamed(u *unit) {
-	names := namedPaths(u.content)
-	for i, name := range names {
-		for _, dir := range []string{path.Dir(u.path), c.dir} {
-			file := path.Join(dir, name)
-			info, err := os.Lstat(native(file))
-			_, inside := below(c.base, file)
-			switch real, _ := places.EvalLinks(native(file)); {
-			case err != nil || !inside || real != native(file) || c.dependencyOf(file+"/") != "":
-			case info.Mode().IsRegular():
-				c.add(file, info)
-			case i+1 == len(names) || !strings.HasPrefix(names[i+1], name+"/") || !exists(native(dir), names[i+1]):
-				c.walk(file, c.add)
-			}
-		}
-	}
-}
-
-// carry notes one of a script's own files, and reports whether it may be copied.
-func (c *contents) carry(file string) bool {
-	if c.script == nil || !c.isAuthors(file) {
-		return true
-	} else if why := c.script.refusal(native(file)); why != "" {
-		c.leftOut = append(c.leftOut, fmt.Sprintf("%.200s (%s)", c.label(file), why))
-		return false
-	}
-	if !isCode(file) && !isDeclaration(file) && path.Base(file) != PackageFile {
-		c.carried = append(c.carried, c.label(file))
-	}
-	return true
-}
-
-// otherRuntime returns the code that gives a file the common parts of Deno's or
-// Bun's global. A file that asks which runtime it is on gets the true answer.
-func otherRuntime(code []byte) (prelude string) {
-	for _, name := range []string{"Deno", "Bun"} {
-		if !strings.Contains(string(code), name+".") {
-			continue
-		}
-		compact := jsload.Compact(jsload.Source(slices.Clone(code)))
-		uses, asks := `(^|[^\w$.'"/ ]|(await|return|of|new) )`+name+`\.\w`, `(typeof |globalThis\.|const |let |var |import |as )`+name+`\b`
-		if regexp.MustCompile(uses).Match(compact) && !regexp.MustCompile(asks).Match(compact) {
-			prelude += fmt.Sprintf("var %s = mcprunGuest.otherRuntime(%[1]q);", name)
-		}
-	}
-	return prelude
+// isHidden reports whether the way from the script to a file leads through a hidden name.
+func (s *script) isHidden(file string) bool {
+	way, _ := filepath.Rel(s.folder, native(file))
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(way), "/"), func(name string) bool { return strings.Trim(name, ".") != "" && name[0] == '.' })
 }

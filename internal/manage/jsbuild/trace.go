@@ -176,7 +176,7 @@ func (p *program) follow(u *unit, r jsload.Reference) {
 func (p *program) whyNot(u *unit, r jsload.Reference, err error) string {
 	unbounded := jsload.Resolver{Files: &disk{real: map[string]string{}}}
 	if target, err := unbounded.Resolve(r.Specifier, u.path, r.Mode); err == nil && p.script != nil {
-		return fmt.Sprintf("%q is not copied into the sandbox, since %s", r.Specifier, cmp.Or(p.script.refusal(native(target.Path)), "its package is outside the script's project"))
+		return fmt.Sprintf("%q is not copied into the sandbox, since %s. To package it yourself, use mcprun init", r.Specifier, cmp.Or(p.script.refusal(native(target.Path)), "its package is outside the script's project"))
 	}
 	return unresolved(r.Specifier, err)
 }
