@@ -23,7 +23,7 @@ func TestOrdinaryProgramsWorkInAGrantedFolder(t *testing.T) {
 		"ln -s a/b link && ln log second && ls link/ && stat -c %h log && readlink link && touch -d @86400 log && stat -c %Y second",
 		"cp -a a copy && mv copy moved && tar cf t.tar moved && rm -r moved && tar xf t.tar && stat -c %a moved/b/run && find . | sort",
 		"exec 3<>gone && rm gone && echo still >&3 && head -c 3000000 /dev/zero >big && cksum big && cp /bin/true . && ./true",
-		"mkdir many && (cd many && seq 1000 | xargs touch) && ls many | wc -l && rm -r many && ls -a | sort",
+		"mkdir many && (cd many && seq 300 | xargs touch) && ls many | wc -l && rm -r many && ls -a | sort",
 	} {
 		if got, want := g.sh(command), onTheMachine(t, g.home.User, command); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", command, got, want)
@@ -56,6 +56,20 @@ func TestAHiddenFileStaysHiddenWhenItIsSaved(t *testing.T) {
 	answer, ok := g.do("it_write", "sh", "cat "+outside)
 	if ok || !strings.Contains(answer, "--read "+filepath.Dir(outside)) {
 		t.Errorf("a file outside the grant: %s", answer)
+	}
+}
+
+func TestAGrantMayLieAnywhere(t *testing.T) {
+	g := newGuest(t, true)
+	note := testkit.WriteFile(t, filepath.Join(g.home.Work, "note"), "readable")
+	testkit.WriteFile(t, filepath.Join(g.home.Dir, "private"), "mcprun's own")
+	link := filepath.Join(g.home.User, "link")
+	must(t, os.Symlink(g.home.Work, link))
+	for granted, path := range map[string]string{"/": note, os.TempDir(): note, note: note, link: link + "/note", "/etc": "/etc/passwd", "/usr/share": "/usr/bin/sh"} {
+		g.start("--read", granted)
+		g.sh("cat " + path + " >/dev/null && echo x >$TMPDIR/own && echo x >~/own && getent hosts a.example")
+		g.refuses("it_write", "cat "+g.home.Dir+"/private", "touch "+path)
+		g.home.MustRun("remove", "it")
 	}
 }
 

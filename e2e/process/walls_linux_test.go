@@ -55,6 +55,10 @@ func TestAProgramSeesTheSystemAndNothingOfTheUsers(t *testing.T) {
 		if _, err := os.Stat(mark); err == nil {
 			t.Error("it wrote to the machine's /tmp")
 		}
+		g.sh("mkdir -p ~/a/b && mv ~/note ~/a/b && chmod 0 ~/a/b ~/a ~")
+		if g.home.MustRun("remove", "it", "--purge"); findFile(t, g.home.Dir, "note") != "" {
+			t.Error("its data is left")
+		}
 	})
 }
 
@@ -85,9 +89,9 @@ func TestABadProgramCostsOneCall(t *testing.T) {
 		g.MustCall("it_write", op("print", "junk {"))
 		mark := rand.Text()
 		for command, want := range map[string]string{
-			"while :; do (while :; do sleep 999 & done) 2>/dev/null; done # " + mark: "process and thread limit of 1000",
-			"cat /dev/zero >/tmp/fill; sleep 999":                                    "memory limit of 512MiB",
-			"for i in 1 2 3; do truncate -s 500M ~/$i; done; sleep 999":              "storage limit of 1GiB",
+			"(while :; do sleep 999 & done); sleep 999 # " + mark:       "process and thread limit of 1000",
+			"cat /dev/zero >/tmp/fill; sleep 999":                       "memory limit of 512MiB",
+			"for i in 1 2 3; do truncate -s 500M ~/$i; done; sleep 999": "storage limit of 1GiB",
 			"kill -9 $PPID": "status 137",
 		} {
 			g.sh("true")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/source"
@@ -131,7 +132,7 @@ func (m *Manager) Remove(name string, purge bool) error {
 		return err
 	}
 	for _, dir := range storage {
-		err = errors.Join(err, os.RemoveAll(dir))
+		err = errors.Join(err, atomicfile.RemoveTree(dir))
 	}
 	if err == nil && len(storage) > 0 {
 		m.UI.Printf("Deleted the storage of %s.\n", name)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
@@ -46,7 +47,7 @@ func (b *Probe) ListGranted(ctx context.Context, p store.Plugin, given map[strin
 		if err != nil {
 			return Listing{Err: err}
 		}
-		defer os.RemoveAll(dir)
+		defer atomicfile.RemoveTree(dir)
 		p.StorageDir = dir
 	}
 	return b.list(ctx, &p, func(spec *runtime.Spec) { spec.Secrets = WithGiven(spec.Secrets, spec.Access, given) }, nil)

@@ -13,6 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// folderMemory is how long the kernel may take a folder to be still there.
+const folderMemory = 100 * time.Millisecond
+
 // A node is one name. Two names of one file are two nodes, since the gate judges names.
 type node struct {
 	fs.Inode
@@ -65,6 +68,8 @@ func (n *node) entry(ctx context.Context, name string, out *fuse.EntryOut, made 
 	_, fixed := f.fixed[full]
 	if out.SetAttrTimeout(keep); fixed {
 		out.SetEntryTimeout(time.Hour)
+	} else if out.IsDir() { // this spares only the walk: what is then done there is judged by its whole path
+		out.SetEntryTimeout(folderMemory)
 	}
 	kind := out.Mode & syscall.S_IFMT
 	if known := n.GetChild(name); known != nil && (fixed || known.Mode() == kind && known.StableAttr().Ino == out.Ino) {
