@@ -71,6 +71,17 @@ func TestAServerResumesFromAnImageOnlyWhileWhatItSawStillHolds(t *testing.T) {
 	testkit.Contains(t, callTiny(h), "two,false")
 }
 
+func TestStoresFollowAwaitInAServerThatWasResumed(t *testing.T) {
+	t.Parallel()
+	h, started := installTiny(t, `const storage = new (require("async_hooks").AsyncLocalStorage)(), seen = [];
+		process.stdin.once("data", () => ["a", "b"].forEach((name) => storage.run(name, async () => { await 0; seen.push(storage.getStore()); })));`, "seen", "")
+	same(t, "the first start", callTiny(h), "a,b")
+	if len(started()) != 1 {
+		t.Fatalf("the images are %q", started())
+	}
+	same(t, "the second start", callTiny(h), "a,b")
+}
+
 func TestAStartThatCannotBeRepeatedLeavesNoImage(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -5,8 +5,10 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
@@ -14,12 +16,15 @@ import (
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
-// maxBrotliQuality keeps compression, which nothing can interrupt, to seconds
-// for the largest input. The two levels above it are fifty times slower.
-const maxBrotliQuality = 6
+const (
+	// maxBrotliQuality leaves out the highest levels, which cost the host far more time and memory.
+	maxBrotliQuality = 6
+	// compressionStep is how much is compressed between two looks at the call's deadline.
+	compressionStep = 64 << 10
+)
 
 // compress returns data in the format "gzip", "zlib", "deflate", "brotli" or "zstd".
-func compress(format string, level int, data []byte) (_ []byte, err error) {
+func compress(ctx context.Context, format string, level int, data []byte) (_ []byte, err error) {
 	if len(data) > sandbox.MaxOutput {
 		return nil, tooLarge()
 	}
@@ -41,8 +46,12 @@ func compress(format string, level int, data []byte) (_ []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = w.Write(data)
-	err = errors.Join(err, w.Close())
+	for piece := range slices.Chunk(data, compressionStep) {
+		if _, err := w.Write(piece); err != nil || ctx.Err() != nil {
+			return nil, errors.Join(err, ctx.Err())
+		}
+	}
+	err = w.Close()
 	return out.Bytes(), err
 }
 

@@ -253,7 +253,6 @@ func (b *surveyor) unavailable() []string {
 	if b.says(b.importers("worker_threads"), "Worker(", `^`) {
 		name("worker_threads", "a plugin has one thread", b.importers("worker_threads"))
 	}
-	name("vm", "a plugin has one JavaScript context", b.importers("vm"))
 	if b.says(b.importers("http", "https", "net"), "createServer", `^createServer\b`) {
 		name("a listening socket", "a plugin cannot listen for connections", b.importers("http", "https", "net"))
 	}

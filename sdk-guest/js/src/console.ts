@@ -15,14 +15,28 @@ function duration(ms: number): string {
   return ms < 1000 ? `${Number(ms.toFixed(3))}ms` : `${(ms / 1000).toFixed(3)}s`;
 }
 
+const nothing = (): void => {};
+
+/** A log that cannot be written must not end the server. */
+function write(sink: Loose, text: string, ignoreErrors: boolean): void {
+  if (!ignoreErrors || sink._isStdio) return void sink.write(text);
+  sink.once?.("error", nothing);
+  try {
+    sink.write(text, (error: unknown) => error && sink.listenerCount("error") === 0 && sink.once("error", nothing));
+  } catch {
+    // It is ignored.
+  }
+  sink.removeListener?.("error", nothing);
+}
+
 /** Each console has methods of its own, since they are passed around without it. */
-function methods(self: Loose, { groupIndentation = 2, colorMode, inspectOptions }: Loose): object {
+function methods(self: Loose, { groupIndentation = 2, ignoreErrors = true, colorMode, inspectOptions }: Loose): object {
   const [counts, starts] = [new Map<string, number>(), new Map<string, number>()];
   const options = { colors: colorMode === true, ...inspectOptions };
   let indent = "";
   const print = (sink: Sink, args: unknown[]): void => {
     const text = isPlain(args) ? args.join(" ") : formatter().formatWithOptions(options, ...args);
-    sink.write((indent ? indent + text.replaceAll("\n", `\n${indent}`) : text) + "\n");
+    write(sink, (indent ? indent + text.replaceAll("\n", `\n${indent}`) : text) + "\n", ignoreErrors);
   };
   const group = (...args: unknown[]): void => {
     if (args.length > 0) self.log(...args);

@@ -60,6 +60,7 @@ export function installGlobals(): void {
     ...exportsOf(() => require("./web/clone"), "structuredClone"),
     crypto: () => require("./web/crypto").webcrypto,
     Atomics: () => require("./web/atomics").default,
+    WebAssembly: () => require("./web/wasm").default,
     Intl: () => require("./web/intl").default,
   });
 }

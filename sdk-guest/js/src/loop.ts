@@ -37,6 +37,7 @@ const ticks = new Queue<Task>();
 const completions = new Queue<Task>();
 const unhandled = new Map<Promise<unknown>, unknown>();
 const reported = new WeakSet<Promise<unknown>>();
+const excused = new WeakSet<object>();
 const enqueue = queueMicrotask;
 const nothing = (): void => {};
 const process = (): typeof import("./process").process => require("./process").process;
@@ -112,9 +113,12 @@ export function rejection(promise: Promise<unknown>, reason: unknown, handled: n
   else if (!unhandled.delete(promise) && reported.delete(promise)) nextTick(() => process().emit("rejectionHandled", promise));
 }
 
+/** Marks an error that Node would not have had, so that a rejection with it does not end the server. */
+export const mayGoUnhandled = <E extends object>(error: E): E => (excused.add(error), error);
+
 function reportRejections(): void {
   for (const [promise, reason] of Array.from(unhandled)) {
-    if (!unhandled.delete(promise)) continue;
+    if (!unhandled.delete(promise) || excused.has(reason as object)) continue;
     reported.add(promise);
     attempt(() => {
       if (process().emit("unhandledRejection", reason, promise)) return;

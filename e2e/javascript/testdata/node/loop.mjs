@@ -73,3 +73,10 @@ export async function emittersReportFailures() {
   emitter.emit("go");
   return [(await failure)[0].message, await once(emitter, "never", { signal: AbortSignal.timeout(1) }).catch((error) => error.code)];
 }
+
+/** Bundled copies of undici do this as they load. */
+export async function webAssemblyThatIsNeverRunDoesNoHarm() {
+  (async () => WebAssembly.compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0)))().catch();
+  await sleep(2);
+  return WebAssembly.validate(Uint8Array.of(1));
+}

@@ -5,12 +5,9 @@ const modules = [...builtinModules, "node:sea", "node:sqlite", "node:test", "nod
 const kindOf = (value) => (typeof value === "function" ? "function" : value === undefined ? "absent" : "value");
 const isPublic = (name) => !name.startsWith("_");
 
-/** Libraries test for WebAssembly to choose code that needs none, so it must not seem to be there. */
-const leftOut = ["WebAssembly"];
-
 export function describeSurface() {
   const kinds = (from, names) => Object.fromEntries(names.filter((name) => isPublic(name) && from[name] !== undefined).map((name) => [name, kindOf(from[name])]));
-  const surface = { globalThis: kinds(globalThis, Object.getOwnPropertyNames(globalThis).filter((name) => !leftOut.includes(name))) };
+  const surface = { globalThis: kinds(globalThis, Object.getOwnPropertyNames(globalThis)) };
   // What is inside a module whose name marks it as internal is no part of Node's API.
   for (const name of modules) surface[name] = kinds(process.getBuiltinModule(name), isPublic(name) ? Object.keys(process.getBuiltinModule(name)) : []);
   return surface;

@@ -67,6 +67,7 @@ function Emitter(this: Loose, options?: { captureRejections?: boolean }): void {
 
 Object.defineProperties(Emitter, {
   ...Object.getOwnPropertyDescriptors(base),
+  name: { value: "EventEmitter" },
   captureRejections: {
     enumerable: true,
     get: () => base.prototype[capturing],

@@ -1,7 +1,19 @@
 import { posix, win32 } from "path-unified";
-import { validateType } from "../errors";
+import { coded, validateType } from "../errors";
+
+/** The package's errors have their code for a name. */
+function withCodes(task: Loose): unknown {
+  return (...args: unknown[]): unknown => {
+    try {
+      return task(...args);
+    } catch (error) {
+      throw (error as Error).name === "ERR_INVALID_ARG_TYPE" ? coded(TypeError, (error as Error).name, (error as Error).message) : error;
+    }
+  };
+}
 
 for (const [style, separators] of [[posix, /\//g], [win32, /[\\/]/g]] as const) {
+  for (const [name, task] of Object.entries(style)) if (typeof task === "function") Reflect.set(style, name, withCodes(task));
   Object.assign(style, {
     posix,
     win32,

@@ -35,7 +35,7 @@ class Realm {
     this.global.Math.random = Math.random;
     Object.defineProperty(this.global, "console", { value: silentConsole(), writable: true, configurable: true });
     // What the engine lacks is shared with the server's realm.
-    for (const name of ["Atomics", "Intl"]) Object.defineProperty(this.global, name, { value: Reflect.get(globalThis, name), writable: true, configurable: true });
+    for (const name of ["Atomics", "Intl", "WebAssembly"]) Object.defineProperty(this.global, name, { value: Reflect.get(globalThis, name), writable: true, configurable: true });
     this.#builtIn = new Map(Reflect.ownKeys(this.global).map((name) => [name, this.global[name]]));
     this.object = object ?? this.global;
     if (object) Object.setPrototypeOf(this.global, object);
