@@ -49,6 +49,8 @@ type confined struct {
 	net   *gatenet.Net
 	// entered wakes watch.
 	entered chan struct{}
+	// stored is the size of its storage when it was last measured.
+	stored int64
 
 	mu sync.Mutex
 	// idleSince is zero during a call.
@@ -70,7 +72,7 @@ func startConfined(ctx context.Context, s start) (_ child, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &confined{box: box, entered: make(chan struct{}, 1)}
+	c := &confined{box: box, entered: make(chan struct{}, 1), stored: sizeOf(box.Files.Storage)}
 	if c.net, err = gatenet.New(box, config.Descriptors); err != nil {
 		return nil, err
 	}
@@ -151,7 +153,7 @@ func (c *confined) wait() error {
 // watch returns the first limit that the jail passes, and freezes it between calls.
 func (c *confined) watch(ended <-chan struct{}) error {
 	var atRest time.Duration // the CPU time that it had used when it was frozen
-	stored, measured := int64(-1), time.Time{}
+	measured := time.Now()
 	for pause := watchInterval; ; {
 		wake := c.entered
 		if pause == watchInterval {
@@ -179,9 +181,9 @@ func (c *confined) watch(ended <-chan struct{}) error {
 		case frozen && use.CPU > atRest+maxStolenTime:
 			return errors.New("the program went on running between calls")
 		case c.box.Files.Storage != "" && !frozen && time.Since(measured) > slowInterval:
-			before := stored
+			before := c.stored
 			// One that is over the limit already may still run, to clear up.
-			if stored, measured = sizeOf(c.box.Files.Storage), time.Now(); stored > max(before, maxStorage) && before >= 0 {
+			if c.stored, measured = sizeOf(c.box.Files.Storage), time.Now(); c.stored > max(before, maxStorage) {
 				return &sandbox.LimitError{Limit: "storage", Value: "1GiB"}
 			}
 		}
