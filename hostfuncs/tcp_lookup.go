@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,7 +61,8 @@ func (t *TCP) Records(ctx context.Context, name string, service bool) (servers [
 		return name == domain || isPattern && domain != "" && strings.HasSuffix(name, domain)
 	}
 	if !slices.ContainsFunc(t.access.TCPRules(), names) {
-		return nil, nil, call.Deny(&Denial{Action: "look up", Resource: name, Reason: "no TCP grant names its domain, as --tcp '*.DOMAIN:PORT' would"})
+		domain := regexp.MustCompile(`^(_[^.]*\.)*[^.]*\.`).ReplaceAllString(name, "") // where a cluster's own hosts are
+		return nil, nil, call.Deny(&Denial{Action: "look up", Resource: name, Reason: "no TCP grant names its domain, as --tcp '*." + domain + ":PORT' would"})
 	}
 	if t.access.Host(name).Wildcard {
 		if err := askFlowGuard(ctx, name); err != nil {

@@ -71,6 +71,8 @@ func TestRecordsNeedATCPRuleThatNamesTheirDomain(t *testing.T) {
 		_, _, err := refuser.Records(t.Context(), name, true)
 		exchange{err: err}.mustBeDenied(t, "no TCP grant names its domain")
 	}
+	_, _, err := gate.Records(t.Context(), "_pg._tcp.main.other.example", true)
+	exchange{err: err}.mustBeDenied(t, "'*.other.example:PORT'")
 	if asked.Load() > 0 {
 		t.Fatal("the resolver was asked")
 	}

@@ -1,8 +1,9 @@
 import * as constants from "unenv/node/internal/crypto/constants";
+import { callable } from "../callable";
 import { X509Certificate } from "../crypto/certificate";
 import { Cipheriv, Decipheriv, getCipherInfo } from "../crypto/cipher";
 import { ciphers } from "../crypto/cipher-modes";
-import { binary, callable, equalInConstantTime, isBinary } from "../crypto/compute";
+import { binary, equalInConstantTime, isBinary } from "../crypto/compute";
 import { derivations, diffieHellman, ECDH } from "../crypto/derive";
 import { generateKeyPair, generateKeyPairSync, secretGenerators } from "../crypto/generate";
 import { Hash, hash, hashNames, Hmac } from "../crypto/hash";

@@ -1,4 +1,4 @@
-import { callable } from "../crypto/compute";
+import { callable } from "../callable";
 import { validateInteger, validateType } from "../errors";
 import { BlockList, isIP, isIPv4, isIPv6, SocketAddress } from "../net/address";
 import { serverExports } from "../net/server";

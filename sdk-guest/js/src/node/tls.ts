@@ -64,7 +64,7 @@ class TLSSocket extends Socket {
     under.on("close", () => this.destroy());
     // This comes back once it has connected, and has sent all that was written in the clear.
     under.write(Buffer.alloc(0), (error) => {
-      if (error || this.destroyed) return;
+      if (error || this.destroyed) return void this.destroy(error ?? undefined);
       const { remoteAddress, remoteFamily, remotePort, _host } = under;
       Object.assign(this, { connecting: false, remoteAddress, remoteFamily, remotePort, _host });
       this[connected](under[detach]()!);
@@ -74,7 +74,8 @@ class TLSSocket extends Socket {
   protected override [connected](channel: Channel): void {
     const { servername, host, rejectUnauthorized, ALPNProtocols, checkServerIdentity: own = checkServerIdentity } = this.#options;
     const name = servername || host || this._host || "localhost";
-    const verify = rejectUnauthorized === false ? "none" : own === checkServerIdentity ? "full" : "ca";
+    // The name is checked here, by Node's rules: Go's take no common name.
+    const verify = rejectUnauthorized === false ? "none" : "ca";
     const settings = { ...this.#context.settings, server_name: name, verify, alpn: protocolNames(ALPNProtocols) };
     this[attach]((this.#channel = channel), false);
     channel.step("socketSecure", (failure, session: Session) => {

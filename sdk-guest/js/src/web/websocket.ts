@@ -3,7 +3,7 @@
 import { Buffer } from "../buffer";
 import { random } from "../crypto/random";
 import { decodeUTF8 } from "../host";
-import { Queue } from "../loop";
+import { complete, Queue } from "../loop";
 import { type Channel, Exchange, type ResponseHead } from "../transport";
 import { Blob, bytesOf } from "./blob";
 import { MessageEvent } from "./channel";
@@ -124,7 +124,7 @@ export class WebSocket extends EventTarget {
         [this.#incoming, this.#missing] = [[data], end - data.length];
         return;
       }
-      this.#receive(data[0] & 0x0f, data.subarray(start, end));
+      complete(this.#receive.bind(this), data[0] & 0x0f, data.subarray(start, end)); // each is an event of its own
       data = data.subarray(end);
     }
   }
