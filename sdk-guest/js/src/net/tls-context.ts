@@ -25,7 +25,7 @@ export class SecureContext {
     const { ca, cert, key, passphrase, pfx, crl, maxVersion, secureProtocol } = options ?? {};
     if (pfx) unavailable("The TLS option pfx", "give key and cert as PEM")();
     if (crl) unavailable("The TLS option crl", "the host checks no revocation lists")();
-    Object.assign(this.settings, { ca: pemText(ca, "ca"), certificate: pemText(cert, "cert"), no_1_3: maxVersion === "TLSv1.2" || /^TLSv1_2/.test(secureProtocol) });
+    Object.assign(this.settings, { ca: pemText(ca, "ca"), certificate: pemText(cert, "cert"), no_1_3: maxVersion === "TLSv1.2" || String(secureProtocol).startsWith("TLSv1_2") });
     const [first] = [key || []].flat();
     if (!first) return;
     const opened = createPrivateKey({ key: pemText(first.pem ?? first, "key"), passphrase: first.passphrase ?? passphrase });
