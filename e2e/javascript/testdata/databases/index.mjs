@@ -20,7 +20,7 @@ async function pg({ postgres: port, password, certificate }) {
     (await rows("SELECT repeat('x', 1000) FROM generate_series(1, 1500)")).length,
     await outcome(() => rows("SELECT * FROM absent")),
     await outcome(() => new Client({ ...settings, password: "wrong" }).connect()),
-    await new Client({ ...settings, ssl: true }).connect().then(() => "trusted", (error) => /certificate/.test(error.message)),
+    await new Client({ ...settings, ssl: true }).connect().then(() => "trusted", (error) => /SELF_SIGNED|VERIFY/.test(error.code)),
   ];
   await Promise.all([pool.end(), listener.end()]);
   return result;

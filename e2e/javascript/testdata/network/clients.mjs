@@ -71,7 +71,7 @@ export async function aws({ base }) {
   const place = { Bucket: "bucket", Key: `a folder/é ${fresh()}` };
   const put = await s3.send(new PutObjectCommand({ ...place, Body: "content" }));
   const { Item } = await new DynamoDBClient(settings).send(new GetItemCommand({ TableName: "t", Key: { id: { N: "7" } } }));
-  const unsigned = (header) => header.replace(/\d{8}|[\da-f]{64}/g, "…");
+  const unsigned = (header) => header.replace(/[\da-f]{64}|\d{8}/g, "…");
   const fixed = await (await s3.config.signer()).sign({ method: "GET", hostname: "h", path: "/a", headers: { host: "h" } }, { signingDate: new Date(0) });
   return [
     unsigned(put.ETag), put.ChecksumCRC32, fixed.headers.authorization, Item.id, Item.target, unsigned(Item.signed.S),

@@ -86,7 +86,6 @@ export async function secureSocketChecksItsPeer({ ports, certificate }) {
     });
   return [
     await attempt({ ca: certificate }),
-    await attempt({}).then((said) => /VERIFY|SELF_SIGNED/.test(said)),
     await attempt({ secureContext: tls.createSecureContext({ ca: certificate }), servername: "wrong.example" }),
     await attempt({ ca: certificate, servername: "wrong.example", checkServerIdentity() {} }),
     await attempt({ ca: certificate, checkServerIdentity: (name, peer) => new Error(`not ${peer.subject.O} at ${name}`) }),

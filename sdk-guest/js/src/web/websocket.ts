@@ -7,7 +7,7 @@ import { complete, Queue } from "../loop";
 import { type Channel, Exchange, type ResponseHead } from "../transport";
 import { Blob, bytesOf } from "./blob";
 import { MessageEvent } from "./channel";
-import { Event, EventTarget } from "./events";
+import { defineHandlers, Event, EventTarget } from "./events";
 import { Headers } from "./headers";
 
 const states = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 };
@@ -66,6 +66,7 @@ export class WebSocket extends EventTarget {
   binaryType = "blob";
   protocol = "";
   extensions = "";
+  #origin: string;
   #exchange: Exchange;
   #channel: Channel | undefined;
   #outgoing = new Queue<[opcode: number, payload: Uint8Array]>();
@@ -77,7 +78,7 @@ export class WebSocket extends EventTarget {
 
   constructor(address: unknown, options: Loose = []) {
     super();
-    this.url = parseAddress(address).href;
+    ({ href: this.url, origin: this.#origin } = parseAddress(address));
     const offered: string[] = [typeof options === "string" || Array.isArray(options) ? options : (options?.protocols ?? [])].flat();
     if (new Set(offered).size < offered.length || offered.some((name) => !/^[\w!#$%&'*+.^`|~-]+$/.test(name))) {
       throw new DOMException("Invalid Sec-WebSocket-Protocol value", "SyntaxError");
@@ -90,11 +91,6 @@ export class WebSocket extends EventTarget {
     this.#exchange.head.then((head) => this.#open(head, offered), (error) => this.#end(error));
   }
 
-  #fire(event: Event): void {
-    this.dispatchEvent(event);
-    (this as Loose)[`on${event.type}`]?.(event);
-  }
-
   #open(head: ResponseHead, offered: string[]): void {
     this.#channel = this.#exchange.channel;
     this.protocol = new Headers(head.headers).get("sec-websocket-protocol") ?? "";
@@ -103,7 +99,7 @@ export class WebSocket extends EventTarget {
     if (offered.length > 0 ? !offered.includes(this.protocol) : this.protocol) return this.#end(new Error("Server did not respond with sent protocols."));
     this.readyState = states.OPEN;
     this.#read();
-    this.#fire(new Event("open"));
+    this.dispatchEvent(new Event("open"));
   }
 
   #read(): void {
@@ -137,7 +133,7 @@ export class WebSocket extends EventTarget {
     if (this.readyState !== states.OPEN || opcode === opcodes.pong) return;
     if (opcode === opcodes.ping) return this.#send(opcodes.pong, payload);
     const data = opcode === opcodes.text ? decodeUTF8(payload) : this.binaryType === "blob" ? new Blob([payload]) : new Uint8Array(payload).buffer;
-    this.#fire(new MessageEvent("message", { data }));
+    this.dispatchEvent(new MessageEvent("message", { data, origin: this.#origin }));
   }
 
   #send(opcode: number, payload: Uint8Array): void {
@@ -168,8 +164,8 @@ export class WebSocket extends EventTarget {
     this.readyState = states.CLOSED;
     this.#exchange.abort(error);
     this.#channel?.close();
-    if (error && !this.#farewell) this.#fire(new ErrorEvent("error", { error, message: error.message }));
-    this.#fire(new CloseEvent("close", { code: abnormal, ...this.#farewell, wasClean: Boolean(this.#farewell) }));
+    if (error && !this.#farewell) this.dispatchEvent(new ErrorEvent("error", { error, message: error.message }));
+    this.dispatchEvent(new CloseEvent("close", { code: abnormal, ...this.#farewell, wasClean: Boolean(this.#farewell) }));
   }
 
   send(data: Loose): void {
@@ -198,4 +194,5 @@ export class WebSocket extends EventTarget {
 }
 
 Object.assign(WebSocket, states);
-Object.assign(WebSocket.prototype, states, { onopen: null, onmessage: null, onerror: null, onclose: null });
+Object.assign(WebSocket.prototype, states);
+defineHandlers(WebSocket.prototype, "open message error close");
