@@ -104,7 +104,9 @@ func (f facts) capabilities(c Capabilities) {
 	}
 	for kind, values := range map[string][]string{"http": c.HTTP, "tcp": c.TCP, "env": c.Env, "client": c.Client} {
 		for _, value := range values {
-			f["capability "+kind+" "+value] = fact{text: value}
+			if value != AnyTCP { // which asks for nothing
+				f["capability "+kind+" "+value] = fact{text: value}
+			}
 		}
 	}
 }

@@ -261,3 +261,27 @@ func TestImportGrantsWhatAServerUsesAndLeavesOneThatNeedsAProgram(t *testing.T) 
 	testkit.Contains(t, h.MustRun("call", "ferry_getTimes").Stdout, "sail")
 	testkit.Contains(t, h.MustRun("call", "db_boats").Stdout, "314572800")
 }
+
+func TestAFailureNamesTheSecretThatIsNotSet(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	file := needyServer(t, `return { check() { if (process.env.FERRY_KEY.split(".").length !== 3) throw new Error("No JWT."); return "fine"; } };`)
+	h.MustRun(installNeedy(file, "--http", "https://api.ferry.test", "--secret", "FERRY_KEY")...)
+	s := h.Connect(testkit.ClientOptions{})
+	s.MustFail("needy_check", nil, "mcprun secret set needy FERRY_KEY", "No JWT.")
+	h.RunInput("pk.eyJ1IjoiYW5hIn0.madeUpForTheTest01", "secret", "set", "needy", "FERRY_KEY")
+	testkit.Eventually(t, "the running server has a placeholder in three parts", func() bool { return !s.Call("needy_check", nil).IsError })
+}
+
+func TestAListingRepeatsNoSecret(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	file := needyServer(t, `const word = process.env.WORD_KEY;
+		if (word.startsWith("mcprun") || word.includes("wrong")) throw new Error("Not " + word);
+		return { ["say_" + word]() {}, other() {} };`)
+	h.MustRun(installNeedy(file, "--secret", "WORD_KEY:expose")...)
+	testkit.Contains(t, h.RunInput("wrongword", "secret", "set", "needy", "WORD_KEY").Stderr, "Not ***")
+	said := h.RunInput("rightword", "secret", "set", "needy", "WORD_KEY").Stderr
+	testkit.Contains(t, said, "needy_other")
+	lacks(t, said+h.MustRun("inspect", "needy", "--json").Stdout, "rightword")
+}

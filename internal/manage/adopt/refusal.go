@@ -83,7 +83,7 @@ func (s *Server) Refuse(l sandbox.Listing) *Refusal {
 	f, headline := failure{Server: s, Listing: l}, "it lists no tools"
 	if f.said = lastWords(l.Log); l.Err != nil {
 		var rest string
-		headline, rest, _ = strings.Cut(l.Err.Error(), "\n")
+		headline, rest, _ = strings.Cut(cmp.Or(l.Failure, l.Err.Error()), "\n")
 		if f.said = cmp.Or(f.said, lastWords(rest)); errors.As(l.Err, new(*runtime.Failure)) || f.said == "" {
 			f.said = lastWords(f.said + "\n" + headline)
 		}

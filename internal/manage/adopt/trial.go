@@ -47,17 +47,41 @@ func (s *Server) Try(ctx context.Context, probe *sandbox.Probe, p store.Plugin, 
 	s.guessed = lists.Filter(s.Unset(), jsbuild.IsSecret)
 	settings := map[string]string{}
 	for _, name := range slices.Concat(secrets, s.guessed) {
-		settings[name] = madeUpKey
+		settings[name] = s.madeUp(name)
 	}
 	same = len(settings) == 0
 	maps.Copy(settings, s.Grant.Settings)
 	p.Grant.Settings = settings
-	listing := probe.ListBare(ctx, p, func(runner *runtime.Plugin, c *manifest.Catalog) { s.callTools(ctx, runner, c.Tools) })
-	s.outcomes = append(s.outcomes, outcome{denials: listing.Denials})
+	listing := s.List(ctx, probe, p)
 	if listing.Err != nil || len(listing.Catalog.Tools) == 0 {
 		s.guessed = nil
 	}
 	return listing, same
+}
+
+// List asks the server p for its tools with no grant, and calls them unless Try got to do so.
+func (s *Server) List(ctx context.Context, probe *sandbox.Probe, p store.Plugin) sandbox.Listing {
+	listing := probe.ListBare(ctx, p, func(runner *runtime.Plugin, c *manifest.Catalog) {
+		if !slices.ContainsFunc(s.outcomes, func(o outcome) bool { return o.tool.Name != "" }) {
+			s.callTools(ctx, runner, c.Tools)
+		}
+	})
+	s.outcomes = append(s.outcomes, outcome{denials: listing.Denials})
+	return listing
+}
+
+// madeUp returns a value for a secret. Given no address, a database's client would try its default host.
+func (s *Server) madeUp(secret string) string {
+	if !databaseAddress.MatchString(secret) {
+		return madeUpKey
+	}
+	scheme := "postgres"
+	for _, name := range []string{"mysql", "mongodb", "redis"} {
+		if jsbuild.ServicePorts[name] == s.Survey.Port {
+			scheme = name
+		}
+	}
+	return scheme + "://ana:word@" + sampleHost + ":1/data"
 }
 
 func (s *Server) callTools(ctx context.Context, runner *runtime.Plugin, tools []manifest.Tool) {

@@ -186,6 +186,9 @@ func (im *Importer) complete(ctx context.Context, m Move, p *store.Plugin, graph
 // answers runs p with its real grant. A bundled plugin would list its tools
 // whatever had been carried over, so it gets a call that depends on that.
 func answers(ctx context.Context, in *install.Installer, p *store.Plugin) error {
+	if p.BareDigest != "" && !p.Unlisted() {
+		return nil // it has listed its tools under that grant
+	}
 	access, err := p.Access()
 	if err != nil {
 		return err

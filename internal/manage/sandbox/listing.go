@@ -19,6 +19,8 @@ type Listing struct {
 	// Catalog is set, though it may be empty, unless Err is.
 	Catalog *manifest.Catalog
 	Err     error
+	// Failure is Err's text, with the secrets blanked.
+	Failure string
 	// Denials are what the gates refused it meanwhile, and Log the end of what it logged.
 	Denials []*hostfuncs.Denial
 	Log     string
@@ -62,6 +64,11 @@ func (b *Probe) list(ctx context.Context, p *store.Plugin, edit func(*runtime.Sp
 		l.Catalog, err = runner.CatalogAsGranted(ctx, &runtime.Call{Gates: gates})
 		if l.Denials, l.Posts, l.Log = gates.Denials(), gates.Posts(), b.Log.Take(); err == nil && then != nil {
 			then(runner, l.Catalog)
+		}
+		if err != nil {
+			l.Failure = runner.Scrub(err.Error())
+		} else if text := string(l.Catalog.Encode()); runner.Scrub(text) != text { // it is stored, and shown to the model
+			l.Catalog, err = manifest.ParseCatalog([]byte(runner.Scrub(text)))
 		}
 		return err
 	})

@@ -32,7 +32,8 @@ func (n *npmInstall) convert(ctx context.Context, fetched *jsbuild.Fetched, f *F
 	n.tellServer()
 
 	var listing *sandbox.Listing
-	if !n.r.Updating && n.r.Digest == "" {
+	isNew := !n.r.Updating && n.r.Digest == ""
+	if isNew {
 		if listing, err = n.try(ctx, n.manifest(fetched.Package), built.Module); err != nil {
 			return err
 		}
@@ -45,7 +46,9 @@ func (n *npmInstall) convert(ctx context.Context, fetched *jsbuild.Fetched, f *F
 	if err != nil {
 		return err
 	}
-	if listing == nil {
+	if listing == nil && isNew {
+		listing = new(n.server.List(ctx, &n.in.Probe, *p))
+	} else if listing == nil {
 		listing = new(n.in.ListBare(ctx, *p, nil))
 	}
 	if ctx.Err() != nil {

@@ -47,6 +47,9 @@ func (c *Chain) explainDenials(r *guard.Request, failed bool) string {
 			probes = append(probes, d)
 		}
 	}
+	if failed && len(denials) == 0 {
+		denials = unsetSecrets(r.Tool.Plugin)
+	}
 	var parts []string
 	denials = append(denials, probes...)
 	for _, d := range denials[:min(len(denials), maxDenialsShown)] {
@@ -56,6 +59,21 @@ func (c *Chain) explainDenials(r *guard.Request, failed bool) string {
 		parts = append(parts, fmt.Sprintf("%s lists %s.", term.Command("log"), term.Count(more, "more denial")))
 	}
 	return strings.Join(parts, "\n")
+}
+
+// unsetSecrets stands in for the denial that a script never met, since it turned
+// down the placeholder of a secret with no value before it made any request.
+func unsetSecrets(p *lineup.Plugin) (denials []*hostfuncs.Denial) {
+	if !p.Manifest.ABI.Traits().Script || !p.Installed || len(p.Manifest.Secrets) == 0 {
+		return nil
+	}
+	infos, _ := p.Store.Secrets(p.Plugin).List() // a damaged file is reported when it is used
+	for _, s := range infos {
+		if s.Source == "" && !s.Optional {
+			denials = append(denials, &hostfuncs.Denial{Action: "use", Resource: "the secret " + s.Key, Reason: "it is not set", Command: []string{"secret", "set", p.Name, s.Key}})
+		}
+	}
+	return denials
 }
 
 // isProbe reports whether a refused read was a library's look for an optional
