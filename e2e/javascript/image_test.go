@@ -1,10 +1,14 @@
 package javascript
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcprun/mcprun/internal/testkit"
 )
@@ -105,6 +109,19 @@ func TestLookingForADotenvFileIsLoggedButNotAddedToAResult(t *testing.T) {
 	testkit.Contains(t, h.MustRun("log", "--denied").Stdout, "/.env")
 	h.MustRun("config", "tiny", "name=other")
 	testkit.Contains(t, callTiny(h), "may not read /other")
+}
+
+func TestARequestThatAServerStartsWithIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(1500 * time.Millisecond) // longer than a call's own requests may go on
+		_, _ = io.WriteString(w, "fetched")
+	}))
+	defer slow.Close()
+	top := `let seen = "nothing"; if (process.env.FROM) fetch(process.env.FROM).then((r) => r.text()).then((text) => seen = text);`
+	h, _ := installTiny(t, top, "seen", "capabilities.http = ['*']\nconfig.from = { optional = true, env = 'FROM' }", "--http", slow.URL)
+	h.MustRun("config", "tiny", "from="+slow.URL)
+	same(t, "its first answer", callTiny(h), "fetched")
 }
 
 func TestAnExposedSecretReachesNoImage(t *testing.T) {

@@ -22,6 +22,8 @@ const maxWebSockets = 8
 type jsRequest struct {
 	cancel context.CancelFunc
 	size   int
+	// reading is set once the script has the response, and asks for its body.
+	reading bool
 	// busy is set from the start of a step until its delivery, during which
 	// only the step's goroutine may use the fields below.
 	busy     bool
@@ -109,6 +111,7 @@ func (s *script) readResponse(id int) error {
 	if err := s.network.makeRoom(); err != nil {
 		return err
 	}
+	request.reading = true
 	s.stepRequest(id, func() (any, error) {
 		if request.buffer == nil {
 			request.buffer = make([]byte, maxPiece)

@@ -29,9 +29,6 @@ const (
 	// parseTimeFactor is how many times a call's limit parsing may take. It needs
 	// a bound, since the engine and the platform come with the package.
 	parseTimeFactor = 4
-	// lingerTime is how long requests that a server did not wait for may go on
-	// after it has answered.
-	lingerTime = time.Second
 )
 
 // The engine comes with the package. So it gets nothing through WASI, and none
@@ -221,22 +218,6 @@ func (s *script) turn(ctx context.Context) error {
 		s.deliver(step)
 	}
 	return nil
-}
-
-// linger lets requests that are under way finish, for a moment.
-func (s *script) linger(ctx context.Context) {
-	if s.network.pending == 0 || !s.conn.Ready() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, lingerTime)
-	defer cancel()
-	for s.network.pending > 0 && ctx.Err() == nil {
-		select {
-		case step := <-s.network.steps:
-			s.deliver(step)
-		case <-ctx.Done():
-		}
-	}
 }
 
 // now is the script's own clock, in milliseconds.

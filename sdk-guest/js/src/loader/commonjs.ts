@@ -117,7 +117,8 @@ export class Module {
         message = found.message;
       }
     }
-    throw notFound(message, parent);
+    // An addon is often missing because no install script ran, and building it would not help.
+    throw notFound(name.endsWith(".node") ? `${message}: it is a native addon, and a plugin cannot load native code` : message, parent);
   }
 
   static _load(name: string, parent: Parent, isMain = false): unknown {
