@@ -109,6 +109,17 @@ export async function agreement({ made }) {
   ];
 }
 
+export async function primes() {
+  const group = crypto.getDiffieHellman("modp2");
+  const own = crypto.createDiffieHellman(group.getPrime("hex"), "hex").setPrivateKey(bytes(40));
+  const safe = crypto.generatePrimeSync(70, { safe: true, bigint: true });
+  return [
+    [1, 2, 5, 14, 15, 16, 17, 18].map((number) => short(crypto.getDiffieHellman(`modp${number}`).getPrime())),
+    own.generateKeys("hex"), own.computeSecret(group.generateKeys()).equals(group.computeSecret(own.getPublicKey())), await outcome(() => own.computeSecret(Buffer.of(1))),
+    safe.toString(2).length, [safe, safe >> 1n, 561n, 2n ** 127n - 1n, 0n].map((number) => crypto.checkPrimeSync(number)),
+  ];
+}
+
 export function certificates({ certificate, key }) {
   const read = new crypto.X509Certificate(certificate);
   const fields = "subject issuer subjectAltName validFrom validTo fingerprint256 keyUsage serialNumber ca".split(" ");

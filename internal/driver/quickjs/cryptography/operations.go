@@ -42,6 +42,7 @@ type request struct {
 	Padding, SaltLength       int
 	// Reverse makes a cipher decrypt. Raw makes an ECDSA signature two plain numbers.
 	Reverse, Raw bool
+	Safe         bool
 	JWK          jwk
 	Cipher       string
 }
@@ -68,6 +69,9 @@ var operations = map[string]operation{
 	"recover":     {run: recoverRSA},
 	"certificate": {run: readCertificate},
 	"issued":      {run: checkIssuer},
+	"power":       {run: power},
+	"isPrime":     {run: checkPrime},
+	"prime":       {run: generatePrime, random: true},
 	"generate":    {run: generateKey, random: true},
 	"protect":     {run: protectKey, random: true},
 	"sign":        {run: sign, random: true},

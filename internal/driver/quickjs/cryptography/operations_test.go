@@ -106,6 +106,8 @@ func TestWorkIsRefusedJustPastItsLimit(t *testing.T) {
 	for want, p := range map[string]params{
 		"over the limit of 8192 bits": {"op": "verify", "key": modulus(maxRSABits + 1)},
 		"at most 4096 bits":           {"op": "generate", "name": "rsa", "length": maxGeneratedBits + 1},
+		"a number is over the limit":  {"op": "power", "peer": bytes.Repeat([]byte{1}, maxRSABits/8+1)},
+		"primes have 2 to 4096 bits":  {"op": "prime", "length": maxPrimeBits + 1},
 		"128 MiB for":                 {"op": "scrypt", "n": 1 << 18, "r": 8, "p": 1, "length": 1},
 		"1024 for r·p":                {"op": "scrypt", "n": 2, "r": 1, "p": maxScryptLanes + 1, "length": 1},
 		"Invalid key length":          {"op": "hkdf", "hash": "sha1", "length": 255*20 + 1},
@@ -119,10 +121,12 @@ func TestWorkIsRefusedJustPastItsLimit(t *testing.T) {
 }
 
 func TestLongWorkEndsWithItsCall(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	if _, err := run(ctx, params{"op": "pbkdf2", "hash": "sha1", "iterations": int64(1) << 60, "length": 1}, nil); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v", err)
+	for _, p := range []params{{"op": "pbkdf2", "hash": "sha1", "iterations": int64(1) << 60, "length": 1}, {"op": "prime", "length": maxPrimeBits, "safe": true}} {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		if _, err := run(ctx, p, nil); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%v: got %v", p["op"], err)
+		}
+		cancel()
 	}
 }
 

@@ -6,7 +6,7 @@ import { call, view } from "../host";
 import { complete } from "../loop";
 
 /** The host keeps the results of these out of a stored image. */
-const usesRandomness = new Set(["generate", "protect", "sign", "encrypt"]);
+const usesRandomness = new Set(["generate", "prime", "protect", "sign", "encrypt"]);
 
 /** Runs an operation. Its result is a Buffer, or a value that came as JSON. */
 export function compute<T = Buffer>(op: string, params: Record<string, unknown>, data?: Uint8Array): T {

@@ -8,6 +8,7 @@ import { derivations, diffieHellman, ECDH } from "../crypto/derive";
 import { generateKeyPair, generateKeyPairSync, secretGenerators } from "../crypto/generate";
 import { Hash, hash, hashNames, Hmac } from "../crypto/hash";
 import { createPrivateKey, createPublicKey, createSecretKey, curveNames, KeyObject } from "../crypto/keys";
+import { DiffieHellman, DiffieHellmanGroup, primes } from "../crypto/primes";
 import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "../crypto/random";
 import { privateDecrypt, privateEncrypt, publicDecrypt, publicEncrypt, Sign, sign, Verify, verify } from "../crypto/sign";
 import { coded, invalidType } from "../errors";
@@ -24,9 +25,9 @@ function timingSafeEqual(buf1: unknown, buf2: unknown): boolean {
 }
 
 const crypto: Record<string, unknown> = {
-  ...unavailableExports("crypto", "createDiffieHellman createDiffieHellmanGroup getDiffieHellman DiffieHellman DiffieHellmanGroup", "agree on keys with ECDH or X25519"),
-  ...unavailableExports("crypto", "checkPrime checkPrimeSync generatePrime generatePrimeSync setEngine setFips secureHeapUsed Certificate Cipher Decipher"),
+  ...unavailableExports("crypto", "setEngine setFips secureHeapUsed Certificate Cipher Decipher"),
   ...derivations,
+  ...primes,
   ...secretGenerators,
   KeyObject, X509Certificate, constants: { ...constants }, webcrypto, subtle: webcrypto.subtle,
   createPrivateKey, createPublicKey, createSecretKey, generateKeyPair, generateKeyPairSync, diffieHellman,
@@ -38,10 +39,11 @@ const crypto: Record<string, unknown> = {
   getFips: (): number => 0,
 };
 
-for (const [name, Class] of Object.entries<new (...args: Loose[]) => object>({ Hash, Hmac, Sign, Verify, Cipheriv, Decipheriv, ECDH })) {
+for (const [name, Class] of Object.entries<new (...args: Loose[]) => object>({ Hash, Hmac, Sign, Verify, Cipheriv, Decipheriv, ECDH, DiffieHellman, DiffieHellmanGroup })) {
   crypto[name] = callable(Class);
   crypto[`create${name}`] = (...args: unknown[]) => new Class(...args);
 }
+crypto.getDiffieHellman = crypto.createDiffieHellmanGroup;
 for (const old of ["pseudoRandomBytes", "prng", "rng"]) Object.defineProperty(crypto, old, { value: randomBytes, writable: true, configurable: true });
 
 export default crypto;
