@@ -44,7 +44,12 @@ nfpms:
     license: Apache-2.0
     section: utils
     recommends: [ca-certificates]
+    scripts:
+      postinstall: packaging/deb/postinst.sh
+      preremove: packaging/deb/prerm.sh
     contents:
+      - src: packaging/deb/apparmor
+        dst: /usr/share/mcprun/apparmor
       - src: LICENSE
         dst: /usr/share/doc/mcprun/copyright
       - src: packaging/generated/THIRD-PARTY-LICENSES

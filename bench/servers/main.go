@@ -1,9 +1,10 @@
 // Command servers installs npm servers into Wasm as a user would, makes one call
 // of each against stand-ins on loopback, and prints a Markdown table with the
 // share that answered. Each server is a file of rows/; row.go has the format.
-// Only npm's registry is reached, and the servers run only inside mcprun.
+// With -pypi it does the same for those of pypi/, in the jail.
+// Only the registry is reached, and the servers run only inside mcprun.
 //
-//	go run ./bench/servers [-v] [ROW...]
+//	go run ./bench/servers [-v] [-pypi] [ROW...]
 package main
 
 import (
@@ -20,8 +21,9 @@ import (
 func main() {
 	log.SetFlags(0)
 	verbose := flag.Bool("v", false, "show each command, what it printed, and the requests that the stand-in got")
+	pypi := flag.Bool("pypi", false, "try the Python servers, in the place of npm's")
 	flag.Parse()
-	rows, err := readRows(flag.Args())
+	rows, err := readRows(*pypi, flag.Args())
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-//go:embed rows/*.toml
+//go:embed rows/*.toml pypi/*.toml
 var rowFiles embed.FS
 
 // A row is one server, and the call that shows that it works. In Install, Files
@@ -19,6 +19,8 @@ var rowFiles embed.FS
 type row struct {
 	// Package is NAME@VERSION.
 	Package string `toml:"package"`
+	// source starts the package's name for install.
+	source string
 	// FirstTry is set for a server that mcprun had never met: whether it worked,
 	// with what install suggested, before anything was mended for it.
 	FirstTry *bool `toml:"first_try"`
@@ -56,20 +58,24 @@ type answer struct {
 	Body string `toml:"body"`
 }
 
-// readRows returns the rows with these names, or all of them.
-func readRows(names []string) (rows []row, _ error) {
+// readRows returns npm's or PyPI's rows with these names, or all of them.
+func readRows(pypi bool, names []string) (rows []row, _ error) {
+	dir, source := "rows/", "npm:"
+	if pypi {
+		dir, source = "pypi/", "pypi:"
+	}
 	if len(names) == 0 {
-		files, _ := fs.Glob(rowFiles, "rows/*.toml") // the pattern is sound
+		files, _ := fs.Glob(rowFiles, dir+"*.toml") // the pattern is sound
 		for _, file := range files {
 			names = append(names, strings.TrimSuffix(path.Base(file), ".toml"))
 		}
 	}
 	for _, name := range names {
-		text, err := rowFiles.ReadFile("rows/" + name + ".toml")
+		text, err := rowFiles.ReadFile(dir + name + ".toml")
 		if err != nil {
 			return nil, err
 		}
-		var r row
+		r := row{source: source}
 		read, err := toml.Decode(string(text), &r)
 		switch {
 		case err != nil:

@@ -40,6 +40,9 @@ type trial struct {
 func (t *trial) run() error {
 	t.home = testkit.NewHome(t.T)
 	t.home.Env = append(t.home.Env, "npm_config_prefer_offline=true")
+	if t.source == "pypi:" {
+		t.home.UseUV()
+	}
 	names := []string{"$DIR", filepath.ToSlash(t.T.TempDir())}
 	if t.Service != "" {
 		names = append(names, services[t.Service](t.T)...)
@@ -50,7 +53,7 @@ func (t *trial) run() error {
 	}
 	t.home.Configure(testkit.Impersonate(t.T, standIn{t.Answers, t.verbose}))
 
-	install := []string{"install", "npm:" + t.Package, "--as", plugin, "--unsigned", "--yes"}
+	install := []string{"install", t.source + t.Package, "--as", plugin, "--unsigned", "--yes"}
 	for _, arg := range t.Install {
 		install = append(install, expand(arg))
 	}

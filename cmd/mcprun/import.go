@@ -16,14 +16,17 @@ func init() { register(groupHosts, importCommand) }
 
 func importCommand(a *app) *cobra.Command {
 	var importer migrate.Importer
+	var choices migrate.Choices
 	var scope string
 	var dryRun, undo bool
 	cmd := &cobra.Command{
 		Use:   "import HOST",
 		Short: "Move a host's other MCP servers into the sandbox",
 		Long: `Move the servers in a host's config under mcprun: as a bundled plugin, an npm:
-package or a remote: server. An old entry is taken out only once its plugin
-answers, and its tokens move to the secret store. The rest stay, with the reason.`,
+or pypi: package, a local program or a remote: server. Each gets the strongest
+confinement that works: Wasm, or else the operating system's. An old entry is
+taken out only once its plugin answers, and its tokens move to the secret store.
+The rest stay, with the reason.`,
 		Example: `  mcprun import claude-desktop --dry-run
   mcprun import claude-desktop
   mcprun import claude-desktop --undo`,
@@ -44,7 +47,7 @@ answers, and its tokens move to the secret store. The rest stay, with the reason
 			if importer.Config, err = file.Open(); err != nil {
 				return err
 			}
-			moves := migrate.Plan(importer.Config)
+			moves := choices.Plan(importer.Config)
 			if !a.propose(file, moves, dryRun) || dryRun {
 				return nil
 			}
@@ -57,7 +60,9 @@ answers, and its tokens move to the secret store. The rest stay, with the reason
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would move, and change nothing")
 	flags.BoolVar(&undo, "undo", false, "reverse the last import from this host")
 	flags.BoolVarP(&importer.Yes, "yes", "y", false, "accept the permissions shown")
-	flags.BoolVar(&importer.Unsigned, "unsigned", false, "with --yes, accept npm packages, which nobody signed")
+	flags.BoolVar(&importer.Unsigned, "unsigned", false, "with --yes, accept packages and programs, which nobody signed")
+	flags.BoolVar(&choices.Native, "native", false, "run Node servers as confined processes, without trying Wasm first")
+	flags.BoolVar(&choices.Unconfined, "unconfined", false, "also move containers, and what this system cannot confine, with no sandbox")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "undo")
 	return cmd
 }
@@ -65,12 +70,15 @@ answers, and its tokens move to the secret store. The rest stay, with the reason
 // propose shows the plan, which is the data of a dry run, and reports whether
 // anything can move.
 func (a *app) propose(file hosts.File, moves []migrate.Move, isData bool) (possible bool) {
-	table := term.NewTable("SERVER", "BECOMES", "")
+	table := term.NewTable("SERVER", "BECOMES", "CONFINEMENT", "")
 	for _, m := range moves {
 		if m.Reason != "" {
-			table.Row(m.Server, "stays", m.Reason)
+			table.Row(m.Server, "stays", "-", m.Reason)
+		} else if last := a.manager().LastFailure(file, m); last != "" {
+			table.Row(m.Server, m.Source, m.Wall(), "failed when last tried: "+last)
+			possible = true
 		} else {
-			table.Row(m.Server, m.Source, m.Carries())
+			table.Row(m.Server, m.Source, m.Wall(), m.Carries())
 			possible = true
 		}
 	}
@@ -89,7 +97,7 @@ func (a *app) propose(file hosts.File, moves []migrate.Move, isData bool) (possi
 
 func (a *app) runImport(cmd *cobra.Command, importer *migrate.Importer, moves []migrate.Move) (err error) {
 	if !importer.Yes && !a.ui.Interactive() {
-		return errors.New("there is no terminal to ask on: to make these moves, add --yes, and --unsigned for npm packages")
+		return errors.New("there is no terminal to ask on: to make these moves, add --yes, and --unsigned for packages and programs")
 	}
 	file := importer.Config.File
 	if importer.Command, importer.Args, err = a.entryLine(cmd, file, nil); err != nil {

@@ -13,7 +13,7 @@ func init() { register(groupPlugins, installCommand, inspectCommand, removeComma
 func installCommand(a *app) *cobra.Command {
 	r := source.Request{Options: map[string][]string{}}
 	var settings []string
-	var inProject bool
+	var inProject, native bool
 	cmd := &cobra.Command{
 		Use:   "install SOURCE [flags] [-- ARGS]",
 		Short: "Install a plugin, after showing what it can do",
@@ -21,6 +21,7 @@ func installCommand(a *app) *cobra.Command {
 
 SOURCE is a bundled plugin's name, a folder, a .mcprun package, a hyper-mcp .wasm,
 a server's .js, .mjs or .ts file, https://…, oci://…, npm:PACKAGE[@VERSION] or remote:URL.
+pypi:PACKAGE[==VERSION] and exec:PROGRAM run as processes, confined by Linux.
 
 Consent grants what the manifest declares, except folders, which you choose.
 --http and --tcp replace the declared rules with narrower ones of your own.`,
@@ -39,6 +40,9 @@ Consent grants what the manifest declares, except folders, which you choose.
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if r.Source = args[0]; len(args) > 1 {
 				r.Options["args"] = args[1:]
+			}
+			if native {
+				r.Options[source.OptionNative] = []string{"true"}
 			}
 			if r.Grant.Settings, err = parseSettings(settings); err != nil {
 				return err
@@ -63,6 +67,8 @@ Consent grants what the manifest declares, except folders, which you choose.
 	flags.BoolVar(&r.NoPrefix, "no-prefix", false, "list its tools without the plugin's name in front")
 	flags.BoolVar(&inProject, "project", false, "install it for this project alone, and record it in .mcprun.toml")
 	flags.BoolVar(&r.Unsigned, "unsigned", false, "accept a plugin that nobody signed")
+	flags.BoolVar(&native, "native", false, "run an npm: package or a script on your Node, confined by the operating system")
+	flags.BoolVar(&r.Unconfined, "unconfined", false, "run a native server with no sandbox, and all of your rights")
 	cmd.MarkFlagsMutuallyExclusive("key", "unsigned")
 	for _, kind := range source.Kinds() {
 		for _, option := range kind.Options {

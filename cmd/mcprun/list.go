@@ -43,16 +43,16 @@ func (a *app) printInstalled(rows []manage.Listed) error {
 		a.ui.Printf("No plugins are installed. To see the bundled ones: %s\n", term.Command("list", "--available"))
 		return nil
 	}
-	table := term.NewTable("NAME", "VERSION", "PUBLISHER", "TOOLS", "ACCESS", "STATUS")
+	table := term.NewTable("NAME", "VERSION", "PUBLISHER", "CONFINEMENT", "TOOLS", "ACCESS", "STATUS")
 	for _, row := range rows {
 		name := row.Name
 		if row.Project != "" {
 			name += " (project)"
 		}
 		if row.Problem != "" {
-			table.Row(name, "-", "-", "-", "-", "skipped: "+row.Problem)
+			table.Row(name, "-", "-", "-", "-", "-", "skipped: "+row.Problem)
 		} else {
-			table.Row(name, row.Version, row.Publisher, fmt.Sprint(len(row.Tools)), cmp.Or(strings.Join(row.Access, ", "), "none"), row.Status)
+			table.Row(name, row.Version, row.Publisher, row.Confinement, fmt.Sprint(len(row.Tools)), cmp.Or(strings.Join(row.Access, ", "), "none"), row.Status)
 		}
 	}
 	return table.Print(a.stdout)

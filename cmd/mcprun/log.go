@@ -154,6 +154,9 @@ func printJSONLines[T any](a *app, values []T) error {
 func logDetails(e *audit.Entry) []string {
 	const shown = 3
 	var details []string
+	if e.Confinement == "none" {
+		details = append(details, "unconfined: what it touched is not known")
+	}
 	for _, d := range e.Denials {
 		details = append(details, fmt.Sprintf("may not %s: %s", strings.TrimSpace(d.Action+" "+d.Resource), cmp.Or(d.Reason, "refused")))
 	}

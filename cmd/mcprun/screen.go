@@ -76,6 +76,10 @@ func (ui screen) printOrigin(s *consent.Summary, full bool) {
 	if s.Pin != "" {
 		t.Row("Pinned to", s.Pin)
 	}
+	t.Row("Confinement", consent.DescribeConfinement(s.Confinement))
+	if len(s.Command) > 0 && (full || s.Confinement == "none") {
+		t.Row("Command", term.Quote(s.Command...))
+	}
 	if full && s.Digest != "" {
 		t.Row("Digest", s.Digest)
 	}
@@ -109,7 +113,7 @@ func describePublisher(s *consent.Summary) string {
 
 func (ui screen) printTools(s *consent.Summary, full bool) {
 	readOnly := "read-only"
-	if len(s.Grant.TCP) > 0 || len(s.Declares.TCP) > 0 && s.Declares.TCP[0] != manifest.AnyTCP || s.ABI.Traits().Remote {
+	if len(s.Grant.TCP) > 0 || len(s.Declares.TCP) > 0 && s.Declares.TCP[0] != manifest.AnyTCP || s.ABI.Traits().Remote || s.Confinement == "none" {
 		readOnly = "read-only, not enforced"
 	}
 	for _, level := range []struct {
@@ -164,7 +168,7 @@ func (ui screen) printEntries(heading string, rows [][2]string, full bool) {
 func (ui screen) printSettings(s *consent.Summary, full bool) {
 	var rows [][2]string
 	for _, setting := range s.Settings {
-		if !full && setting.From == "optional" && setting.Description == "" && s.ABI.Traits().Script {
+		if !full && setting.From == "optional" && setting.Description == "" && (s.ABI.Traits().Script || s.ABI.Traits().Native) {
 			continue // a bundle reads many variables, and a note names those that matter
 		}
 		rows = append(rows, [2]string{setting.Name + " = " + setting.Shown(), setting.Description})

@@ -123,7 +123,7 @@ func TestHyperMCPLayoutsInstall(t *testing.T) {
 	user.MustFail([]string{"install", source + "@" + arm.Digest.String(), "--unsigned", "--yes"}, "neither an mcprun package nor a WebAssembly module")
 	for _, layout := range []string{"oras", "docker"} {
 		screen := user.MustRun("install", source+":"+layout, "--as", layout, "--unsigned", "--yes").Stderr
-		testkit.Contains(t, screen, "Pinned to  sha256:")
+		testkit.Contains(t, screen, "Pinned to    sha256:")
 		wantAbsent(t, screen, "any site", "your files")
 		testkit.Contains(t, user.MustRun("call", layout+"_echo", "word=marco").Stdout, "marco")
 	}

@@ -72,7 +72,11 @@ func (m *Manager) ServerRows(file hosts.File, failed map[string]error) ([]Server
 	var rows []ServerRow
 	for _, name := range slices.Sorted(maps.Keys(moved)) {
 		if _, back := config.Server(name); !back && st.Has(moved[name]) {
-			rows = append(rows, ServerRow{doctor.Subject(file), name, "moved", "now the plugin " + moved[name]})
+			detail := "now the plugin " + moved[name]
+			if p, err := st.Plugin(moved[name]); err == nil {
+				detail += ", confinement " + p.Manifest.Confinement()
+			}
+			rows = append(rows, ServerRow{doctor.Subject(file), name, "moved", detail})
 		}
 	}
 	for _, move := range migrate.Plan(config) {
@@ -84,12 +88,19 @@ func (m *Manager) ServerRows(file hosts.File, failed map[string]error) ([]Server
 		}
 		if cause := failed[move.Server]; cause != nil {
 			row.Detail = cause.Error()
+		} else if last := m.LastFailure(file, move); last != "" {
+			row.Detail = "failed to move when last tried: " + last
 		} else if move.Reason == "" {
-			row.Detail = "can move: " + file.Command("import")
+			row.Detail = "can move, with confinement " + move.Wall() + ", if it answers there: " + file.Command("import")
 		}
 		rows = append(rows, row)
 	}
 	return rows, err
+}
+
+// LastFailure returns why a move from a host's file failed when it was last tried, or "".
+func (m *Manager) LastFailure(file hosts.File, move migrate.Move) string {
+	return move.LastFailure(m.hostStore(file), file.Path)
 }
 
 // hostStore returns the store that has the same scope as a host's file.

@@ -18,6 +18,7 @@ type Listed struct {
 	Version     string         `json:"version,omitempty"`
 	Description string         `json:"description,omitempty"`
 	Publisher   string         `json:"publisher,omitempty"`
+	Confinement string         `json:"confinement,omitempty"`
 	Project     string         `json:"project,omitempty"`
 	Tools       []string       `json:"tools"`
 	Access      []string       `json:"access"`
@@ -73,7 +74,7 @@ func (m *Manager) Available() []Listed {
 func pluginRow(p *store.Plugin, trusted store.Publishers) Listed {
 	row := Listed{
 		Name: p.Name, Version: p.Manifest.Version, Description: p.Manifest.Description, Publisher: "unsigned",
-		Project: p.Store.ProjectDir(), Tools: []string{}, Access: append([]string{}, consent.Reach(p)...),
+		Confinement: p.Manifest.Confinement(), Project: p.Store.ProjectDir(), Tools: []string{}, Access: append([]string{}, consent.Reach(p)...),
 	}
 	if known := trusted.Find(p.Publisher); known != nil {
 		row.Publisher = cmp.Or(known.Name, known.Key.ID())

@@ -61,7 +61,9 @@ func (m *Manager) open(st *store.Store, op func(session) error) error {
 	options.Log = log.Add
 	probe := sandbox.Probe{Store: st, UI: m.UI, Runtime: runtime.New(options), Log: log}
 	defer probe.Runtime.Close()
-	return op(session{&install.Installer{Env: source.Env{Probe: probe, Transport: options.Network.RoundTripper(true)}}, options.Network})
+	env := source.Env{Probe: probe, Transport: options.Network.RoundTripper(true), Drafts: st.Drafts(), Network: options.Network}
+	defer env.Drafts.Close()
+	return op(session{&install.Installer{Env: env}, options.Network})
 }
 
 // WithEnv lends an author's command what an install checks and downloads with.

@@ -13,11 +13,6 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 )
 
-// beyondWasm tells the user what to do about a server that needs what no grant can give.
-func beyondWasm() string {
-	return "A server that needs that cannot run in Wasm, and no flag changes this. To use it, have your MCP host start it directly, outside the sandbox."
-}
-
 // Notes returns what the consent screen suggests.
 func (s *Server) Notes() (notes []string) {
 	add := func(when bool, format string, args ...any) {
@@ -44,6 +39,7 @@ func (s *Server) Notes() (notes []string) {
 	for _, name := range lists.Filter(s.Hidden, s.MustSee) {
 		add(true, "it gets a placeholder for %s, which works only in a request's header or parameter. If it is turned away, use --secret %[1]s:expose.", name)
 	}
+	add(s.Browser && !s.Unconfined && len(s.Grant.HTTP) == 0, "it drives a browser, which can load only the sites that you grant: add --http URL, or --http '*' for any public one.")
 	add(len(s.Survey.LeftOut) > 0, "it will not find these files: %s.", strings.Join(s.Survey.LeftOut, ", "))
 	return notes
 }
@@ -71,6 +67,9 @@ func programIn(denials []*hostfuncs.Denial) string {
 // Broken says which of its tools were seen to fail for want of what Wasm cannot
 // give, or returns "". One that went on to the network did without it.
 func (s *Server) Broken() string {
+	if s.Native {
+		return ""
+	}
 	var tools, needs []string
 	for _, o := range s.outcomes {
 		wentOn := slices.ContainsFunc(o.denials, func(d *hostfuncs.Denial) bool { return d.Action == "reach" })

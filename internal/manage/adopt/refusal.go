@@ -30,6 +30,7 @@ type Refusal struct {
 	needsMore bool
 	// Final is set if neither a grant nor a secret could mend it, and Limit if it met one.
 	Final, Limit bool
+	notInWasm    bool
 }
 
 // MayWaitFor reports whether setting the missing secrets could be all that the server needs.
@@ -137,6 +138,9 @@ func (f failure) beyondWasm() *Refusal {
 			advice: "Most such servers can use stdio instead, as with -- --stdio or -- --transport stdio: see its README.",
 		}
 	}
+	if f.Native {
+		return nil
+	}
 	// Libraries look for programs that they can do without, so the server must blame this one.
 	program := programIn(f.Denials)
 	blamed := strings.Contains(f.said, "child_process") || program != "" && regexp.MustCompile(`(?i)\b`+regexp.QuoteMeta(program)+`\b`).MatchString(f.said)
@@ -144,7 +148,7 @@ func (f failure) beyondWasm() *Refusal {
 		program = ""
 	}
 	if need := impossible(f.said, program); need != "" {
-		return &Refusal{cause: "it " + need, advice: beyondWasm(), Final: true}
+		return &Refusal{cause: "it " + need, advice: beyondWasm(), Final: true, notInWasm: true}
 	}
 	return nil
 }

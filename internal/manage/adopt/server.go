@@ -15,6 +15,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
+	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -41,6 +42,8 @@ type Server struct {
 	Hidden []string
 	// Installed is the plugin's name, if the command at hand takes none of install's flags.
 	Installed string
+	// Native is set if it runs as a process, Unconfined if with no sandbox, and Browser if it drives one.
+	Native, Unconfined, Browser bool
 
 	outcomes []outcome
 	// guessed names the credentials with whose made-up values it listed its tools.
@@ -106,7 +109,9 @@ func (s *Server) called(flag string) (rules []string) {
 // and those that it was seen to call. If it called none, or with all, those that its
 // code mentions count too, unless a variable replaces them. more are further values of the user's.
 func (s *Server) Sites(all bool, more ...string) []string {
-	if !s.Survey.Network {
+	if s.Unconfined {
+		return nil
+	} else if !s.Survey.Network {
 		return s.called("--http")
 	}
 	var sites []string
@@ -181,6 +186,9 @@ func (s *Server) ungranted(sites []string) []string {
 // Hosts returns the TCP rules that it needs and lacks: for each database that the
 // user's values or more name, and each address that it was seen to connect to.
 func (s *Server) Hosts(more ...string) []string {
+	if s.Unconfined {
+		return nil
+	}
 	var hosts []string
 	for _, value := range append(s.values(), more...) {
 		if u, err := url.Parse(value); err == nil && jsbuild.ServicePorts[u.Scheme] != 0 && u.Hostname() != "" {
@@ -204,6 +212,9 @@ func (s *Server) Hosts(more ...string) []string {
 func (s *Server) Paths() []string {
 	return lists.Filter(lists.Union(s.values(), nil), func(value string) bool {
 		covers := func(g manifest.PathGrant) bool { return grants.Within(value, g.Path) || grants.Within(value, g.Guest) }
+		if s.Unconfined || s.Native && native.InSystem(value) {
+			return false
+		}
 		_, err := os.Stat(value)
 		return err == nil && filepath.IsAbs(value) && filepath.Dir(value) != value && !slices.ContainsFunc(s.Grant.Paths, covers)
 	})

@@ -57,7 +57,7 @@ var (
 // mcprun fills one in for a request's headers and parameters, and nowhere else.
 func (s *Server) MustSee(secret string) bool {
 	overTCP := len(s.Grant.TCP)+len(s.Hosts()) > 0 || s.Survey.Port != 0 && len(s.called("--http"))+len(s.Grant.HTTP) == 0
-	return databaseAddress.MatchString(secret) || notInHeaders.MatchString(secret) || overTCP && databasePassword.MatchString(secret)
+	return s.Unconfined || databaseAddress.MatchString(secret) || notInHeaders.MatchString(secret) || overTCP && databasePassword.MatchString(secret)
 }
 
 // flagsFor returns the flags that give it a variable.

@@ -16,7 +16,7 @@ import (
 
 // powers returns what p can reach, as phrases that complete "It can".
 func powers(p *store.Plugin, a *manifest.Access) []string {
-	can := filePowers(p, a)
+	can := append(nativePowers(p.Manifest), filePowers(p, a)...)
 	if p.Manifest.ABI.Traits().Remote { // it reaches nothing but its service
 		can = append(can, "pass your calls to the service at "+credential.Redact(p.Manifest.URL)+", whose own behaviour cannot be sandboxed")
 	} else {
@@ -202,6 +202,9 @@ func Reach(p *store.Plugin) []string {
 		return nil
 	}
 	var kinds []string
+	if p.Unconfined() {
+		return []string{"everything"}
+	}
 	if a.CanWrite() {
 		kinds = append(kinds, "writes files")
 	} else if len(a.Paths()) > 0 {

@@ -36,10 +36,15 @@ type Summary struct {
 	PublisherName string   `json:"publisher_name,omitempty"`
 	Trusted       bool     `json:"trusted"`
 
-	ABI      manifest.ABI          `json:"abi"`
-	Declares manifest.Capabilities `json:"declares"`
-	Grant    manifest.Grant        `json:"grant"`
-	Limits   manifest.Limits       `json:"limits"`
+	ABI manifest.ABI `json:"abi"`
+	// Confinement is "wasm", "os", "remote" or "none". Command and Runtime are a native server's:
+	// how it starts, and what it can read beyond the system's folders.
+	Confinement string                `json:"confinement"`
+	Command     []string              `json:"command,omitempty"`
+	Runtime     []string              `json:"runtime,omitempty"`
+	Declares    manifest.Capabilities `json:"declares"`
+	Grant       manifest.Grant        `json:"grant"`
+	Limits      manifest.Limits       `json:"limits"`
 	// Can is what the plugin can reach, in plain words, and NotGranted what it
 	// declares beyond that.
 	Can        []string      `json:"can"`
@@ -93,6 +98,7 @@ func Describe(p *store.Plugin) (*Summary, error) {
 		ABI: m.ABI, Declares: m.Capabilities, Grant: p.Grant, Limits: policy.LimitsOf(p).Limits,
 		Settings: Settings(p), Tools: []ToolSummary{}, AlwaysFlow: p.AlwaysFlow,
 	}
+	s.addConfinement(m)
 	if p.Previous != nil {
 		s.Previous = p.Previous.Version
 	}

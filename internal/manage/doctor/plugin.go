@@ -126,7 +126,7 @@ func plugin(ctx context.Context, p *store.Plugin, load func(context.Context, *st
 	if err := p.Store.Verify(&p.Record); err != nil {
 		return []Finding{FromError(p.Name, err, repair)}
 	}
-	list := Needs(p)
+	list := append(Needs(p), nativeServer(p)...)
 	if p.Manifest.ABI.Traits().Remote {
 		if err := oauth.Check(ctx, p); err != nil {
 			list = append(list, FromError(p.Name, err, term.Command("login", p.Name)))
@@ -152,7 +152,7 @@ func plugin(ctx context.Context, p *store.Plugin, load func(context.Context, *st
 	if p.Store.ProjectDir() != "" {
 		origin += ", this project's"
 	}
-	return []Finding{{p.Name, OK, p.Manifest.Version + ", " + origin + ", " + term.Count(len(p.Catalog.Tools), "tool"), ""}}
+	return []Finding{{p.Name, OK, p.Manifest.Version + ", " + origin + ", " + term.Count(len(p.Catalog.Tools), "tool") + ", confinement " + p.Manifest.Confinement(), ""}}
 }
 
 // Home checks config.toml and the compilation cache.

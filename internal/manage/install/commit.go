@@ -58,7 +58,7 @@ func (p *Plan) Commit(ctx context.Context) (err error) {
 
 // sameInstall reports whether current has next's package and all of its decisions.
 func sameInstall(current *store.Record, next store.Record) bool {
-	if current == nil || current.Digest != next.Digest {
+	if current == nil || current.Digest != next.Digest || current.Unconfined() != next.Unconfined() {
 		return false
 	}
 	next.Format, next.Release, next.Previous = current.Format, current.Release, current.Previous

@@ -31,7 +31,7 @@ func (p *Plan) listUnderGrant(ctx context.Context) error {
 	listedBefore := p.old != nil && !p.old.Catalog.Empty()
 	sameCode := p.Current != nil && p.Current.BareDigest == p.Plugin.BareDigest
 	switch {
-	case r.Inspecting || len(g.Paths)+len(g.HTTP)+len(g.TCP)+len(g.Accepted.Env)+len(p.Plugin.Manifest.Secrets) == 0 && !r.FromProject:
+	case r.Inspecting || len(g.Paths)+len(g.HTTP)+len(g.TCP)+len(g.Accepted.Env)+len(p.Plugin.Manifest.Secrets) == 0 && !r.FromProject && !p.Plugin.Unconfined():
 		return p.Fetched.Unlisted
 	case listedBefore && (r.Checking || r.FromProject && sameCode):
 		p.Fetched.Notes = append(p.Fetched.Notes, "it lists its tools only under its grant, so they were not compared.")
@@ -64,7 +64,7 @@ func (p *Plan) listUnderGrant(ctx context.Context) error {
 			return err
 		}
 		return p.pin(ctx, listing.Catalog)
-	case listedBefore && p.oldModule == p.Plugin.ModuleDigest && refusal.MayWaitFor(missing):
+	case listedBefore && p.oldModule == p.Plugin.ModuleDigest && p.Current.Pin == p.Plugin.Pin && refusal.MayWaitFor(missing):
 		return p.pin(ctx, p.old.Catalog) // the same code, whose secret must be set again for a new use
 	case listedBefore || !refusal.MayWaitFor(missing):
 		return refusal
@@ -82,7 +82,11 @@ func (p *Plan) confirmListing(ctx context.Context) error {
 			return err
 		}
 	}
-	ui.Printf("%s lists its tools only under its grant. It will run once under that, with no\npower to change files, and you will then see its tools.\n\n", name)
+	if p.Plugin.Unconfined() {
+		ui.Printf("%s must run once, unconfined, before you can see its tools.\n\n", name)
+	} else {
+		ui.Printf("%s lists its tools only under its grant. It will run once under that, with no\npower to change files, and you will then see its tools.\n\n", name)
+	}
 	powers := *p.Summary
 	powers.Notes = nil // they come with the tools
 	ui.ShowPowers(name, &powers)

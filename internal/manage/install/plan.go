@@ -75,7 +75,12 @@ func (p *Plan) fetch(ctx context.Context) (err error) {
 			return fmt.Errorf("%s does not take the option %q, which is for another kind of source", credential.Redact(r.Source), option)
 		}
 	}
-	if kind.NeverSigned && !r.Unsigned {
+	if r.Unconfined && !kind.NeverSigned {
+		return errors.New("--unconfined is for a native server: the sources pypi:, exec: and npm:, or a script")
+	}
+	if kind.NeverSigned && !r.Unsigned && r.Unconfined {
+		return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, add --unsigned", credential.Redact(r.Source))
+	} else if kind.NeverSigned && !r.Unsigned {
 		return errUnsigned(r.Source)
 	}
 	if r.Listing {
@@ -98,6 +103,7 @@ func (p *Plan) fetch(ctx context.Context) (err error) {
 	}
 	p.Plugin.Name = cmp.Or(r.As, p.Plugin.Name)
 	p.Plugin.Release = store.Release{Source: f.Source, Pin: f.Pin, Options: r.Options, Version: p.Plugin.Manifest.Version}
+	p.Plugin.SetProgram(f.Program)
 	return nil
 }
 

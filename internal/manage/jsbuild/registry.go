@@ -62,15 +62,12 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 		return nil, fmt.Errorf(`it is a library, not a program: its %s has no "bin"`, PackageFile)
 	}
 	f.Command = f.Package.command()
-	if err := f.checkProgram(); err != nil {
-		return nil, err
-	}
 	f.Integrity, err = integrityOf(root, name)
 	return f, err
 }
 
-// checkProgram refuses a package whose command is not JavaScript.
-func (f *Fetched) checkProgram() error {
+// CheckProgram refuses a package whose command is not JavaScript.
+func (f *Fetched) CheckProgram() error {
 	file := filepath.Join(f.Dir, filepath.FromSlash(f.Entry))
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || !f.holds(file) {
 		return fmt.Errorf("its program %.80q is not in the package: an install script may make it, and none is run", f.Entry)
@@ -79,7 +76,7 @@ func (f *Fetched) checkProgram() error {
 	first, _, _ := bytes.Cut(data[:min(len(data), 200)], []byte("\n"))
 	otherScript := bytes.HasPrefix(first, []byte("#!")) && !regexp.MustCompile(`node|bun|deno|tsx`).Match(first)
 	if otherScript || bytes.IndexByte(first, 0) >= 0 {
-		return fmt.Errorf("its program %.80q is not JavaScript, which is all that can be sandboxed from npm", f.Entry)
+		return fmt.Errorf("its program %.80q is not JavaScript", f.Entry)
 	}
 	return err
 }

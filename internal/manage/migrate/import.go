@@ -46,6 +46,7 @@ type Result struct {
 // stop the others.
 func (im *Importer) Run(ctx context.Context, moves []Move) (Result, error) {
 	result := Result{Moved: map[string]string{}, Failed: map[string]error{}}
+	planned := moves
 	moves = slices.Clone(moves)
 	for i := range moves { // the host must wait as long
 		moves[i].Timeout = cmp.Or(time.Duration(im.Limits.Timeout), moves[i].Timeout)
@@ -70,7 +71,7 @@ func (im *Importer) Run(ctx context.Context, moves []Move) (Result, error) {
 			result.Moved[m.Server] = name
 		}
 	}
-	if len(result.Moved) == 0 {
+	if im.remember(planned, result); len(result.Moved) == 0 {
 		return result, nil
 	}
 	if err := im.takeOut(moves, result.Moved); err != nil {

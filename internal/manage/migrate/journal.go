@@ -18,6 +18,8 @@ type journal struct {
 	Format int `json:"format"`
 	// Imports is oldest first.
 	Imports []*record `json:"imports"`
+	// Failed holds why each move failed, by its key.
+	Failed map[string]string `json:"failed,omitempty"`
 }
 
 // A record is one run of import on one file. It is written before each step

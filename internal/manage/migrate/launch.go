@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/manage/hosts"
+	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -19,13 +20,15 @@ import (
 // A launch is a server's command line, with its runner taken off.
 type launch struct {
 	file hosts.File
-	// registry is "npm", "pypi", "docker" or "script".
+	// registry is "npm", "pypi", "docker", "script" or "exec".
 	registry string
 	// spec is the package as written, and name the same without a version.
 	spec, name string
 	args       []string
 	env        map[string]string
 	dir        string
+	// options are those of a pypi: source.
+	options map[string][]string
 }
 
 func parseLaunch(server hosts.Server) (launch, error) {
@@ -41,18 +44,24 @@ func parseLaunch(server hosts.Server) (launch, error) {
 	if len(rest) > 0 && slices.Contains([]string{"npm exec", "pnpm dlx", "yarn dlx", "bun x"}, program+" "+rest[0]) {
 		program, rest = "npx", rest[1:]
 	}
+	if program == "uv" && len(rest) > 1 && rest[0]+" "+rest[1] == "tool run" {
+		program, rest = "uvx", rest[2:]
+	} else if program == "pipx" && len(rest) > 0 && rest[0] == "run" {
+		return l.python("pipx", rest[1:])
+	}
+	l.registry, l.name, l.spec, l.args = "exec", program, line[0], rest
 	switch program {
 	case "npx", "bunx", "pnpx":
 		l.registry = "npm"
 	case "uvx":
-		l.registry = "pypi"
+		return l.python(program, rest)
 	case "docker", "podman":
 		return l.container(rest)
 	default:
 		if slices.Contains(scriptRunners, program) {
 			return l.script(program, rest)
 		}
-		return l, fmt.Errorf("it runs %s, a program on this machine and not an npm package", program)
+		return l, nil
 	}
 	for len(rest) > 0 && strings.HasPrefix(rest[0], "-") {
 		if !slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "--silent", "--prefer-online", "--"}, rest[0]) {
@@ -76,9 +85,6 @@ func (l launch) fromRegistry(registry, spec string, args []string) (launch, erro
 		l.args = l.args[1:]
 	}
 	name, _, _ := strings.Cut(l.spec[1:], "@")
-	if l.registry == "pypi" {
-		name, _, _ = strings.Cut(name, "==")
-	}
 	if l.name = l.spec[:1] + name; l.registry == "npm" && slices.Contains(scriptRunners, l.name) {
 		return l.script(l.name, l.args)
 	}
@@ -90,7 +96,7 @@ func (l launch) container(args []string) (launch, error) {
 	const image = "ghcr.io/github/github-mcp-server"
 	at := slices.IndexFunc(args, func(arg string) bool { return arg == image || strings.HasPrefix(arg, image+":") })
 	if at < 0 {
-		return l, errors.New("it runs in a container, which mcprun cannot look into")
+		return l, nil
 	}
 	for i := 1; i < at; i++ {
 		if strings.HasPrefix(args[i], "--env-file") {
@@ -140,10 +146,13 @@ func (l launch) move() (Move, error) {
 	case "pypi:mcp-server-time":
 		return Move{Source: "time"}, nil
 	}
-	if l.registry == "script" {
+	switch l.registry {
+	case "script":
 		return l.moveScript()
-	} else if l.registry != "npm" {
-		return Move{}, fmt.Errorf("%s is a Python package, and only npm packages run unchanged", l.name)
+	case "pypi":
+		return l.keepNative("pypi:" + l.spec)
+	case "exec":
+		return l.moveProgram()
 	}
 	return l.npm()
 }
@@ -155,6 +164,8 @@ func (l launch) npm() (Move, error) {
 	return l.keepServer("npm:" + l.spec)
 }
 
+var errCredentialInArguments = errors.New("it takes a credential on its command line, where mcprun could not keep it secret")
+
 // keepServer moves the server itself. The folders on its command line are the
 // ones that it is taken to need.
 func (l launch) keepServer(source string) (Move, error) {
@@ -163,7 +174,7 @@ func (l launch) keepServer(source string) (Move, error) {
 	for _, arg := range l.args {
 		option, value, _ := strings.Cut(arg, "=")
 		if credential.InURL(arg) || credential.InURL(value) || strings.HasPrefix(option, "-") && credential.Named(option) || credential.InText(arg) {
-			return Move{}, errors.New("it takes a credential on its command line, where mcprun could not keep it secret")
+			return Move{}, errCredentialInArguments
 		}
 		l.grantIfPath(&m, cmp.Or(value, arg))
 	}
@@ -185,8 +196,8 @@ func (l launch) keepServer(source string) (Move, error) {
 // grantIfPath grants value if it is the absolute path of something that exists.
 func (l launch) grantIfPath(m *Move, value string) bool {
 	path := l.file.Machine.ExpandHome(value)
-	// "/" is more often part of an address than a wish to share the whole disk.
-	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || path == "/" {
+	// "/" is more often part of an address than a wish to share the whole disk, and a system's file a program to run.
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || path == "/" || native.InSystem(path) {
 		return false
 	}
 	if p := (manifest.PathGrant{Path: filepath.Clean(path), Write: true}); !slices.Contains(m.Grant.Paths, p) {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/manage/source"
@@ -61,6 +62,12 @@ func (im *Importer) place(ctx context.Context, m Move) (string, error) {
 	// On a terminal the consent screen says that it is unsigned, and asks.
 	request.Unsigned = im.Unsigned || !im.Yes
 	plan, err := im.Installer.Plan(ctx, request)
+	if errors.Is(err, adopt.ErrNotInWasm) && m.mayGoNative {
+		reason, _, _ := strings.Cut(m.scrub(err).Error(), "\n")
+		ui.Printf("%s\nSo it is tried as a process, confined by the operating system.\n", term.Clean(reason))
+		m.goNative()
+		return im.place(ctx, m)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -126,10 +133,13 @@ func hasOtherGraph(storage string, graph []byte) bool {
 func (m Move) matches(ctx context.Context, p *store.Plugin) bool {
 	// Disabled tools do not count: a second copy would bring them back, in every host.
 	// An npm package is recorded with the version that its tag stood for.
-	tagged := m.Package != "" && strings.TrimSuffix(m.Source, "@latest") == p.Origin
+	tagged := m.Package != "" && strings.TrimSuffix(m.Source, "@latest") == p.Origin || slices.Contains(p.Options["follow"], strings.TrimPrefix(m.Source, "pypi:"))
+	if p.Unconfined() != (m.Confinement == "none") || m.Options[source.OptionDir] != nil && !slices.Equal(p.Options[source.OptionDir], m.Options[source.OptionDir]) && p.Store.ProjectDir() == "" {
+		return false
+	}
 	if p.Source != m.Source && !tagged || p.Disabled ||
 		!slices.Equal(p.Grant.Paths, m.Grant.Paths) || !maps.Equal(p.Grant.Settings, m.Grant.Settings) ||
-		!slices.Equal(p.Manifest.Args, m.Args) || !slices.Equal(p.Options["header"], m.Headers) || !slices.Equal(p.Options["pass-env"], m.PassEnv) {
+		!slices.Equal(p.Options["args"], m.Args) || !slices.Equal(p.Options["command"], m.Options["command"]) || !slices.Equal(p.Options["header"], m.Headers) || !slices.Equal(p.Options["pass-env"], m.PassEnv) {
 		return false
 	}
 	for key, value := range m.Secrets {
@@ -225,6 +235,8 @@ func (m Move) request(name string) source.Request {
 		// It could reach anything before, and would be of no use with nothing.
 		r.GrantMentioned, r.Options["args"] = true, m.Args
 	}
+	maps.Copy(r.Options, m.Options)
+	r.Unconfined = m.Confinement == "none"
 	r.Options["header"], r.Options["pass-env"] = m.Headers, m.PassEnv
 	maps.DeleteFunc(r.Options, func(_ string, values []string) bool { return len(values) == 0 })
 	return r

@@ -29,7 +29,7 @@ type Move struct {
 	// Name and Source are those of the plugin that takes its place.
 	Name, Source string
 	Grant        manifest.Grant
-	// Package and Args are an npm server's. Its variables are settings.
+	// Package and Args are those of a server that is kept. Its variables are settings.
 	Package string
 	Args    []string
 	// Secrets holds the values that leave the host's file, or their variables.
@@ -47,11 +47,22 @@ type Move struct {
 	Rules []hosts.Rule
 	// Note is a difference that the user should know before they agree.
 	Note string
+	// Confinement is what the plugin will have, and Options are its source's own.
+	Confinement string
+	Options     map[string][]string
+
+	// mayGoNative lets a Node server that cannot run in Wasm run as a process.
+	mayGoNative bool
+	// cannotConfine is why no system could confine it, if so.
+	cannotConfine error
 }
 
 // Plan proposes a move for every server in config but mcprun. It reads files
 // and changes nothing.
-func Plan(config *hosts.Config) []Move {
+func Plan(config *hosts.Config) []Move { return Choices{}.Plan(config) }
+
+// Plan is the function of that name, under the user's choices.
+func (c Choices) Plan(config *hosts.Config) []Move {
 	var moves []Move
 	uses := map[string]int{}
 	dir, _ := os.Getwd() // without one, no project is the current one
@@ -63,6 +74,9 @@ func Plan(config *hosts.Config) []Move {
 		move, err := propose(config.File, server)
 		if err = cmp.Or(err, unreadable); err == nil {
 			err = move.takeRules(settings.Rules(server.Name))
+		}
+		if err == nil {
+			err = c.confine(&move, config.File)
 		}
 		if err != nil {
 			move = Move{Reason: err.Error()}

@@ -50,7 +50,7 @@ func TestEachKindOfEntryGetsItsProposal(t *testing.T) {
 		official + `slack"], "env": {"T": "${input:t}"}`:                                   "${input:t} has no value",
 		official + `slack", "--api-key=s3cret"]`:                                           "credential on its command line",
 		`"url": "https://a.example/mcp?token=s3cret"`:                                      "holds a credential",
-		`"command": "/usr/bin/python3", "args": ["s.py", "s3cret"]`:                        "it runs python3",
+		`"command": "/usr/bin/python3", "args": ["s.py", "s3cret"]`:                        "does not exist",
 		`"command": "npx", "args": ["github:ana/tool"]`:                                    "not a name in the npm registry",
 		official + `slack", "--header", "Authorization: Bearer s3cret"]`:                   "credential on its command line",
 		official + `slack", "--config", "{\"apiKey\": \"s3cret\"}"]`:                       "credential on its command line",

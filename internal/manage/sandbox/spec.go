@@ -16,7 +16,7 @@ import (
 // Spec returns what the runtime needs to run p with the given access.
 func Spec(p *store.Plugin, access *manifest.Access) runtime.Spec {
 	return runtime.Spec{
-		Name: p.Name, Manifest: p.Manifest, Access: access, Limits: policy.LimitsOf(p).Limits,
+		Name: p.Name, Manifest: p.Runnable(), Access: access, Limits: policy.LimitsOf(p).Limits,
 		Module: runtime.Module{Digest: p.ModuleDigest, Read: p.ReadModule},
 		Assets: p.AssetsDir, Storage: p.StorageDir, Secrets: p.Store.Secrets(p), Verify: p.CheckAssets,
 		Login: oauth.NewSource(p), Catalog: p.Catalog,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
+	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -41,12 +42,7 @@ const (
 func init() {
 	Register(Kind{
 		Prefix: npmPrefix, NeverSigned: true, Fetch: fetchNPM,
-		Options: []Option{
-			{Name: optionArgs}, {Name: optionFollow}, {Name: optionResolved}, {Name: optionLimits},
-			{Name: optionEnv, Usage: "give an npm: server a variable, as `KEY=VALUE`", Check: checkVariable},
-			{Name: optionPassEnv, Usage: "let an npm: server see the variable `KEY`, as it is where mcprun runs"},
-			{Name: optionSecret, Usage: "give an npm: server the variable `KEY` as a secret that it cannot see"},
-		},
+		Options: serverOptions(Option{Name: OptionNative}),
 	})
 }
 
@@ -68,6 +64,8 @@ type npmInstall struct {
 	survey  jsbuild.Survey
 	server  *adopt.Server
 	limits  manifest.Limits
+	// native is set if it runs as a process.
+	native *native.Server
 }
 
 func fetchNPM(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
@@ -75,12 +73,15 @@ func fetchNPM(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &npmInstall{in: in, r: r, name: name, current: new(store.Record)}
-	if record, err := in.Store.Record(cmp.Or(r.As, jsbuild.PluginName(name))); err == nil && record.Origin == npmPrefix+name && !r.Inspecting {
-		n.current = record
-	}
-	if err := n.readOptions(); err != nil {
+	n, err := newServer(in, r, name, func(record *store.Record) bool { return record.Origin == npmPrefix+name })
+	if err != nil {
 		return nil, err
+	}
+	var builder *native.Builder
+	if r.wantsNative() {
+		if builder, err = n.builder(); err != nil {
+			return nil, err
+		}
 	}
 	fetched, err := n.download(ctx, selector)
 	if err != nil {
@@ -93,7 +94,18 @@ func fetchNPM(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 		return nil, fmt.Errorf("%s %s is refused: its integrity hash has changed since it was installed, which a published version's never should\n  installed  %s\n  offered    %s",
 			name, version, n.current.Pin, f.Pin)
 	}
-	return f, n.convert(ctx, fetched, f)
+	if builder == nil {
+		if err := fetched.CheckProgram(); err != nil {
+			return nil, fmt.Errorf("%s cannot be installed: %w", name, adopt.BeyondWasm(err))
+		}
+		return f, n.convert(ctx, fetched, f)
+	}
+	s, err := builder.NPM(ctx, fetched)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be installed: %w", name, err)
+	}
+	s.Args = r.Options[optionArgs]
+	return f, n.convertNative(ctx, s, f)
 }
 
 // download fetches the version that the request means, and records how to find it again.

@@ -24,25 +24,29 @@ func (n *npmInstall) convert(ctx context.Context, fetched *jsbuild.Fetched, f *F
 	done := n.in.UI.Working("Bundling " + n.name)
 	built, err := jsbuild.Build(ctx, fetched.Server, n.in.Store.CacheDir())
 	if done(); err != nil {
-		return fmt.Errorf("%s cannot be sandboxed: %w", n.name, err)
+		return fmt.Errorf("%s cannot be sandboxed: %w", n.name, adopt.BeyondWasm(err))
 	}
-	n.in.Limits = n.in.Limits.Or(n.current.Limits)
 	n.survey = built.Survey
 	n.server = &adopt.Server{Name: n.name, Survey: n.survey, Args: n.r.Options[optionArgs], Installed: n.r.Installed()}
-	n.tellServer()
+	return n.list(ctx, fetched.Package, built.Module, f)
+}
 
+// list is the part of convert that is the same for a native server, which has no module.
+func (n *npmInstall) list(ctx context.Context, about *jsbuild.Package, module []byte, f *Fetched) (err error) {
+	n.in.Limits = n.in.Limits.Or(n.current.Limits)
+	n.tellServer()
 	var listing *sandbox.Listing
 	isNew := !n.r.Updating && n.r.Digest == ""
 	if isNew {
-		if listing, err = n.try(ctx, n.manifest(fetched.Package), built.Module); err != nil {
+		if listing, err = n.try(ctx, n.manifest(about), module); err != nil {
 			return err
 		}
 	}
-	m := n.manifest(fetched.Package)
+	m := n.manifest(about)
 	if err := n.declareSecrets(m); err != nil {
 		return err
 	}
-	p, err := n.wrap(m, built.Module, &f.Package)
+	p, err := n.wrap(m, module, &f.Package)
 	if err != nil {
 		return err
 	}
@@ -68,10 +72,15 @@ func (n *npmInstall) convert(ctx context.Context, fetched *jsbuild.Fetched, f *F
 
 // wrap makes the server's package, and returns it as a plugin with nothing but its settings.
 func (n *npmInstall) wrap(m *manifest.Manifest, module []byte, pkg **pack.Package) (_ *store.Plugin, err error) {
-	if *pkg, err = pack.New(pack.Files{pack.ManifestFile: m.Encode(), m.Module: module}); err != nil {
+	files := pack.Files{pack.ManifestFile: m.Encode(), m.Module: module}
+	record := store.Record{Name: m.Name, Grant: manifest.Grant{Settings: n.server.Grant.Settings}}
+	if n.native != nil {
+		files, record.Program = n.asNative(m), n.native.Program
+	}
+	if *pkg, err = pack.New(files); err != nil {
 		return nil, fmt.Errorf("%s cannot be installed: %w", n.name, err)
 	}
-	return n.in.Store.Unstored(store.Record{Name: m.Name, Grant: manifest.Grant{Settings: n.server.Grant.Settings}}, *pkg, ""), nil
+	return n.in.Store.Unstored(record, *pkg, ""), nil
 }
 
 // tellServer brings what is known of the server in line with the request.
@@ -115,13 +124,16 @@ func (n *npmInstall) try(ctx context.Context, m *manifest.Manifest, module []byt
 // grantNeeds keeps a server working that until now could reach anything.
 func (n *npmInstall) grantNeeds() error {
 	if broken := n.server.Broken(); broken != "" {
-		return fmt.Errorf("under mcprun %s", broken)
+		return adopt.NotInWasm("under mcprun " + broken)
 	}
 	var values []string
 	for _, key := range lists.Keys(n.r.Secrets) {
 		values = append(values, n.r.Secrets[key].Present())
 	}
 	sites, g := n.server.Sites(true, values...), &n.r.Grant
+	if n.server.Browser {
+		g.HTTP = lists.Union(g.HTTP, []string{"*"})
+	}
 	g.HTTP, g.TCP = lists.Union(g.HTTP, slices.Concat(sites, n.server.Queries(sites))), lists.Union(g.TCP, n.server.Hosts(values...))
 	n.tellServer()
 	for _, key := range lists.Keys(n.r.Secrets) {
@@ -185,13 +197,14 @@ var Stored = Kind{Fetch: func(_ context.Context, in *Env, r *Request) (*Fetched,
 	if err != nil {
 		return nil, err
 	}
-	f := &Fetched{Source: record.Source, Origin: record.Origin, Pin: record.Pin, Unlisted: fmt.Errorf("%s has no grant to list its tools under", r.As)}
+	f := &Fetched{Source: record.Source, Origin: record.Origin, Pin: record.Pin, Program: record.Program, Unlisted: fmt.Errorf("%s has no grant to list its tools under", r.As)}
 	if f.Package, err = in.Store.Package(record); err != nil {
 		return nil, err
 	}
 	m := f.Package.Manifest
 	f.Server = &adopt.Server{
 		Name: r.As, Installed: r.As, Args: m.Args, Given: slices.Concat(lists.Keys(m.Secrets), m.Capabilities.Env),
+		Native: record.Program != nil, Unconfined: record.Unconfined(),
 		Survey: jsbuild.Survey{Variables: lists.Keys(m.Config), Network: true, Tools: true},
 	}
 	return f, nil

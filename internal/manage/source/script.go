@@ -28,6 +28,12 @@ func fetchScript(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.Options == nil {
+		r.Options = map[string][]string{}
+	}
+	if r.wantsNative() {
+		return fetchProgram(ctx, in, r, "node", located.Path)
+	}
 	script, err := jsbuild.OpenScript(located.Path, in.Store.Home())
 	if err != nil {
 		return nil, err

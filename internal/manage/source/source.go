@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
@@ -43,6 +44,9 @@ type Env struct {
 	sandbox.Probe
 	// Transport carries downloads.
 	Transport http.RoundTripper
+	// Drafts hold a native server's files until it is installed, and Network carries its build's requests.
+	Drafts  *store.Drafts
+	Network *hostfuncs.Network
 }
 
 // A Request is what the user asked to install, and what they agreed to beforehand.
@@ -75,6 +79,8 @@ type Request struct {
 	Digest string
 	// Unsigned accepts a plugin that has no publisher.
 	Unsigned bool
+	// Unconfined runs a native server with no sandbox. It is no option, so that no project's file can hold it.
+	Unconfined bool
 	// Yes accepts the permissions shown, and asks no further question.
 	Yes bool
 	// AcceptChanges accepts a version that can do more or reads differently.
@@ -115,13 +121,15 @@ type Fetched struct {
 	Unlisted error
 	// Server is what is known of a Node server, which if Unlisted is asked again under its grant.
 	Server *adopt.Server
+	// Program is set for a server that runs as a process.
+	Program *store.Program
 }
 
 // Continues reports whether f comes from the same place as the release that was
 // installed from source: the same folder or address, or another version of it.
 func (f *Fetched) Continues(source string) bool {
 	if rest, ok := strings.CutPrefix(source, f.Origin); ok && f.Origin != "" {
-		return rest == "" || rest[0] == '@' || rest[0] == ':'
+		return rest == "" || strings.ContainsRune("@:=[", rune(rest[0]))
 	}
 	return source == f.Source || filepath.IsAbs(source) && grants.Within(source, f.Source) && grants.Within(f.Source, source)
 }

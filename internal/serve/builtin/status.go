@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/serve/output"
@@ -70,7 +71,7 @@ func describeServed(b *strings.Builder, p *lineup.Plugin, enabled int) {
 	if off := len(p.Catalog.Tools) - enabled; off > 0 {
 		fmt.Fprintf(b, ", and %d switched off or lacking a grant", off)
 	}
-	b.WriteString("\n")
+	fmt.Fprintf(b, "\n  confinement %s\n", consent.DescribeConfinement(p.Manifest.Confinement()))
 	for _, path := range p.Access.Paths() {
 		verb := "reads"
 		if path.Write {

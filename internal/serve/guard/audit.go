@@ -31,7 +31,7 @@ func Audit(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, err
 	entry := audit.Entry{
 		Time: start.UTC().Truncate(time.Millisecond), DurationMS: float64(time.Since(start).Microseconds()) / 1000,
 		Project: p.Store.ProjectDir(), Plugin: p.Name, Digest: cmp.Or(p.Digest, p.ModuleDigest),
-		Tool: r.Method, Risk: r.Tool.Risk.String(),
+		Confinement: p.Manifest.Confinement(), Tool: r.Method, Risk: r.Tool.Risk.String(),
 	}
 	if r.Method == CallTool {
 		entry.Tool = r.Tool.ClientName

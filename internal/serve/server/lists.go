@@ -67,7 +67,7 @@ func mayOmitRisk(m *manifest.Manifest) bool {
 }
 
 func reachesNetwork(m *manifest.Manifest) bool {
-	return len(m.Capabilities.HTTP) > 0 || len(m.Capabilities.TCP) > 0 || m.ABI.Traits().Remote
+	return len(m.Capabilities.HTTP) > 0 || len(m.Capabilities.TCP) > 0 || m.ABI.Traits().Remote || m.Process.Unconfined
 }
 
 func listedPrompt(p *lineup.Prompt) manifest.Prompt {

@@ -25,6 +25,7 @@ type Entry struct {
 	Project     string    `json:"project,omitempty"`
 	Plugin      string    `json:"plugin"`
 	Digest      string    `json:"digest"`
+	Confinement string    `json:"confinement,omitempty"`
 	Tool        string    `json:"tool"`
 	Risk        string    `json:"risk"`
 	Outcome     string    `json:"outcome"`

@@ -78,6 +78,9 @@ func parse(files Files) (_ *Package, err error) {
 	if p.Manifest, err = manifest.Parse(data); err != nil {
 		return nil, err
 	}
+	if process := p.Manifest.Process; len(process.Mounts) > 0 || process.Unconfined {
+		return nil, fmt.Errorf("%s has mounts or unconfined under [process], which no package may: only the user gives those, with the sources pypi:, exec: and npm:", ManifestFile)
+	}
 	module := p.Manifest.Module
 	if _, ok := files[module]; module != "" && !ok {
 		return nil, errMissing(module)

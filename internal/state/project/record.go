@@ -94,7 +94,7 @@ func entryFor(dir string, r *store.Plugin) (e Entry, warnings []string) {
 	}
 	if inside, ok := relative(dir, resolved(r.Source)); ok {
 		e.Source = "./" + inside
-	} else if filepath.IsAbs(r.Source) {
+	} else if filepath.IsAbs(strings.TrimPrefix(r.Source, "exec:")) {
 		warnings = append(warnings, fmt.Sprintf("%s is outside the project, so a teammate will need it at the same path", r.Source))
 	}
 	if declared, has := r.Manifest.Capabilities, r.Grant.Accepted; declared.Storage && !has.Storage ||

@@ -37,7 +37,7 @@ func (s *Store) Install(name string, pkg *pack.Package, decide func(current *Rec
 		defer s.sweep() // the release that this one pushes out, or this one if it fails
 		if pkg != nil {
 			r.Version, r.Digest, r.Publisher = pkg.Manifest.Version, pkg.Digest(), pkg.Publisher
-			if err := s.putPackage(r, pkg); err != nil {
+			if err := errors.Join(s.putPackage(r, pkg), s.putProgram(r.Program)); err != nil {
 				return err
 			}
 		}

@@ -105,7 +105,7 @@ func (s *Store) Verify(r *Record) error {
 	if r.Bundled {
 		return nil
 	}
-	return r.errDamaged(s.verify(r))
+	return r.errDamaged(errors.Join(s.verify(r), s.VerifyProgram(r.Program)))
 }
 
 func (s *Store) verify(r *Record) error {
@@ -229,12 +229,13 @@ func (s *Store) sweep() {
 			if err != nil {
 				return
 			}
-			needed[s.packageDir(r.Digest)] = true
+			needed[s.packageDir(r.Digest)], needed[s.ProgramDir(r.Program)] = true, true
 			if r.Previous != nil {
-				needed[s.packageDir(r.Previous.Digest)] = true
+				needed[s.packageDir(r.Previous.Digest)], needed[s.ProgramDir(r.Previous.Program)] = true, true
 			}
 		}
 	}
+	s.sweepPrograms(needed)
 	entries, _ := os.ReadDir(s.packagesDir())
 	for _, entry := range entries {
 		if dir := filepath.Join(s.packagesDir(), entry.Name()); !needed[dir] {

@@ -146,6 +146,7 @@ func (s *Store) Load(r *Record) (*Plugin, error) {
 		return nil, err
 	}
 	p.locate(s.packageDir(r.Digest))
+	p.SetProgram(r.Program)
 	return p, nil
 }
 
@@ -159,6 +160,7 @@ func (s *Store) Unstored(r Record, pkg *pack.Package, dir string) *Plugin {
 		p.ModuleDigest = pack.Sum(module)
 	}
 	p.locate(dir)
+	p.SetProgram(r.Program)
 	return p
 }
 

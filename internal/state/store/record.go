@@ -32,6 +32,8 @@ type Release struct {
 	// BareDigest is set for a server that lists its tools only under its grant. It names
 	// the package with an empty catalog, which is the same for every user.
 	BareDigest string `json:"bare_digest,omitempty"`
+	// Program is set for a native server that mcprun prepared.
+	Program *Program `json:"program,omitempty"`
 	// Verified is a hash of the key, digest and signature that passed at install.
 	// If the stored ones hash to anything else, the signature is verified again.
 	Verified string `json:"verified,omitempty"`
