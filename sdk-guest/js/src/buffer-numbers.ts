@@ -1,6 +1,6 @@
 // The methods of a Buffer that read and write numbers.
 
-import { outOfBounds, outOfRange, validateType } from "./errors";
+import { invalidType, outOfBounds, outOfRange, validateType } from "./errors";
 
 export const numberMethods: Record<string, unknown> = {};
 
@@ -68,7 +68,8 @@ function defineWide(type: string, viewed: string, size: number, little: boolean)
       return get.call(window(this, offset), 0, little);
     },
     function (this: Uint8Array, value: bigint, offset = 0): number {
-      if (viewed.startsWith("Big") && (signed ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value)) !== value) throw tooLarge(value, size, signed);
+      if (viewed.startsWith("Big") && typeof value !== "bigint") throw invalidType("value", "bigint", value);
+      if (viewed.startsWith("Big") && (signed ? value < -(2n ** 63n) || value >= 2n ** 63n : value < 0n || value >= 2n ** 64n)) throw tooLarge(value, size, signed);
       set.call(window(this, offset), 0, value, little);
       return offset + size;
     },

@@ -23,10 +23,11 @@ function write(sink: Loose, text: string, ignoreErrors: boolean): void {
   sink.once?.("error", nothing);
   try {
     sink.write(text, (error: unknown) => error && sink.listenerCount("error") === 0 && sink.once("error", nothing));
-  } catch {
-    // It is ignored.
+  } catch (error) {
+    if (error instanceof RangeError && error.message.startsWith("Maximum call stack")) throw error;
+  } finally {
+    sink.removeListener?.("error", nothing);
   }
-  sink.removeListener?.("error", nothing);
 }
 
 /** Each console has methods of its own, since they are passed around without it. */

@@ -50,12 +50,12 @@ export async function everyCompressionComesBackOrFails() {
   return [found, `${zlib.brotliDecompressSync(Buffer.from("iwGAbW9zcwM=", "base64"))}`];
 }
 
-export function contextsHaveTheirOwnGlobals() {
+export async function contextsHaveTheirOwnGlobals() {
   const context = vm.createContext({ given: 2 });
   const made = vm.runInContext("var declared = given * 2; assigned = typeof process; [declared]", context);
-  vm.runInContext("let kept = 5", context);
+  await vm.runInContext("let kept = 5; (async () => { await 0; late = 1; })()", context);
   const [kept, stack] = [vm.runInContext("kept", context), vm.runInContext("\nnew Error().stack", context, { filename: "own.js" })];
-  return [kept, stack.includes("own.js:2"), context, made, made instanceof Array, Array.isArray(made), typeof declared, vm.runInThisContext("typeof process")];
+  return [kept, stack.includes("own.js:2"), Object.entries(context).toSorted(), made, made instanceof Array, Array.isArray(made), typeof declared, vm.runInThisContext("typeof process")];
 }
 
 /** Calls Buffer's methods with arguments that a seed chooses, wrong ones among them. */

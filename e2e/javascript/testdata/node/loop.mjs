@@ -1,5 +1,6 @@
 // The order in which work runs, and the context that it runs in.
 import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
+import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
 import { setImmediate as immediate, setTimeout as sleep } from "node:timers/promises";
@@ -79,4 +80,11 @@ export async function webAssemblyThatIsNeverRunDoesNoHarm() {
   (async () => WebAssembly.compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0)))().catch();
   await sleep(2);
   return WebAssembly.validate(Uint8Array.of(1));
+}
+
+export async function aMissingProgramClosesAllItsStreams() {
+  const child = spawn("no-such-program");
+  const closed = child.stdio.map((stream) => new Promise((resolve) => stream.on("close", resolve)));
+  const [{ code }] = await once(child, "error");
+  return [code, (await Promise.all(closed)).length];
 }

@@ -61,6 +61,8 @@ function start(method: string, file: string, rest: unknown[]): ChildProcess {
   [child.stdin, child.stdout, child.stderr] = child.stdio;
   nextTick(() => {
     child.exitCode = noEntry;
+    child.stdio[0]?.destroy();
+    for (const pipe of child.stdio.slice(1)) pipe?.resume();
     complete(() => child.emit("close", noEntry, null));
     child.emit("error", error);
   });

@@ -38,7 +38,9 @@ class Realm {
     for (const name of ["Atomics", "Intl", "WebAssembly"]) Object.defineProperty(this.global, name, { value: Reflect.get(globalThis, name), writable: true, configurable: true });
     this.#builtIn = new Map(Reflect.ownKeys(this.global).map((name) => [name, this.global[name]]));
     this.object = object ?? this.global;
-    if (object) Object.setPrototypeOf(this.global, object);
+    // So a global that is first assigned after an `await` reaches the object too.
+    const set = (_: object, name: string | symbol, value: unknown): boolean => Reflect.set(object!, name, value) && (this.#forward(), true);
+    if (object) Object.setPrototypeOf(this.global, new Proxy(object, { set }));
   }
 
   run(code: string, path: string): unknown {
