@@ -87,6 +87,7 @@ linters:
             - github.com/mcprun/mcprun/runtime
             - github.com/mcprun/mcprun/internal/driver/process$
             - github.com/mcprun/mcprun/internal/driver/quickjs/jspack
+            - github.com/mcprun/mcprun/internal/driver/quickjs/jsload
             - github.com/mcprun/mcprun/internal/bundled
             - github.com/mcprun/mcprun/internal/state
             - github.com/mcprun/mcprun/internal/manage

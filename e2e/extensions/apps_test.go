@@ -1,6 +1,8 @@
 package extensions
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -136,6 +138,29 @@ func TestEachHostGetsTheToolsThatItCanUse(t *testing.T) {
 	// No host says which page is calling, so a name that two of them know is neither's.
 	site.install(h, "b")
 	refused(h.Connect(withApps(testkit.NewProtocol)), "refresh")
+}
+
+func TestAPageCannotReadAnotherPluginsFilesUnasked(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	note := testkit.WriteFile(t, filepath.Join(h.Work, "note"), "dear diary")
+	read := func(options testkit.ClientOptions, choice string) string {
+		options.Handlers.Capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
+		options.Handlers.ElicitationHandler = func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return &mcp.ElicitResult{Action: "accept", Content: object{"choice": choice}}, nil
+		}
+		result, err := h.Connect(options, "--read", h.Work).ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "file://" + filepath.ToSlash(note)})
+		return fmt.Sprint(asJSON(result), err)
+	}
+	testkit.Contains(t, read(withApps(testkit.OldProtocol), "deny"), "dear diary")
+	appSite(t, "<p>A page.</p>").install(h, "a")
+	for _, protocol := range []string{testkit.OldProtocol, testkit.NewProtocol} {
+		if got := read(withApps(protocol), "deny"); strings.Contains(got, "diary") || !strings.Contains(got, "did not allow") {
+			t.Errorf("after a refusal: %s", got)
+		}
+		testkit.Contains(t, read(withApps(protocol), "once"), "dear diary")
+	}
+	testkit.Contains(t, read(testkit.ClientOptions{Handlers: &mcp.ClientOptions{Capabilities: new(mcp.ClientCapabilities)}}, "deny"), "dear diary")
 }
 
 func TestAServerThatTheReleaseInstalledKeepsWorking(t *testing.T) {

@@ -87,10 +87,10 @@ func (g *guest) sh(command string) string {
 	return strings.TrimSpace(output)
 }
 
-func (g *guest) refuses(tool string, commands ...string) {
+func (g *guest) refuses(commands ...string) {
 	g.t.Helper()
 	for _, command := range commands {
-		if answer, ok := g.do(tool, "sh", command); ok {
+		if answer, ok := g.do("it_write", "sh", command); ok {
 			g.t.Errorf("%s: %s", command, answer)
 		}
 	}

@@ -35,7 +35,7 @@ func TestOrdinaryProgramsWorkInAGrantedFolder(t *testing.T) {
 	must(t, err)
 	defer held.Close()
 	must(t, syscall.Flock(int(held.Fd()), syscall.LOCK_EX))
-	g.refuses("it_write", "flock -n log true", "flock -w 0.1 log true")
+	g.refuses("flock -n log true", "flock -w 0.1 log true")
 	must(t, syscall.Flock(int(held.Fd()), syscall.LOCK_UN))
 	g.sh("flock -n log true && (flock log sh -c 'touch locked; sleep 999' >/dev/null 2>&1 &) && until test -e locked; do sleep 0.01; done")
 	if err := syscall.Flock(int(held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
@@ -50,7 +50,7 @@ func TestAHiddenFileStaysHiddenWhenItIsSaved(t *testing.T) {
 	testkit.WriteFile(t, filepath.Join(dir, "draft"), "KEY=1")
 	testkit.Contains(t, g.sh("cat draft"), "KEY=1")
 	must(t, os.Rename(filepath.Join(dir, "draft"), filepath.Join(dir, ".env")))
-	g.refuses("it_write", "cat .env", "cat draft", "ls -a | grep env", "echo {} >.mcp.json", "touch "+g.home.User+"/new")
+	g.refuses("cat .env", "cat draft", "ls -a | grep env", "echo {} >.mcp.json", "touch "+g.home.User+"/new")
 
 	outside := testkit.WriteFile(t, filepath.Join(filepath.Dir(dir), "outside", "note"), "private")
 	answer, ok := g.do("it_write", "sh", "cat "+outside)
@@ -68,7 +68,7 @@ func TestAGrantMayLieAnywhere(t *testing.T) {
 	for granted, path := range map[string]string{"/": note, os.TempDir(): note, note: note, link: link + "/note", "/etc": "/etc/passwd", "/usr/share": "/usr/bin/sh"} {
 		g.start("--read", granted)
 		g.sh("cat " + path + " >/dev/null && echo x >$TMPDIR/own && echo x >~/own && getent hosts a.example")
-		g.refuses("it_write", "cat "+g.home.Dir+"/private", "touch "+path)
+		g.refuses("cat "+g.home.Dir+"/private", "touch "+path)
 		g.home.MustRun("remove", "it")
 	}
 }

@@ -30,7 +30,7 @@ func TestAProgramSeesTheSystemAndNothingOfTheUsers(t *testing.T) {
 			strings.Contains(seen, g.home.Dir) || strings.Contains(seen, "socket:") || strings.HasSuffix(seen, "\n0") {
 			t.Errorf("it sees:\n%s", seen)
 		}
-		g.refuses("it_write", "cat "+private, "ls "+g.home.Dir, "test -S "+socket.Addr().String(), "cat /etc/shadow", "ls /run", "test -e /dev/tty",
+		g.refuses("cat "+private, "ls "+g.home.Dir, "test -S "+socket.Addr().String(), "cat /etc/shadow", "ls /run", "test -e /dev/tty",
 			"touch /new", "touch /usr/new", "touch /etc/hosts", "chmod 666 /dev/null", "test -w /proc/sys/kernel/core_pattern", "cat /proc/1/environ",
 			fmt.Sprint("kill -0 ", g.PID))
 		for _, call := range [][2]int{

@@ -22,7 +22,7 @@ func outside(c *manifest.Catalog) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("Your host runs its page %.80q outside the sandbox. %s", p.URI, reach))
 	}
 	if len(c.Pages) > 0 {
-		warnings = append(warnings, "Through your host, a page can call the tools of plugins that have pages, and read any plugin's resources, such as the files of fs.")
+		warnings = append(warnings, "Through your host, a page can call the tools of any plugin that has a page, and see the names of other plugins' resources.")
 	}
 	var icons []manifest.Icons
 	for _, t := range c.Tools {

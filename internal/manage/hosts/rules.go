@@ -108,32 +108,37 @@ func HostSpelling(name string) string { return unspellable.ReplaceAllString(name
 func (r *ruleReader) entry() {
 	for _, list := range []string{"mcpServers", "servers", "mcp_servers", "context_servers", "mcp"} {
 		for key, value := range sorted(r.document, list, r.server) {
-			switch strings.ToLower(strings.ReplaceAll(key, "_", "")) {
-			case "excludetools", "disabledtools":
-				for _, tool := range texts(value) {
-					r.add(key, tool, true)
-				}
-			case "includetools", "enabledtools", "allowedtools", "sandboxenabled":
-				if value != nil && value != false {
-					r.addWhole(key)
-				}
-			case "disabled", "enabled":
-				if value == (key == "disabled") {
-					r.addWhole(key)
-				}
-			case "defaulttoolsapprovalmode":
-				if asks(value) {
-					r.addWhole(key)
-				}
-			case "tools":
-				if names, isList := value.([]any); isList && !slices.Contains(names, "*") {
-					r.addWhole(key)
-				}
-				for tool, settings := range sorted(value) {
-					if off := dig(settings, "enabled") == false; off || asks(dig(settings, "approval_mode")) {
-						r.add("tools."+tool, tool, off)
-					}
-				}
+			r.filter(key, value)
+		}
+	}
+}
+
+// filter reads one key of such an entry.
+func (r *ruleReader) filter(key string, value any) {
+	switch strings.ToLower(strings.ReplaceAll(key, "_", "")) {
+	case "excludetools", "disabledtools":
+		for _, tool := range texts(value) {
+			r.add(key, tool, true)
+		}
+	case "includetools", "enabledtools", "allowedtools", "sandboxenabled":
+		if value != nil && value != false {
+			r.addWhole(key)
+		}
+	case "disabled", "enabled":
+		if value == (key == "disabled") {
+			r.addWhole(key)
+		}
+	case "defaulttoolsapprovalmode":
+		if asks(value) {
+			r.addWhole(key)
+		}
+	case "tools":
+		if names, isList := value.([]any); isList && !slices.Contains(names, "*") {
+			r.addWhole(key)
+		}
+		for tool, settings := range sorted(value) {
+			if off := dig(settings, "enabled") == false; off || asks(dig(settings, "approval_mode")) {
+				r.add("tools."+tool, tool, off)
 			}
 		}
 	}

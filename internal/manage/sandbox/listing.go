@@ -49,7 +49,7 @@ func (b *Probe) ListGranted(ctx context.Context, p store.Plugin, given map[strin
 		if err != nil {
 			return Listing{Err: err}
 		}
-		defer atomicfile.RemoveTree(dir)
+		defer func() { _ = atomicfile.RemoveTree(dir) }() // it is among the temporary files
 		p.StorageDir = dir
 	}
 	return b.list(ctx, &p, func(spec *runtime.Spec) { spec.Secrets = WithGiven(spec.Secrets, spec.Access, given) }, nil)

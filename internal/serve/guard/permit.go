@@ -29,6 +29,7 @@ type permission struct {
 	action, resource string
 	question         approval.Question
 	// granted reads an "always" from a plugin's record, and grant writes one.
+	// Without them, it lasts as long as the process.
 	granted func(*store.Record) bool
 	grant   func(*store.Record)
 }
@@ -46,7 +47,7 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 	}
 	q := p.question
 	q.Arguments = shownArguments(r.Args)
-	if !hasRecord(plugin) {
+	if !p.keptFor(plugin) {
 		q.Always += ", until mcprun restarts"
 	}
 	choice, err := ask(ctx, r, q)
@@ -145,14 +146,15 @@ func visible(text json.RawMessage) string {
 	return b.String()
 }
 
-func hasRecord(p *lineup.Plugin) bool {
-	return p.Origin == policy.Installed || p.Origin == policy.InProject
+// keptFor reports whether an "always" goes in the plugin's record.
+func (p permission) keptFor(plugin *lineup.Plugin) bool {
+	return p.grant != nil && (plugin.Origin == policy.Installed || plugin.Origin == policy.InProject)
 }
 
 // granted reads the record afresh, so that an answer given or revoked a moment
 // ago, in any process, holds for this call.
 func (a *answers) granted(plugin *lineup.Plugin, p permission) bool {
-	if _, ok := a.always.Load(pluginID(plugin) + p.subject); ok || !hasRecord(plugin) {
+	if _, ok := a.always.Load(pluginID(plugin) + p.subject); ok || !p.keptFor(plugin) {
 		return ok
 	}
 	record, err := plugin.Store.Record(plugin.Name)
@@ -161,7 +163,7 @@ func (a *answers) granted(plugin *lineup.Plugin, p permission) bool {
 
 // grant keeps an "always". If the record cannot be written, the user is asked again.
 func (a *answers) grant(plugin *lineup.Plugin, p permission) {
-	if !hasRecord(plugin) {
+	if !p.keptFor(plugin) {
 		a.always.Store(pluginID(plugin)+p.subject, true)
 		return
 	}
