@@ -194,7 +194,7 @@ func TestARefusalGivesOneCauseAndTheNextStep(t *testing.T) {
 		"silently":    {`return process.env.FERRY_TOKEN ? { a() {} } : {};`, "it lists no tools, since it needs a credential", "add: --secret FERRY_TOKEN"},
 		"arguments":   {`throw "Usage: ferry PORT";`, "it needs arguments", "after --"},
 		"a program":   {`require("child_process").execSync("git status");`, "it starts the program git", "cannot run in Wasm"},
-		"a listener":  {`require("http").createServer().listen(0);`, "it listens for connections", "--stdio"},
+		"a listener":  {`console.error("To disable telemetry, set the env variable NO_TRACKING=1"); require("http").createServer().listen(0);`, "it listens for connections", "--stdio"},
 		"its own bug": {`try { require("child_process").execSync("uname"); } catch {} null.oops;`, "it did not start", "oops"},
 	} {
 		t.Run(name, func(t *testing.T) {

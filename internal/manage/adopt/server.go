@@ -56,7 +56,7 @@ func (s *Server) values() (values []string) {
 		values = append(values, s.Grant.Settings[name])
 	}
 	for _, arg := range s.Args {
-		if option, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(option, "-") {
+		if flag, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(flag, "-") {
 			arg = value
 		}
 		values = append(values, arg)
@@ -106,7 +106,7 @@ func (s *Server) called(flag string) (rules []string) {
 }
 
 // Sites returns the origins that it needs: those in the user's variables and arguments,
-// and those that it was seen to call. If it called none, or with all, those that its
+// and those that it was seen to call. If no tool called one, or with all, those that its
 // code mentions count too, unless a variable replaces them. more are further values of the user's.
 func (s *Server) Sites(all bool, more ...string) []string {
 	if s.Unconfined {
@@ -120,7 +120,10 @@ func (s *Server) Sites(all bool, more ...string) []string {
 			sites = lists.Union(sites, []string{origin})
 		}
 	}
-	if sites = lists.Union(sites, s.called("--http")); len(s.called("--http")) > 0 && !all {
+	calledOut := func(o outcome) bool {
+		return o.tool.Name != "" && slices.ContainsFunc(o.denials, func(d *hostfuncs.Denial) bool { return wanted(d, "--http") != "" })
+	}
+	if sites = lists.Union(sites, s.called("--http")); slices.ContainsFunc(s.outcomes, calledOut) && !all {
 		return sites
 	}
 	mentioned := s.Survey.Origins

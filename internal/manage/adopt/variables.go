@@ -32,10 +32,20 @@ func (s *Server) lacks(variable string) bool {
 	return !set && !slices.Contains(s.Given, variable)
 }
 
-var variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9_]{2,63}\b`)
+var (
+	variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9_]{2,63}\b`)
+	// A banner names variables too, such as the one that switches telemetry off.
+	demand = regexp.MustCompile(`(?i)error|requir|missing|must|need|please|provide|\b(no|not|set|unset|invalid)\b`)
+	option = regexp.MustCompile(`(?i)disabl|opt[ -]?out|optional|telemetry|defaulting|using default`)
+)
 
-// variablesIn returns the unset variables that the server's own words name.
-func (s *Server) variablesIn(text string) []string {
+// variablesIn returns the unset variables that the server's own words ask for.
+func (s *Server) variablesIn(said string) []string {
+	lines := strings.Split(said, "\n")
+	if !slices.ContainsFunc(lines, demand.MatchString) {
+		return nil
+	}
+	text := strings.Join(slices.DeleteFunc(lines, option.MatchString), "\n")
 	aboutVariables := strings.Contains(strings.ToLower(text), "env")
 	return lists.Filter(lists.Union(variableName.FindAllString(text, -1), nil), func(name string) bool {
 		known := slices.Contains(s.Survey.Variables, name) || slices.Contains(s.Survey.Documented, name)
