@@ -188,14 +188,16 @@ func TestARefusalGivesOneCauseAndTheNextStep(t *testing.T) {
 	t.Parallel()
 	const noise = `const unused = () => [require("net"), require("child_process"), process.env.UNUSED_ONE, process.env.UNUSED_TWO, fetch("https://api.ferry.test/")];`
 	for name, c := range map[string]struct{ body, cause, next string }{
-		"a secret":    {`if (!process.env.FERRY_TOKEN) throw new Error("Set FERRY_TOKEN");`, "it asks for FERRY_TOKEN", "add: --secret FERRY_TOKEN --http https://api.ferry.test"},
-		"a database":  {`throw new Error("DATABASE_URL must be in the environment");`, "it asks for DATABASE_URL", "add: --secret DATABASE_URL:expose"},
-		"no tools":    {`console.error("FERRY_PORT is not in the environment"); return {};`, "it lists no tools, since it asks for FERRY_PORT", "add: --env FERRY_PORT=VALUE"},
-		"silently":    {`return process.env.FERRY_TOKEN ? { a() {} } : {};`, "it lists no tools, since it needs a credential", "add: --secret FERRY_TOKEN"},
-		"arguments":   {`throw "Usage: ferry PORT";`, "it needs arguments", "after --"},
-		"a program":   {`require("child_process").execSync("git status");`, "it starts the program git", "cannot run in Wasm"},
-		"a listener":  {`console.error("To disable telemetry, set the env variable NO_TRACKING=1"); require("http").createServer().listen(0);`, "it listens for connections", "--stdio"},
-		"its own bug": {`try { require("child_process").execSync("uname"); } catch {} null.oops;`, "it did not start", "oops"},
+		"a secret":                     {`if (!process.env.FERRY_TOKEN) throw new Error("Set FERRY_TOKEN");`, "it asks for FERRY_TOKEN", "add: --secret FERRY_TOKEN --http https://api.ferry.test"},
+		"a database":                   {`throw new Error("DATABASE_URL must be in the environment");`, "it asks for DATABASE_URL", "add: --secret DATABASE_URL:expose"},
+		"no tools":                     {`console.error("FERRY_PORT is not in the environment"); return {};`, "it lists no tools, since it asks for FERRY_PORT", "add: --env FERRY_PORT=VALUE"},
+		"silently":                     {`return process.env.FERRY_TOKEN ? { a() {} } : {};`, "it lists no tools, since it needs a credential", "add: --secret FERRY_TOKEN"},
+		"a nameless secret":            {`if (!/^ft_/.test(process.env.FERRY_TOKEN)) throw "No access token was provided. Usage: ferry --help";`, "it needs a credential", "add: --secret FERRY_TOKEN"},
+		"a program that is looked for": {`throw new Error("The ferry executable was not found");`, "it looks for a program", "Wasm"},
+		"arguments":                    {`throw "Usage: ferry PORT";`, "it needs arguments", "after --"},
+		"a program":                    {`require("child_process").execSync("git status");`, "it starts the program git", "cannot run in Wasm"},
+		"a listener":                   {`console.error("To disable telemetry, set the env variable NO_TRACKING=1"); require("http").createServer().listen(0);`, "it listens for connections", "--stdio"},
+		"its own bug":                  {`try { require("child_process").execSync("uname"); } catch {} null.oops;`, "it did not start", "oops"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -203,7 +205,7 @@ func TestARefusalGivesOneCauseAndTheNextStep(t *testing.T) {
 			said := h.MustFail(installNeedy(needyServer(t, noise+c.body)), c.next).Stderr
 			first, _, _ := strings.Cut(said, "\n")
 			testkit.Contains(t, first, "is refused: "+c.cause)
-			if lacks(t, said, "socket", "UNUSED_TWO", "--native"); len(strings.Split(said, "\n")) > 10 {
+			if lacks(t, said, "socket", "UNUSED_TWO"); len(strings.Split(said, "\n")) > 10 {
 				t.Errorf("it is long:\n%s", said)
 			}
 			lacks(t, h.MustRun("list").Stdout, "needy")

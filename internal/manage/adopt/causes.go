@@ -74,12 +74,19 @@ func (f failure) variable() *Refusal {
 	return f.giving("it asks for "+strings.Join(names, ", "), names)
 }
 
-// guessedSecret explains a server that listed its tools only when it had made-up credentials.
+var credentialTrouble = regexp.MustCompile(`(?i)\b(no|missing)\b.{0,30}(token|key|credential)|(token|key|credential)s?\b.{0,20}(required|missing|not (set|provided|found))`)
+
+// guessedSecret explains a server that listed its tools only when it had made-up
+// credentials, or that asks for one without naming its variable.
 func (f failure) guessedSecret() *Refusal {
-	if len(f.guessed) == 0 || !slices.ContainsFunc(f.guessed, f.lacks) {
+	names := lists.Filter(f.guessed, f.lacks)
+	if len(names) == 0 && credentialTrouble.MatchString(f.said) && len(f.Given) == 0 {
+		names = lists.Filter(f.Unset(), jsbuild.IsSecret)
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	return f.giving("it needs a credential, in "+strings.Join(f.guessed, " or "), f.guessed[:1])
+	return f.giving("it needs a credential, in "+strings.Join(names, " or "), names[:1])
 }
 
 // giving is the refusal whose next step is to give variables, and with a secret, a place for it to go.

@@ -47,6 +47,9 @@ func (s *Server) Notes() (notes []string) {
 var (
 	// unavailable is how the platform refuses what a sandbox never has.
 	unavailable = regexp.MustCompile(`(\S{1,60}) is not available in mcprun: ([\w -]+)`)
+	// programTrouble is the complaint of one that looks for a program before it starts it.
+	programTrouble = regexp.MustCompile(`(?i)\b(executable|chrom(e|ium)|firefox)\b[^\n.]{0,40}(not found|does(n't| not) exist|not installed)|` +
+		`(could not|cannot|unable to) (find|locate) [^\n.]{0,20}\b(executable|binary|chrom(e|ium)|firefox)\b|not (found )?(in|on) (your |the )?\$?(?-i:PATH)\b`)
 	// nativeTrouble also covers an addon that an install script would have built.
 	nativeTrouble = regexp.MustCompile(`(?i)cannot load native code|\.node['"]|bindings file|native (binding|build|module)`)
 	complaint     = regexp.MustCompile(`(?i)ENOENT|not (found|available|installed)|fail|error`)
@@ -96,6 +99,9 @@ func (s *Server) Broken() string {
 func impossible(text, program string) string {
 	if program != "" {
 		return fmt.Sprintf("starts the program %.40s with child_process, and a plugin cannot start other programs", program)
+	}
+	if programTrouble.MatchString(text) {
+		return "looks for a program to start, and a plugin cannot start other programs"
 	}
 	if nativeTrouble.MatchString(text) {
 		return "needs a native addon, and a plugin cannot load native code"

@@ -19,9 +19,13 @@ func (s *Server) Unset() []string {
 	}
 	known := s.Survey.Documented
 	if len(known) == 0 {
-		known = lists.Filter(s.Survey.Variables, func(name string) bool {
-			return len(s.Survey.Variables) <= few || jsbuild.IsSecret(name) || s.namesIt(name) || namesPlace.MatchString(name)
-		})
+		// A bundle also reads the keys of other services, which its libraries know.
+		if known = lists.Filter(s.Survey.Credentials, s.namesIt); len(known) == 0 {
+			known = s.Survey.Credentials
+		}
+		known = lists.Union(known, lists.Filter(s.Survey.Variables, func(name string) bool {
+			return len(s.Survey.Variables) <= few || s.namesIt(name) || namesPlace.MatchString(name)
+		}))
 	}
 	unset := lists.Filter(lists.Union(named, slices.Concat(lists.Filter(known, jsbuild.IsSecret), known)), s.lacks)
 	return unset[:min(len(unset), maxOffered)]

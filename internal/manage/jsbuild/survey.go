@@ -24,6 +24,8 @@ const maxSuggested = 12
 type Survey struct {
 	// Variables are the environment variables that it reads.
 	Variables []string
+	// Credentials are those of all its variables that are named like one.
+	Credentials []string
 	// Documented are the variables, and Arguments the command line, that its README's examples give it.
 	Documented, Arguments []string
 	// Addresses holds the URL that it falls back on for some of the Variables.
@@ -67,7 +69,7 @@ func (p *program) survey() Survey {
 	own = append(own, spellOutEnv(own)...)
 	s := Survey{Variables: variablesIn(own), Addresses: addressesIn(own), Origins: originsIn(own), Unavailable: b.unavailable()}
 	s.Network = len(b.importers("http", "https", "undici")) > 0 || b.says(p.units, "fetch", `^fetch\b`)
-	s.Port = b.servicePort()
+	s.Port, s.Credentials = b.servicePort(), credentialsIn(own)
 	s.Tools = regexp.MustCompile(`\.(registerTool|addTool|tool)\(|ListToolsRequestSchema|tools/list`).Match(own)
 	if !p.Loose {
 		b.addReadme(&s)
@@ -207,6 +209,10 @@ var ambient = regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|T
 
 func variablesIn(code []byte) []string {
 	return firstMatches(code, `\benv(?:\??\.|\["|\.get\(")([A-Z][A-Z0-9_]{2,63})\b`, ambient)
+}
+
+func credentialsIn(code []byte) []string {
+	return firstMatches(code, `\benv(?:\??\.|\[")([A-Z0-9_]{1,50}_(?:TOKEN|KEY|APIKEY|SECRET|PASSWORD|PASS|PAT))\b`, ambient)
 }
 
 func addressesIn(code []byte) map[string]string {
