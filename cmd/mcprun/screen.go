@@ -186,7 +186,9 @@ func (ui screen) ShowPowers(subject string, s *consent.Summary) {
 			// Not wrapped: a path or an address is judged, and copied, whole.
 			ui.Printf("  - %s\n", term.Clean(phrase))
 		}
-		ui.Printf("  and nothing else.\n")
+		if s.Confinement != "none" {
+			ui.Printf("  and nothing else.\n")
+		}
 	}
 	if len(s.NotGranted) > 0 {
 		ui.paragraph("  ", "    ", "Declared, but not granted: "+strings.Join(s.NotGranted, "; "))

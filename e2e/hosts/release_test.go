@@ -78,6 +78,8 @@ func TestTheReleaseRunsTheMainJobWithNoGo(t *testing.T) {
 	native := filepath.Join(dist, "mcprun_1.2.3_linux_"+runtime.GOARCH)
 	run(t, archive, "tar", "-xzf", native+".tar.gz")
 	run(t, "", dpkg, "--extract", native+".deb", deb)
+	run(t, "", dpkg, "--control", native+".deb", filepath.Join(deb, "DEBIAN"))
+	hasAppArmorProfile(t, deb)
 	check(t, os.RemoveAll(dist))
 	for binary, licences := range map[string]string{
 		filepath.Join(archive, "mcprun"):     archive,
@@ -97,5 +99,24 @@ func TestTheReleaseRunsTheMainJobWithNoGo(t *testing.T) {
 		host := start(t, h, binary, []string{"--home", h.Dir, "--read", "~/notes"})
 		testkit.Contains(t, host.call("fs_search_files", map[string]any{"path": ".", "pattern": "*.md"}), "a.md")
 		testkit.Contains(t, host.call("fs_read_text_file", map[string]any{"path": "a.md"}), "tea, tea and milk")
+	}
+}
+
+// hasAppArmorProfile runs the scripts of a .deb that is unpacked in root, as dpkg --root would.
+func hasAppArmorProfile(t *testing.T, root string) {
+	profile := filepath.Join(root, "etc/apparmor.d/mcprun")
+	inPlaceAfter := func(script, action string) bool {
+		run(t, root, "env", "DPKG_ROOT="+root, "DEBIAN/"+script, action)
+		_, err := os.Lstat(profile)
+		return err == nil
+	}
+	if inPlaceAfter("postinst", "configure") {
+		t.Error("an AppArmor that cannot read the profile was given it")
+	}
+	testkit.WriteFile(t, filepath.Join(root, "etc/apparmor.d/abi/4.0"), "")
+	inPlaceAfter("postinst", "configure")
+	testkit.Contains(t, testkit.ReadFile(t, profile), "/usr/bin/mcprun", "userns,")
+	if !inPlaceAfter("prerm", "upgrade") || inPlaceAfter("prerm", "remove") {
+		t.Error("the profile must outlast an upgrade, and go with the package")
 	}
 }

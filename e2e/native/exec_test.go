@@ -1,6 +1,7 @@
 package native
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,7 +93,9 @@ func TestEveryWayToStartAPythonServerRunsFromItsCopy(t *testing.T) {
 			line := strings.Fields(c.line + " Ana")
 			h.MustRun(install("exec:"+line[0], append([]string{"--"}, line[1:]...)...)...)
 			check(t, os.RemoveAll(dir))
-			testkit.Contains(t, h.MustRun("call", "it_greet").Stdout, "hi Ana")
+			if got := h.MustRun("call", "it_greet").Output(); got != "hi Ana\n" {
+				t.Errorf("it answers %q", got)
+			}
 			if h.MustFail([]string{"call", "it_read", "of=/.mcprun/app/src/other.py"}); exists(x.mark) {
 				t.Error("a package's code ran outside the sandbox")
 			}
@@ -106,11 +109,13 @@ func TestAProgramThatCannotServeIsRefusedAndLeavesNothing(t *testing.T) {
 		check(t, os.Chmod(testkit.WriteFile(t, filepath.Join(h.Work, name), text), 0o700))
 	}
 	testkit.WriteFile(t, filepath.Join(h.Work, "plain"), "")
+	own := testkit.WriteFile(t, filepath.Join(h.Work, "python3"), "#!/bin/sh\n")
+	check(t, errors.Join(os.Chmod(own, 0o700), os.Chmod(testkit.WriteFile(t, filepath.Join(h.Work, "brings"), "#!"+own), 0o700)))
 	for line, want := range map[string]string{
 		"exec:": "needs a program", "exec:./missing": "does not exist", "exec:no-such-program": "not on PATH", "exec:./plain": "make it executable",
 		"exec:./orphan": "/no/such/shell", "exec:./junk": "broken", "exec:./hangs --timeout 1s": "time limit", "exec:./docker": "add --unconfined",
 		"exec:python3": "names no script", "exec:python3 -- gone.py": "gone.py does not exist", "exec:python3 -- -c pass": "save that as a script",
-		"exec:uv -- run --env-file x s.py": "--env-file",
+		"exec:uv -- run --env-file x s.py": "--env-file", "exec:./brings": "among its own files",
 	} {
 		words := strings.Fields(line)
 		h.MustFail(install(words[0], words[1:]...), want)

@@ -87,6 +87,7 @@ func TestWhatCannotComeFromPyPIIsRefusedWithItsCause(t *testing.T) {
 		h.MustFail(install(source), want)
 	}
 	h.MustFail(install("pypi:hail", "--command", "wave"), `no command named "wave", but: hail`)
+	h.MustFail(install("pypi:hail", "--python", "true"), "is not a version of Python")
 	h.Env = append(h.Env, "PATH="+t.TempDir())
 	h.MustFail(install("pypi:hail"), "uv is not on PATH")
 	hasPrograms(t, h, 0)

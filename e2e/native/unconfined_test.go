@@ -1,6 +1,7 @@
 package native
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ func TestAnUnconfinedServerRunsOnlyOnceAgreedAndIsShownAsSuch(t *testing.T) {
 	h := newHome(t)
 	x := newIndex(t, h)
 	x.publish("hail", "1.0", "first")
+	h.Configure(testkit.Impersonate(t, http.NotFoundHandler()))
 	h.MustFail([]string{"install", "pypi:hail", "--unsigned", "--unconfined"}, "do anything that you can", "--yes")
 	if exists(x.mark) {
 		t.Fatal("it ran before the user agreed")
@@ -23,6 +25,7 @@ func TestAnUnconfinedServerRunsOnlyOnceAgreedAndIsShownAsSuch(t *testing.T) {
 	diary := testkit.WriteFile(t, filepath.Join(h.User, "diary"), "private")
 	s := h.Connect(testkit.ClientOptions{}, "--with", "fetch")
 	testkit.Contains(t, s.MustCall("it_read", map[string]any{"of": diary}), "private")
+	s.MustFail("fetch", map[string]any{"url": "https://tides.example/"}, "it has read private data")
 	testkit.Contains(t, s.MustCall("it_variable", map[string]any{"of": "MCPRUN_HOME"}), "unset")
 	testkit.Contains(t, s.MustCall("mcprun_status", nil), "confinement none: UNCONFINED", "confinement wasm")
 	testkit.Contains(t, h.MustRun("list").Stdout, " none ", "everything")
@@ -38,6 +41,10 @@ func TestAnUnconfinedServerRunsOnlyOnceAgreedAndIsShownAsSuch(t *testing.T) {
 	if h.MustRun("update", "it", "--yes"); !exists(x.mark) {
 		t.Error("the update did not stay unconfined")
 	}
+
+	testkit.Contains(t, h.MustRun(install("pypi:hail", "--accept-changes")...).Stderr, "unconfined")
+	h.MustFail([]string{"call", "it_read", "of=" + diary}, "No such file")
+	h.MustFail([]string{"rollback", "it"}, "was unconfined")
 }
 
 func TestNothingButTheFlagLowersConfinement(t *testing.T) {

@@ -161,6 +161,9 @@ func Rollback(st *store.Store, name string) (from, to string, changes []manifest
 		if r.Previous == nil {
 			return fmt.Errorf("%s has no previous version: it has not been updated since it was installed", name)
 		}
+		if r.Previous.Unconfined() && !r.Unconfined() {
+			return fmt.Errorf("the previous version of %s was unconfined, which only that flag gives: install it again with --unconfined", name)
+		}
 		current, previous := *r, *r.Previous
 		r.Release = previous.Release
 		back, err := st.Load(r)

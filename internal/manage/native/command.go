@@ -18,8 +18,6 @@ import (
 type Command struct {
 	// Program is the full path of what the user named, and Dir where they would start it.
 	Program, Dir string
-	// Line is the user's arguments, all of them.
-	Line []string
 
 	// interpreter runs script, or Python's module, with options. A binary has none.
 	interpreter    string
@@ -75,7 +73,7 @@ func FindProgram(program, dir string) (string, error) {
 
 // ParseCommand works out what a command line runs. It reads files, and runs nothing.
 func ParseCommand(program string, args []string, dir string) (c *Command, err error) {
-	c = &Command{Dir: dir, Line: args, args: args}
+	c = &Command{Dir: dir, args: args}
 	if c.Program, err = FindProgram(program, dir); err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func (c *Command) readUV(args []string) (err error) {
 		err = c.readInterpreter("python", append([]string{"-m"}, args...))
 	case isPython(args[0]):
 		err = c.readInterpreter("python", args[1:])
-	case strings.HasSuffix(args[0], ".py") || filepath.IsAbs(args[0]):
+	case strings.HasSuffix(args[0], ".py") || filepath.Base(args[0]) != args[0]:
 		err = c.readInterpreter("python", args)
 	default:
 		c.interpreter, c.entry, c.args = "python", args[0], args[1:]

@@ -93,6 +93,13 @@ func (l *local) findRuntime(ctx context.Context) (py *python, err error) {
 	if err != nil || program == "" {
 		return nil, err
 	}
+	// Python and Node are run outside the sandbox to ask where their parts are. So the
+	// server's own files, such as a pyvenv.cfg or a #! line, must not supply one.
+	for _, own := range []string{l.project, filepath.Dir(l.venv), filepath.Dir(l.script)} {
+		if program != l.Program && filepath.IsAbs(own) && !holdsHome(own) && !InSystem(own+"/x") && within(l.resolve(program), own) {
+			return nil, fmt.Errorf("its interpreter %s is among its own files: use one of the system's, or name that one yourself, as in exec:INTERPRETER -- SCRIPT", program)
+		}
+	}
 	switch name := programName(program); {
 	case isPython(name):
 		if py, err = askPython(ctx, l.Dir, program); err != nil {
@@ -270,7 +277,7 @@ func (l *local) describe() {
 	s.Survey = jsbuild.SurveyText(code, readme, l.Name())
 	if !s.Browser && IsBrowser(string(code)) {
 		s.Browser = true
-		showBrowsers(&l.process)
+		l.showBrowsers(&l.process)
 	}
 	const enough = 6
 	names := func(all []string) string {

@@ -100,8 +100,8 @@ func (b *Builder) finish(p manifest.Process) manifest.Process {
 
 // job runs a command in the sandbox, where it can write to home alone.
 func (b *Builder) job(ctx context.Context, p manifest.Process, home string, rules []string) error {
-	if err := Available(false); err != nil {
-		return err
+	if Available(false) != nil {
+		return errors.New("this system has no sandbox")
 	}
 	ctx, cancel := context.WithTimeout(ctx, jobTime)
 	defer cancel()

@@ -70,7 +70,7 @@ func (b *Builder) NPM(ctx context.Context, f *jsbuild.Fetched) (*Server, error) 
 		s.Notes = append(s.Notes, note)
 	}
 	if s.Browser {
-		showBrowsers(&p)
+		b.showBrowsers(&p)
 	}
 	inner, _ := filepath.Rel(f.Root, filepath.Join(f.Dir, f.Entry))
 	if start := head(filepath.Join(draft, inner)); start == "" {
@@ -136,7 +136,10 @@ func IsBrowser(name string) bool {
 
 // showBrowsers lets p run the browsers that Playwright and Puppeteer have downloaded.
 // Profiles, with the user's cookies, lie beside those, and so each is named alone.
-func showBrowsers(p *manifest.Process) {
+func (b *Builder) showBrowsers(p *manifest.Process) {
+	if b.Unconfined {
+		return
+	}
 	const guest = "/.mcprun/tmp/browsers"
 	home, _ := os.UserHomeDir()
 	cache, _ := os.UserCacheDir()

@@ -69,7 +69,7 @@ func (e *environment) process(s *Server) manifest.Process {
 		p.Env["FASTMCP_CHECK_FOR_UPDATES"] = "off"
 	}
 	if s.Browser = pins["playwright"] != ""; s.Browser {
-		showBrowsers(&p)
+		e.showBrowsers(&p)
 	}
 	s.Notes = append(s.Notes, fmt.Sprintf("it runs on Python %s, with %s pinned by version and hash.", e.python.Version, term.Count(len(pins), "package")))
 	if e.built {

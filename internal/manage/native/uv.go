@@ -84,7 +84,8 @@ func (b *Builder) newEnvironment(ctx context.Context, w Wants) (e *environment, 
 			return nil, err
 		}
 	}
-	if !regexp.MustCompile(`^[\w.*<>=!~, -]*$`).MatchString(w.Python) {
+	// uv would take any other word for a program, and run it.
+	if !regexp.MustCompile(`^(c?python|pypy)?[@-]?[\d.*<>=!~, ]*((a|b|rc)\d+|t)?$`).MatchString(w.Python) || w.Python != "" && !strings.Contains(w.Python, "3") {
 		return nil, fmt.Errorf("%.40q is not a version of Python, such as 3.12", w.Python)
 	}
 	if e.uv, err = FindUV(); err != nil {
@@ -203,6 +204,9 @@ func (e *environment) install(ctx context.Context) error {
 // what it needs runs its code. It can read from the user's indexes, without their passwords.
 func (e *environment) build(ctx context.Context) error {
 	defer e.Working("Building its packages in the sandbox")()
+	if Available(false) != nil {
+		return errors.New("one of its packages has no wheel, and this system has no sandbox to build it in. To let uv build it with all of your rights, install: exec:uvx --unconfined -- PACKAGE")
+	}
 	p, home := e.python.process(), e.scratch("job")
 	show(&p, append(ownLibraries(e.uv), e.uv, filepath.Join(e.python.Prefix, "include"))...)
 	options, rules, folders, err := e.indexes(ctx)

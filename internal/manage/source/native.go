@@ -63,6 +63,8 @@ func (n *npmInstall) builder() (*native.Builder, error) {
 		}
 	case st.ProjectDir() != "":
 		return nil, errors.New("a project's plugin cannot be unconfined: install it for yourself, without --project")
+	case r.Limits.Memory != 0 && !r.GrantMentioned: // an import's flag is for its other servers
+		return nil, errors.New("nothing limits an unconfined server's memory: leave out either --unconfined or --memory")
 	case len(g.Paths)+len(g.Deny)+len(g.HTTP)+len(g.TCP) > 0:
 		return nil, errors.New("nothing can hold an unconfined server to folders or hosts: leave out either --unconfined, or --read, --write, --deny, --http and --tcp")
 	}

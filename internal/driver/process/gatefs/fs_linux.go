@@ -1,11 +1,14 @@
 package gatefs
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	iofs "io/fs"
 	"log"
+	"os"
 	"path"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -88,6 +91,13 @@ func (f *FS) status(name string, out *fuse.Attr) (keep time.Duration, _ syscall.
 		*out = fuse.Attr{Mode: kind | 0o555, Nlink: 1, Owner: f.owner}
 		return time.Hour, 0
 	}
+	// A runtime looks for its parts in each folder above its own. No grant would find
+	// what is not there, so that is no denial; the program is told the same either way.
+	if _, beside := f.fixed[path.Dir(name)]; beside && !fixed && !f.granted(name) && !f.leadsToGrant(name) {
+		if _, err := os.Lstat(name); errors.Is(err, iofs.ErrNotExist) {
+			return 0, syscall.ENOENT
+		}
+	}
 	stat, errno := f.files.Lstat(name)
 	if f.describe(stat, out); fixed && (errno != 0 || out.Mode&syscall.S_IFMT != kind) {
 		*out, errno = fuse.Attr{Mode: kind | 0o555, Nlink: 1, Owner: f.owner}, 0
@@ -103,6 +113,16 @@ func (f *FS) granted(name string) bool {
 			} else if above == "/" {
 				break
 			}
+		}
+	}
+	return false
+}
+
+// leadsToGrant reports whether name is above a granted folder, which may have another path on the host.
+func (f *FS) leadsToGrant(name string) bool {
+	for _, folder := range f.gate.Folders() {
+		if strings.HasPrefix(folder.Path, name+"/") {
+			return true
 		}
 	}
 	return false
