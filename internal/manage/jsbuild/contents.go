@@ -153,7 +153,7 @@ var paperwork = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|contr
 
 // isLitter reports whether a file of a dependency is for people or for compilers. These are half of what npm installs.
 func (c *contents) isLitter(relative string) bool {
-	return needsTranslation(relative) && !(c.withTypes && isDeclaration(relative)) || paperwork.MatchString(relative)
+	return needsTranslation(relative) && (!c.withTypes || !isDeclaration(relative)) || paperwork.MatchString(relative)
 }
 
 func (c *contents) add(file string, info fs.FileInfo) {

@@ -62,19 +62,6 @@ func (c *contents) asksForCommand() bool {
 func (c *contents) parseAhead(head *jspack.Head) {
 	seen, sizes := map[*unit]bool{}, map[string]int{}
 	var late []*unit
-	// closure returns the files that are loaded with one, and are new.
-	closure := func(first *unit) (found []*unit, size int) {
-		taken := map[*unit]bool{first: true}
-		for queue := []*unit{first}; len(queue) > 0 && !seen[first]; queue = queue[1:] {
-			found, size = append(found, queue[0]), size+len(queue[0].content)
-			for _, e := range queue[0].edges {
-				if !e.Deferred && !seen[e.to] && !taken[e.to] {
-					taken[e.to], queue = true, append(queue, e.to)
-				}
-			}
-		}
-		return found, size
-	}
 	take := func(units []*unit) {
 		linked := map[*unit]bool{}
 		for _, u := range units {
@@ -92,10 +79,10 @@ func (c *contents) parseAhead(head *jspack.Head) {
 			}
 		}
 	}
-	first, _ := closure(c.units[0])
+	first, _ := closure(c.units[0], seen)
 	take(first)
 	for i, room := 0, maxLateCode; i < len(late); i++ {
-		if units, size := closure(late[i]); size <= room {
+		if units, size := closure(late[i], seen); size <= room {
 			room -= size
 			take(units)
 		}
@@ -105,6 +92,20 @@ func (c *contents) parseAhead(head *jspack.Head) {
 			head.Terse = append(head.Terse, place)
 		}
 	}
+}
+
+// closure returns the files that are loaded with one, and have not been seen.
+func closure(first *unit, seen map[*unit]bool) (found []*unit, size int) {
+	taken := map[*unit]bool{first: true}
+	for queue := []*unit{first}; len(queue) > 0 && !seen[first]; queue = queue[1:] {
+		found, size = append(found, queue[0]), size+len(queue[0].content)
+		for _, e := range queue[0].edges {
+			if !e.Deferred && !seen[e.to] && !taken[e.to] {
+				taken[e.to], queue = true, append(queue, e.to)
+			}
+		}
+	}
+	return found, size
 }
 
 // aliases resolves each traced reference again in the tree, and returns those that
