@@ -54,7 +54,10 @@ func (l *Listing) describeObject(s, out *object) {
 	if declared != nil {
 		properties, listed := newObject(), l.rename(out, declared)
 		for name, sub := range declared.all() {
-			properties.set(listed(name), l.portable(sub.(*object), needed[name]))
+			property := l.portable(sub.(*object), needed[name])
+			if properties.set(listed(name), property); losesMeaning(name) {
+				note(property, "Its full name is "+strconv.Quote(name)+".")
+			}
 		}
 		if out.set("properties", properties); len(required) > 0 {
 			out.set("required", each(required, func(name any) any { return listed(name.(string)) }))

@@ -98,6 +98,15 @@ func TestRenamedParametersAreMappedBack(t *testing.T) {
 	}
 }
 
+func TestANameInAnotherScriptStaysReadable(t *testing.T) {
+	got := string(Portable([]byte(`{"properties":{"名前":{},"año":{"description":"From 1900."},"a<":{}}}`)).Schema)
+	for _, want := range []string{`Its full name is \"名前\".`, `From 1900. Its full name is \"año\".`, `"a_lt":{}`} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%s is not in %s", want, got)
+		}
+	}
+}
+
 func TestReferencesCannotMultiplyASchema(t *testing.T) {
 	var defs []string
 	for i := range 60 {

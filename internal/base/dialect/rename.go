@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // maxName is the longest parameter's name that Claude's API takes.
@@ -14,6 +15,11 @@ var words = strings.NewReplacer("<=", "_lte", ">=", "_gte", "!=", "_ne", "<", "_
 
 func isNameRune(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '.' || r == '-'
+}
+
+// losesMeaning reports whether renaming takes more than punctuation from a name.
+func losesMeaning(name string) bool {
+	return len(name) > maxName || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // rename returns the name under which each of an object's properties is

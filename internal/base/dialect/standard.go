@@ -69,12 +69,34 @@ func (t *translation) schema(value any) any {
 				s.set(keyword, v)
 			}
 		}
-		if member[bool](value, "nullable") || member[bool](value, "x-nullable") {
+		if reconcile(s); member[bool](value, "nullable") || member[bool](value, "x-nullable") {
 			return orNull(s)
 		}
 		return s
 	}
 	return newObject()
+}
+
+// reconcile mends choices of which none has the stated type, so that no value
+// would do. An array's are meant for its items; any other's overrule the type.
+func reconcile(s *object) {
+	kind, choices := member[string](s, "type"), member[[]any](s, "enum")
+	fits := func(choice any) bool { return typeOf(choice) == strings.Replace(kind, "integer", "number", 1) }
+	if kind == "" || len(choices) == 0 || slices.ContainsFunc(choices, fits) {
+		return
+	}
+	if kind != "array" {
+		s.remove("type")
+		return
+	}
+	if member[*object](s, "items") == nil {
+		s.set("items", newObject())
+	}
+	if items := member[*object](s, "items"); !items.has("enum") {
+		items.set("enum", choices)
+		reconcile(items)
+	}
+	s.remove("enum")
 }
 
 // modern rewrites the keywords of s that other dialects have, or give another meaning.

@@ -41,6 +41,7 @@ func TestAValueWithOneOtherReadingIsConverted(t *testing.T) {
 		`"limit":"null","old":null,"rush":null`:                `"limit":null,"old":null`,
 		`"price":"","tags":"None","size":"","x":null,"any":""`: `"any":""`,
 		`"note":42,"either":"2","any":"[1]"`:                   `"note":"42","either":"2","any":"[1]"`,
+		`"lines":{"item_name":7}`:                              `"lines":[{"itemName":"7"}]`,
 		`"size":"SMALL"`:                                       `"size":"small"`,
 		`"size":"None"`:                                        `"size":"none"`,
 		`"size":"3"`:                                           `"size":3`,
@@ -171,4 +172,33 @@ func FuzzArguments(f *testing.F) {
 	f.Add(order, `{"id":"1","lines":"[{\"item_name\": 7}]","shape":{"v":"2","kind":"DOT"},"nest":[ [ ] ]}`)
 	f.Add(`{"patternProperties":{"^a":{"type":"array","items":false}},"required":["a"]}`, `{"args":{"a":"[]"}}`)
 	f.Fuzz(func(t *testing.T, schema, sent string) { keepsWhatIsValid(t, schema, sent) })
+}
+
+func TestADecimalStepRefusesNoneOfItsMultiples(t *testing.T) {
+	for cents := range 2000 {
+		args := fmt.Sprintf(`{"price":%d.%02d}`, cents/100, cents%100)
+		if _, err := read(`{"properties":{"price":{"multipleOf":0.01}}}`, args); err != nil {
+			t.Fatalf("%s: %v", args, err)
+		}
+	}
+	if _, err := read(`{"properties":{"stars":{"multipleOf":0.5}}}`, `{"stars":1.25}`); err == nil {
+		t.Error("1.25 passed as a multiple of 0.5")
+	}
+}
+
+func TestChoicesThatContradictTheirTypeCanBeMet(t *testing.T) {
+	const slips = `{"properties":{"level":{"type":"string","enum":[1,2]},"n":{"type":"integer","enum":[1,"x"]},
+		"tags":{"type":"array","enum":["a","b"],"items":{"type":"string"}},"bare":{"type":"array","enum":["a"]}}}`
+	for sent, want := range map[string]string{
+		`{"level":1}`:                     `{"level":1}`,
+		`{"level":"2"}`:                   `{"level":2}`,
+		`{"tags":["b","a"],"bare":["a"]}`: `{"tags":["b","a"],"bare":["a"]}`,
+		`{"level":3}`:                     "",
+		`{"tags":["c"]}`:                  "",
+		`{"n":"x"}`:                       "",
+	} {
+		if got, err := read(slips, sent); got != want {
+			t.Errorf("%s: got %s, %v", sent, got, err)
+		}
+	}
 }

@@ -43,7 +43,11 @@ func (f *fitter) convert(n *jsonschema.Schema, value []byte, wrong *fault, depth
 	if len(tried) == 1 && slices.Contains(typesOf(n), "array") && isOneItem(value) && !bytes.Equal(value, f.wrapped) {
 		defer func(outer []byte) { f.wrapped = outer }(f.wrapped)
 		f.wrapped = value
-		if o := f.fit(n, slices.Concat([]byte("["), value, []byte("]")), depth); o.fault == nil {
+		o := f.respelled(n, slices.Concat([]byte("["), value, []byte("]")))
+		if o.fault == nil {
+			o = f.fit(n, o.value, depth)
+		}
+		if o.fault == nil {
 			return outcome{value: o.value, changes: o.changes + 1}
 		}
 	}
@@ -91,6 +95,11 @@ func (f *fitter) decoded(n *jsonschema.Schema, value []byte) outcome {
 	if f.values < 0 {
 		return failed("is JSON inside text, and too long to read that way: send the JSON itself")
 	}
+	return f.respelled(n, value)
+}
+
+// respelled repairs a value that Repair met in another shape than n's.
+func (f *fitter) respelled(n *jsonschema.Schema, value []byte) outcome {
 	r := &repair{in: value, shapes: shapes{schema: f.schema, left: f.left}}
 	value, err := r.run(n)
 	if f.left = r.shapes.left; err != nil {

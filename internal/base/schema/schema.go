@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -72,6 +73,10 @@ func (s *Schema) dropUncheckable(node *jsonschema.Schema) (loosened bool) {
 	node.Anchor, node.DynamicAnchor, node.DynamicRef = "", "", ""
 	if node.Pattern != "" && !s.addPattern(node.Pattern) {
 		node.Pattern, loosened = "", true
+	}
+	// The validator divides in binary, where 19.99 is no multiple of 0.01. Halves and quarters are exact.
+	if node.MultipleOf != nil && math.Mod(*node.MultipleOf, 1.0/1024) != 0 {
+		node.MultipleOf, loosened = nil, true
 	}
 	for pattern := range node.PatternProperties {
 		if !s.addPattern(pattern) {
