@@ -24,6 +24,9 @@ type Call struct {
 	// BeforeRun, if set, can stop the call once it has its turn, after any wait
 	// for the compiler or for other calls. No guest code has run for it yet.
 	BeforeRun func() error
+	// Strict makes an error of a tool's result that is not in MCP's form, as its
+	// author would want. Otherwise it is read as far as it can be.
+	Strict bool
 }
 
 // A Client stands for the MCP client during a call. It takes MCP's own method

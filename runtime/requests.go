@@ -40,6 +40,9 @@ func (p *Plugin) CallTool(ctx context.Context, call *Call, name string, argument
 	if err != nil {
 		return nil, err
 	}
+	if call != nil && call.Strict {
+		return strictResult(r)
+	}
 	result, err := toolResult(r)
 	if err != nil && json.Valid(r.JSON) && call != nil && call.Gates != nil && !call.Gates.Risk.ReadOnly() {
 		return unreadResult(r.JSON, err), nil

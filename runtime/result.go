@@ -1,8 +1,10 @@
 package runtime
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,36 +13,59 @@ import (
 	"github.com/mcprun/mcprun/internal/driver"
 )
 
+// A wireResult is a tool's result in MCP's form.
+type wireResult struct {
+	Content    []*block        `json:"content"`
+	Structured json.RawMessage `json:"structuredContent"`
+	IsError    bool            `json:"isError"`
+	Meta       mcp.Meta        `json:"_meta"`
+}
+
+// read fills w with what decodes, even if it then fails.
+func (w *wireResult) read(sent *driver.Reply) (*mcp.CallToolResult, error) {
+	err := sent.Decode(w)
+	if err != nil {
+		return nil, err
+	}
+	result := &mcp.CallToolResult{IsError: w.IsError, Meta: w.Meta}
+	if w.Structured != nil && string(w.Structured) != "null" {
+		result.StructuredContent = w.Structured
+	} else if w.Content == nil {
+		return nil, driver.Malformed(errors.New("it has no content"))
+	}
+	r := &reply{Attachments: slices.Clone(sent.Attachments)}
+	if result.Content, err = convert(w.Content, r.content); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func strictResult(sent *driver.Reply) (*mcp.CallToolResult, error) { return new(wireResult).read(sent) }
+
+// lacksData reports whether b is media whose bytes, if any, are not where MCP has them.
+func lacksData(b *block) bool {
+	return b != nil && (b.Type == "image" || b.Type == "audio") && b.Data == nil && b.Attachment == nil
+}
+
 // toolResult reads a tool's result. One that is JSON, but not in MCP's form, is
 // read as far as it can be, since the tool has run.
 func toolResult(sent *driver.Reply) (*mcp.CallToolResult, error) {
-	var wire struct {
-		Content    []*block        `json:"content"`
-		Structured json.RawMessage `json:"structuredContent"`
-		IsError    bool            `json:"isError"`
-		Meta       mcp.Meta        `json:"_meta"`
-	}
-	err := sent.Decode(&wire)
-	result := &mcp.CallToolResult{IsError: wire.IsError, Meta: wire.Meta}
-	if wire.Structured != nil && string(wire.Structured) != "null" {
-		result.StructuredContent = wire.Structured
-	}
-	if err == nil && (wire.Content != nil || result.StructuredContent != nil) {
-		r := &reply{Attachments: slices.Clone(sent.Attachments)}
-		if result.Content, err = convert(wire.Content, r.content); err == nil {
-			return result, nil
-		}
+	var wire wireResult
+	result, err := wire.read(sent)
+	if err == nil && !slices.ContainsFunc(wire.Content, lacksData) {
+		return result, nil
 	}
 	if !json.Valid(sent.JSON) || driver.TooManyParts(sent.JSON) || len(wire.Content) > driver.MaxBlocks {
-		return nil, err
+		return result, err
 	}
+	result = &mcp.CallToolResult{Meta: wire.Meta}
 	var loose struct{ Content, StructuredContent json.RawMessage }
 	var blocks []json.RawMessage
 	_ = json.Unmarshal(sent.JSON, &loose) // what is no object has neither
 	if loose.Content == nil && loose.StructuredContent == nil {
 		loose.Content = sent.JSON
 	}
-	if result.StructuredContent = nil; loose.StructuredContent != nil && string(loose.StructuredContent) != "null" {
+	if loose.StructuredContent != nil && string(loose.StructuredContent) != "null" {
 		result.StructuredContent = loose.StructuredContent
 	}
 	if loose.Content != nil && json.Unmarshal(loose.Content, &blocks) != nil {
@@ -77,7 +102,7 @@ func unreadResult(sent []byte, cause error) *mcp.CallToolResult {
 // looseContent reads a block in MCP's form, else as media in another, else as text.
 func (r *reply) looseContent(raw json.RawMessage) (mcp.Content, error) {
 	var b *block
-	if json.Unmarshal(raw, &b) == nil {
+	if json.Unmarshal(raw, &b) == nil && !lacksData(b) {
 		if content, err := r.content(b); err == nil {
 			return content, nil
 		}
@@ -85,8 +110,10 @@ func (r *reply) looseContent(raw json.RawMessage) (mcp.Content, error) {
 	var loose struct {
 		Type, MIMEType, Data string
 		Text                 json.RawMessage
+		Source               struct{ Data string } // as in Claude's API
 	}
 	_ = json.Unmarshal(raw, &loose) // whatever decodes is of use
+	loose.Data = cmp.Or(loose.Data, loose.Source.Data)
 	if _, data, isURL := strings.Cut(loose.Data, ";base64,"); isURL {
 		loose.Data = data
 	}

@@ -39,6 +39,22 @@ func TestRecordedCallsFailForEachKindOfDifference(t *testing.T) {
 	}
 }
 
+func TestAnAuthorHearsOfAResultThatAServerWouldForgive(t *testing.T) {
+	h := testkit.NewHome(t)
+	h.Work = testkit.Guest(t, "bare")
+	must(t, os.Remove(filepath.Join(h.Work, "main.go")))
+	write(t, h, "plugin.test.toml", "read = ['out.json']\n[[call]]\ntool = 'put'\nargs = { paths = ['/out.json'] }\n")
+	for result, want := range map[string]string{
+		`{"saved":true}`:                    "it has no content",
+		`{"content":[{"type":"hologram"}]}`: "not a type of content",
+	} {
+		write(t, h, "out.json", result)
+		h.MustFail([]string{"test"}, want)
+	}
+	write(t, h, "out.json", `{"content":[]}`)
+	h.MustRun("test")
+}
+
 func TestTestFileCannotGrantTheUsersFiles(t *testing.T) {
 	h := prebuilt(t)
 	private := testkit.WriteFile(t, filepath.Join(h.User, "private.txt"), "private")

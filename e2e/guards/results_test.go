@@ -45,6 +45,8 @@ func whatServersReturn() []returned {
 	}
 	rows, long := `{"id":7,"rows":[`+repeated(30_000, `{"n":%d}`)+`]}`, strings.Repeat("a", 100_000)+"z"
 	return []returned{
+		{tool: "get", result: `null, "error": "over quota"`, isError: true, first: "over quota"},
+		{tool: "get", result: `null, "error": {"code": 1, "message": "refused", "data": "too late"}`, isError: true, first: "too late"},
 		{tool: "query", result: structured(`{"id":7,"rows":[],"owner":null}`), first: `"owner":null`},
 		{tool: "query", result: structured(`{"id":"7","rows":[],"note":null}`), first: `{"id":7,"rows":[]}`},
 		{tool: "query", result: structured(`{"id":"seven","rows":[]}`), isError: true, first: "id: must be an integer"},

@@ -34,6 +34,7 @@ func TestAServerGetsSeveralHeadersPlainAndSecret(t *testing.T) {
 	if r := h.RunInput("s3cret-one", "secret", "set", "wiki", "token"); r.Code != 0 || !strings.Contains(r.Stderr, "secret set wiki x-api-key") {
 		t.Fatal(r.Output())
 	}
+	h.MustFail([]string{"call", "wiki_search"}, "wiki has no tools yet", "secret set wiki x-api-key")
 	testkit.Contains(t, h.RunInput("s3cret-two", "secret", "set", "wiki", "x-api-key").Stderr, "2 tools")
 	testkit.Contains(t, h.MustRun("call", "wiki_search", "query=true acme").Stdout, "did true acme for Bearer ******")
 	testkit.Contains(t, heard.String(), "Authorization:[Bearer s3cret-one]", "X-Api-Key:[s3cret-two]", "X-Mcp-Readonly:[true]", "X-Tenant:[eu-acme]")
@@ -53,6 +54,7 @@ func TestAHeaderThatCannotBeKeptOrSentIsRefused(t *testing.T) {
 	for line, want := range map[string]string{
 		"X-Figma: figd_s3cret0123456789abc": "seems to hold a credential", "X-Who: ${AWS_SECRET_ACCESS_KEY}": "seems to hold a credential",
 		"Cookie: a=s3cret": "seems to hold a credential", "X-A: 1\r\nX-B: 2": "one line", "Host: a.example": "cannot be set", "x-region: us": "twice", "X-A": "whole line",
+		"X-A: ${TEAM:-core}": "write it as ${NAME}", "X-A: ${env:TEAM}": "write it as ${NAME}",
 	} {
 		refused := h.MustFail([]string{"install", "remote:" + wiki.address, "--as", "wiki", "--yes", "--header", "X-Region: eu", "--header", line}, want)
 		wantAbsent(t, refused.Output(), "s3cret")
@@ -114,11 +116,11 @@ func TestImportStoresNoPartOfAVariableAsASecret(t *testing.T) {
 	h.Env = append(h.Env, "NAME=ana-b", "PASSWORD=s3cret", "SITE=wiki.example")
 	testkit.WriteFile(t, filepath.Join(h.User, ".claude.json"), `{"mcpServers": {
 		"a": {"url": "https://a.example", "headers": {"Authorization": "Pair ${NAME}:${PASSWORD}"}},
-		"b": {"url": "https://${SITE}/mcp", "headers": {"Authorization": "Token token=${PASSWORD}"}},
+		"b": {"url": "https://${SITE}/mcp", "headers": {"Authorization": "Token token=${PASSWORD}", "X-Zone": "${ZONE:-eu}"}},
 		"c": {"command": "npx", "args": ["@modelcontextprotocol/server-postgres", "postgresql://ana:${PASSWORD}@db.example/shop"]}}}`)
 	rows := strings.Split(h.MustRun("import", "claude-code", "--dry-run").Stdout, "\n")
 	testkit.Contains(t, rows[1], "stays", "would have to store it")
-	testkit.Contains(t, rows[2], "remote:https://wiki.example/mcp", "reads PASSWORD from", "present value of SITE")
+	testkit.Contains(t, rows[2], "remote:https://wiki.example/mcp", "reads PASSWORD from", "present value of SITE", "present value of ZONE")
 	testkit.Contains(t, rows[3], "secret password", "reads PASSWORD from")
 }
 

@@ -243,9 +243,12 @@ func TestServicesThatNeedNoFlag(t *testing.T) {
 		"a public client's secret, in the body": {issuesSecret, wants(func(r *http.Request) bool { return r.Form.Get("client_secret") == "s3cret-app" })},
 		"a public client's secret, as Basic":    {issuesSecret, wants(func(r *http.Request) bool { _, secret, _ := r.BasicAuth(); return secret == "s3cret-app" })},
 		"a public client's secret, unwanted":    {issuesSecret, wants(func(r *http.Request) bool { return !r.Form.Has("client_secret") && r.Header.Get("Authorization") == "" })},
-		"a page for metadata":                   {page("text/html", "<!doctype html>")},
-		"a page that is called JSON":            {page("application/json", "\n<html>")},
-		"an error with the status 200":          {page("application/json", `{"error": "not found"}`)},
+		"a registration with a date as text": {answering("/register", func(_ *http.Request, c object) {
+			c["client_id_issued_at"], c["scope"] = "2026-01-01T00:00:00Z", []string{"read"}
+		})},
+		"a page for metadata":          {page("text/html", "<!doctype html>")},
+		"a page that is called JSON":   {page("application/json", "\n<html>")},
+		"an error with the status 200": {page("application/json", `{"error": "not found"}`)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, a := withHabits(t, "", habits...)

@@ -189,7 +189,7 @@ func (r *Replay) call(ctx context.Context, tool *manifest.Tool, args map[string]
 	if err != nil {
 		return nil, fmt.Errorf("invalid arguments: %w", err)
 	}
-	result, err := r.plugin.CallTool(ctx, &runtime.Call{Gates: gates, Client: r.world}, tool.Name, arguments)
+	result, err := r.plugin.CallTool(ctx, &runtime.Call{Gates: gates, Client: r.world, Strict: true}, tool.Name, arguments)
 	if err != nil || result.IsError || tool.OutputSchema == nil {
 		return result, err
 	}

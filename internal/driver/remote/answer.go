@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcprun/mcprun/internal/driver"
 )
 
 // An answer keeps the result of a link's latest request, as it passes on its
@@ -18,6 +20,8 @@ type answer struct {
 	mu     sync.Mutex
 	id     jsonrpc.ID
 	result json.RawMessage
+	// refusal is an error in a form that the SDK cannot read.
+	refusal error
 }
 
 // expect notes the id in req, if that is a request which someone waits for.
@@ -31,7 +35,7 @@ func (a *answer) expect(req *http.Request) {
 	if m, ok := message.(*jsonrpc.Request); ok && m.IsCall() && !strings.HasPrefix(m.Method, "subscriptions/") {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		a.id, a.result = m.ID, nil
+		a.id, a.result, a.refusal = m.ID, nil, nil
 	}
 }
 
@@ -46,19 +50,26 @@ func (a *answer) hear(data []byte, event bool) {
 		}
 		data = fields
 	}
-	message, _ := jsonrpc.DecodeMessage(data)
+	message, err := jsonrpc.DecodeMessage(data)
+	var loose *jsonrpc.Response
+	if err != nil {
+		loose = driver.LooseRefusal(data)
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if loose != nil && loose.ID == a.id {
+		a.refusal = loose.Error
+	}
 	if m, ok := message.(*jsonrpc.Response); ok && m.ID == a.id && m.Error == nil && a.result == nil {
 		a.result = m.Result
 	}
 }
 
 // take returns the result, or nil if none has come, and forgets it.
-func (a *answer) take() json.RawMessage {
+func (a *answer) take() (result json.RawMessage, refusal error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	result := a.result
-	a.id, a.result = jsonrpc.ID{}, nil
-	return result
+	result, refusal = a.result, a.refusal
+	a.id, a.result, a.refusal = jsonrpc.ID{}, nil, nil
+	return result, refusal
 }

@@ -16,7 +16,8 @@ func heard(t *testing.T, body string, events bool) string {
 	var a answer
 	a.expect(req)
 	_, _ = io.Copy(io.Discard, &countedBody{ReadCloser: io.NopCloser(iotest.OneByteReader(strings.NewReader(body))), events: events, hear: a.hear})
-	return string(a.take())
+	result, _ := a.take()
+	return string(result)
 }
 
 const awaited = `{"jsonrpc":"2.0","id":2,"result":[9007199254740993]}`

@@ -66,7 +66,8 @@ func dial(ctx context.Context, p driver.Config, address *url.URL, legacy bool) (
 	if l.client, err = client.Connect(life, transport, &options); err == nil {
 		l.wire.greeting.Store(false)
 		var about struct{ Capabilities struct{ Tasks any } }
-		_ = json.Unmarshal(l.wire.answer.take(), &about) // the SDK has read it before
+		greeting, _ := l.wire.answer.take()
+		_ = json.Unmarshal(greeting, &about) // the SDK has read it before
 		l.hasTasks = about.Capabilities.Tasks != nil
 		return l, nil
 	}

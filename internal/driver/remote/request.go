@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,10 +17,12 @@ import (
 // SDK's types would round long numbers, drop members that they do not know, and
 // refuse a whole list for one fault.
 func (l *link) request(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	l.wire.answer.take()
+	_, _ = l.wire.answer.take()
 	typed, err := l.send(ctx, method, params)
-	written := l.wire.answer.take()
+	written, refusal := l.wire.answer.take()
 	switch {
+	case written == nil && refusal != nil: // no Failure, since the SDK has ended the session over it
+		return nil, fmt.Errorf("the server answered with the error %.*q", driver.MaxQuoted, l.plugin.Sandbox.Secrets.Scrub(refusal.Error()))
 	case written == nil && err != nil:
 		return nil, l.explain(err)
 	case written == nil: // the SDK had a copy that was still fresh

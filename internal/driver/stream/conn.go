@@ -147,6 +147,8 @@ func decode(line []byte) jsonrpc.Message {
 	message, err := jsonrpc.DecodeMessage(line)
 	if err == nil {
 		return message
+	} else if refusal := driver.LooseRefusal(line); refusal != nil {
+		return refusal
 	}
 	// A server written by hand may leave the version out. A line of a JSON log does too.
 	message, _ = jsonrpc.DecodeMessage(slices.Concat([]byte(`{"jsonrpc":"2.0",`), line[1:]))

@@ -26,6 +26,9 @@ func markVariables(file hosts.File, server hosts.Server) (hosts.Server, variable
 	used, getenv := variables{}, file.Machine.Getenv
 	file.Machine.Getenv = func(name string) string {
 		value, mark := getenv(name), "\x00"+name+"\x00"
+		if value == "" && server.Env[name] == "" {
+			used[name] = "" // its default stands in for good
+		}
 		if value == "" || name == "HOME" || name == "USERPROFILE" || reference.FindString(mark) != mark {
 			return value
 		}
@@ -46,7 +49,7 @@ func (v variables) fill(marked string) string {
 func (v variables) keep(m *Move, env map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(v)) {
 		for key, secret := range m.Secrets {
-			if secret.Value == v[name] {
+			if secret.Value == v[name] && v[name] != "" {
 				m.Secrets[key] = store.SecretValue{Env: name}
 				m.Variables = append(m.Variables, name)
 			}

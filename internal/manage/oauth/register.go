@@ -1,10 +1,14 @@
 package oauth
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -59,11 +63,13 @@ func (g guard) register(ctx context.Context, p *provider, back *callback, scopes
 	if len(supported) > 0 && !slices.Contains(supported, authNone) {
 		method = authMethod("to be issued", supported...)
 	}
+	registrar := g.client()
+	registrar.Transport = essentials{registrar.Transport}
 	ask := func(redirect string) (*oauthex.ClientRegistrationResponse, error) {
 		return oauthex.RegisterClient(ctx, p.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
 			ClientName: "mcprun", ApplicationType: "native", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: method,
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"}, Scope: strings.Join(scopes, " "),
-		}, g.client())
+		}, registrar)
 	}
 	made, err := ask(back.url.String())
 	// RFC 8252 prefers the number, but some services and their firewalls take only the name.
@@ -86,4 +92,30 @@ func (g guard) register(ctx context.Context, p *provider, back *callback, scopes
 		c.Auth = authMethod(c.Secret, method)
 	}
 	return c, nil
+}
+
+// essentials cuts a successful registration down to what a login uses. The
+// library refuses one for any member of another type, such as a date as text.
+type essentials struct{ http.RoundTripper }
+
+func (e essentials) RoundTrip(req *http.Request) (*http.Response, error) {
+	const most = 1 << 20
+	resp, err := e.RoundTripper.RoundTrip(req)
+	if err != nil || resp.StatusCode >= http.StatusMultipleChoices {
+		return resp, err
+	}
+	defer resp.Body.Close()
+	var made struct {
+		ID     json.RawMessage `json:"client_id,omitempty"`
+		Secret json.RawMessage `json:"client_secret,omitempty"`
+		Method json.RawMessage `json:"token_endpoint_auth_method,omitempty"`
+		URIs   json.RawMessage `json:"redirect_uris,omitempty"`
+	}
+	if json.NewDecoder(io.LimitReader(resp.Body, most)).Decode(&made) != nil {
+		return nil, errors.New("its answer is not a JSON object")
+	}
+	body, _ := json.Marshal(made) // it came from JSON
+	cut := *resp
+	cut.Body, cut.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return &cut, nil
 }

@@ -40,6 +40,8 @@ func addHeaders(m *manifest.Manifest, lines []string) error {
 			return errors.New(`--header takes a whole line, as in "X-Tenant: acme", or "X-API-Key: {}" with {} in place of the token`)
 		case seen[name]:
 			return fmt.Errorf("--header gives %.40s twice: join its values with a comma", name)
+		case strings.Contains(headerVariable.ReplaceAllString(value, ""), "${") && !isSecretLine(line):
+			return fmt.Errorf("the header %.40s has a variable that mcprun cannot fill in: write it as ${NAME}, with no default or prefix", name)
 		case isSecretLine(line):
 			token.Header, token.Optional = line, false
 			m.Secrets[SecretKey(lines, line)] = token

@@ -16,7 +16,7 @@ type Options struct {
 	NoBrowser bool
 	// OnDenial, if set, is told of everything that a gate refuses.
 	OnDenial func(*lineup.Plugin, *hostfuncs.Denial)
-	// Needs is for mcprun_status.
+	// Needs is for mcprun_status, and for a call to a plugin that has no tools yet.
 	Needs builtin.Needs
 }
 

@@ -3,6 +3,7 @@ package call
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -74,7 +75,9 @@ func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, 
 // describeFailure names the plugin, and the way to raise a limit that it met.
 func describeFailure(p *lineup.Plugin, err error) string {
 	message := err.Error()
-	if _, own := errors.AsType[*runtime.Failure](err); !own && !strings.HasPrefix(message, p.Name+":") {
+	if failure, own := errors.AsType[*runtime.Failure](err); own {
+		message += details(failure)
+	} else if !strings.HasPrefix(message, p.Name+":") {
 		message = p.Name + ": " + message
 	}
 	if limit, ok := errors.AsType[*runtime.LimitError](err); ok && limit.Flag != nil {
@@ -84,6 +87,15 @@ func describeFailure(p *lineup.Plugin, err error) string {
 		message += ".\nTo mend that, the user runs: " + term.Clean(p.CommandRemedy(demand.Command(p.Name)...))
 	}
 	return message
+}
+
+// details returns the data of a server's error, where many put the cause.
+func details(f *runtime.Failure) string {
+	const most = 64 << 10 // decoding can take a hundred times the size
+	if f.Code == mcp.CodeURLElicitationRequired || len(f.Data) > most || slices.Contains([]string{"", "null", `""`, "{}", "[]"}, f.Data) {
+		return ""
+	}
+	return "\nDetails: " + string(output.Encode(output.Decode(f.Data)))
 }
 
 // prefixLinks makes the plugin's references to its own resources readable by

@@ -50,11 +50,24 @@ func (c *Chain) dispatch(ctx context.Context, from relay.Caller, l *lineup.Lineu
 	if reason := l.Withheld(name); reason != "" {
 		return refuse(ctx, r, l.WithheldTool(name), reason)
 	}
+	if reason := c.unlisted(l, name); reason != "" {
+		return refuse(ctx, r, nil, reason)
+	}
 	var names []string
 	for _, t := range append(c.builtins.Listed(l), l.Tools...) {
 		names = append(names, t.ClientName)
 	}
 	return nil, notFound("tool", name, names)
+}
+
+// unlisted says what is missing, if name has the prefix of a server that has yet to list its tools.
+func (c *Chain) unlisted(l *lineup.Lineup, name string) string {
+	prefix, _, _ := strings.Cut(name, "_")
+	p := l.Plugin(prefix)
+	if p == nil || !p.Unlisted() || c.options.Needs == nil {
+		return ""
+	}
+	return strings.Join(append([]string{p.Name + " has no tools yet."}, c.options.Needs(p.Plugin)...), "\n")
 }
 
 // refuse answers a call to what is not served. If that is a plugin's tool, the

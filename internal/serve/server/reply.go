@@ -116,7 +116,8 @@ func (x *exchange) uncached(result body) body {
 func withMeta(result body, meta mcp.Meta) body {
 	kept := mcp.Meta{}
 	for key, value := range meta {
-		if !reservedMeta(key) {
+		// TypeScript clients drop a reply whose progressToken is not one, and wait on.
+		if !reservedMeta(key) && key != "progressToken" {
 			kept[key] = value
 		}
 	}
