@@ -11,6 +11,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -139,6 +140,40 @@ func TestRandomWorkIsDoneOnlyUnderItsOwnName(t *testing.T) {
 	if _, err := Run(t.Context(), request, nil, true); err != nil {
 		t.Error(err)
 	}
+}
+
+// The fuzzer seldom gets past JSON and base64, so this combines sound values at random.
+func TestAnyRequestGetsAnAnswerOrACodedFailure(t *testing.T) {
+	blobs := [][]byte{nil, {}, {0}, {2}, make([]byte, 8), make([]byte, 12), make([]byte, 16), make([]byte, 24), bytes.Repeat([]byte{255}, 32), make([]byte, 128)}
+	for _, name := range []string{"rsa", "P-224", "P-256", "ed25519", "x25519"} {
+		made := must[keyInfo](t, params{"op": "generate", "name": name, "length": 1024}, nil)
+		blobs = append(blobs, made.Private, made.Public)
+	}
+	blob, number := rapid.SampledFrom(blobs), rapid.SampledFrom([]int64{-2, -1, 0, 1, 2, 4, 6, 16, 128, maxStream})
+	name := rapid.SampledFrom(strings.Fields("aes-cbc aes-ecb aes-ctr aes-gcm des3-cbc des3-ctr des3-gcm jwk point pem P-256 " + chacha))
+	hash := rapid.SampledFrom(append(slices.Sorted(maps.Keys(hashes)), "", "shake128"))
+	rapid.Check(t, func(t *rapid.T) {
+		p := params{"name": name.Draw(t, "name"), "hash": hash.Draw(t, "hash"), "cipher": "aes-128-cbc", "reverse": rapid.Bool().Draw(t, "reverse"), "raw": rapid.Bool().Draw(t, "raw")}
+		for field := range strings.FieldsSeq("key peer state iv salt info signature passphrase") {
+			p[field] = blob.Draw(t, field)
+		}
+		for field := range strings.FieldsSeq("iterations n r p padding saltLength") {
+			p[field] = min(number.Draw(t, field), 16)
+		}
+		p["length"], p["offset"] = min(max(number.Draw(t, "length"), 0), 128), max(number.Draw(t, "offset"), 0)
+		jwk := params{"kty": rapid.SampledFrom([]string{"RSA", "EC", "OKP"}).Draw(t, "kty"), "crv": rapid.SampledFrom([]string{"P-256", "Ed25519", "X25519"}).Draw(t, "crv")}
+		for field := range strings.FieldsSeq("n e x y d p q") {
+			jwk[field] = blob.Draw(t, field)
+		}
+		p["jwk"] = jwk
+		data := blob.Draw(t, "data")
+		for op := range operations {
+			p["op"] = op
+			if _, err := run(t.Context(), p, data); err != nil && !errors.As(err, new(*Error)) {
+				t.Fatalf("%s: %v has no code", op, err)
+			}
+		}
+	})
 }
 
 func FuzzRun(f *testing.F) {
