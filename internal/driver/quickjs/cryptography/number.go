@@ -3,7 +3,6 @@ package cryptography
 import (
 	"crypto/rand"
 	"math/big"
-	"sync"
 )
 
 // maxPrimeBits keeps one test of a number under half a second.
@@ -30,16 +29,30 @@ func checkPrime(r *request) (any, error) {
 	return n.ProbablyPrime(1), nil // beside Baillie-PSW, which no known composite passes
 }
 
-// smallFactors is a multiple of every prime below 2048.
-var smallFactors = sync.OnceValue(func() *big.Int {
-	product := big.NewInt(1)
-	for n := range int64(2048) {
-		if factor := big.NewInt(n); factor.ProbablyPrime(0) {
-			product.Mul(product, factor)
+// sieveSize bounds both the factors that a sieve tries and the numbers that it covers.
+const sieveSize = 1 << 16
+
+// sieve marks each offset from start at which a number has a small factor, or
+// else, if safe is set, half of the number before it has an odd one.
+func sieve(start *big.Int, safe bool) (ruledOut [sieveSize]bool) {
+	var composite [sieveSize]bool
+	mark := func(marks *[sieveSize]bool, from, step int) {
+		for at := from; at < sieveSize; at += step {
+			marks[at] = true
 		}
 	}
-	return product
-})
+	for p := 2; p < sieveSize && start.BitLen() > 18; p++ { // a smaller number could be the factor itself
+		if composite[p] {
+			continue
+		}
+		mark(&composite, 2*p, p)
+		first := p - int(new(big.Int).Mod(start, big.NewInt(int64(p))).Int64())
+		if mark(&ruledOut, first%p, p); safe && p > 2 {
+			mark(&ruledOut, (first+1)%p, p)
+		}
+	}
+	return ruledOut
+}
 
 // generatePrime returns a prime of Length bits. If it is Safe, so is half of the
 // number before it. Go's own search cannot be interrupted.
@@ -48,15 +61,21 @@ func generatePrime(r *request) (any, error) {
 	if bits < 2 || bits > maxPrimeBits || r.Safe && bits < 3 {
 		return nil, errPrimeSize()
 	}
-	hopeful := func(n *big.Int) bool { return bits < 16 || new(big.Int).GCD(nil, nil, n, smallFactors()).BitLen() == 1 }
 	for top := new(big.Int).Lsh(big.NewInt(1), uint(bits-1)); r.ctx.Err() == nil; {
-		n, err := rand.Int(rand.Reader, top)
+		start, err := rand.Int(rand.Reader, top)
 		if err != nil {
 			return nil, err
 		}
-		half := new(big.Int).Rsh(n.SetBit(n.Add(n, top), 0, 1), 1)
-		if hopeful(n) && (!r.Safe || hopeful(half) && half.ProbablyPrime(0)) && n.ProbablyPrime(1) {
-			return n.Bytes(), nil
+		for offset, ruledOut := range sieve(start.Add(start, top), r.Safe) {
+			if ruledOut {
+				continue
+			}
+			n := new(big.Int).Add(start, big.NewInt(int64(offset)))
+			if n.BitLen() > bits || r.ctx.Err() != nil {
+				break
+			} else if (!r.Safe || new(big.Int).Rsh(n, 1).ProbablyPrime(0)) && n.ProbablyPrime(1) {
+				return n.Bytes(), nil
+			}
 		}
 	}
 	return nil, r.ctx.Err()

@@ -97,6 +97,15 @@ func TestARunningHashAndPBKDF2AgreeWithGos(t *testing.T) {
 	})
 }
 
+func TestAPrimeHasTheBitsThatWereAskedFor(t *testing.T) {
+	for _, bits := range []int{3, 4, 5, 18, 19, 20, 64, 256} {
+		n := member(must[[]byte](t, params{"op": "prime", "length": bits, "safe": true}, nil)).number()
+		if n.BitLen() != bits || !n.ProbablyPrime(5) || !new(big.Int).Rsh(n, 1).ProbablyPrime(5) {
+			t.Errorf("%v is no safe prime of %d bits", n, bits)
+		}
+	}
+}
+
 func TestWorkIsRefusedJustPastItsLimit(t *testing.T) {
 	modulus := func(bits int) []byte {
 		return x509.MarshalPKCS1PublicKey(&rsa.PublicKey{N: new(big.Int).SetBit(big.NewInt(1), bits-1, 1), E: 3})
