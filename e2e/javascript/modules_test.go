@@ -46,6 +46,15 @@ func TestARefusedFileLooksAbsentAndIsExplainedIfTheUserNamedIt(t *testing.T) {
 	testkit.Contains(t, callTiny(h), "ENOENT", "may not read", "mcprun grant tiny --read")
 }
 
+func TestProbesDoNotBuryTheFileThatAFailureNames(t *testing.T) {
+	t.Parallel()
+	dir := filepath.ToSlash(t.TempDir())
+	h, _ := installTiny(t, `const dir = "`+dir+`";`, `[..."abcd"].some((name) => fs.existsSync(dir + "/optional-" + name)) || fs.readFileSync(dir + "/needed")`, "")
+	if said := h.MustFail([]string{"call", "tiny_it"}, "may not read", "--read").Output(); strings.Contains(said, "optional-") {
+		t.Errorf("got %s", said)
+	}
+}
+
 func TestALargeDataFileIsKept(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)

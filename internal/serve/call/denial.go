@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
@@ -25,8 +26,10 @@ import (
 const maxDenialsShown = 3
 
 // explainDenials describes what the gates refused during r, or returns "". Probes
-// come last, and only in a failure, which one of them may have caused.
-func (c *Chain) explainDenials(r *guard.Request, failed bool) string {
+// come last, and only in a failure, which one of them may have caused: those that
+// it names, if it names any.
+func (c *Chain) explainDenials(r *guard.Request, result *mcp.CallToolResult, err error) string {
+	failed := err != nil || result.IsError
 	var denials, probes []*hostfuncs.Denial
 	args := sync.OnceValue(func() (decoded any) {
 		_ = json.Unmarshal(r.Args, &decoded) // they have been validated
@@ -49,6 +52,9 @@ func (c *Chain) explainDenials(r *guard.Request, failed bool) string {
 	}
 	if failed && len(denials) == 0 {
 		denials = unsetSecrets(r.Tool.Plugin)
+	}
+	if named := lists.Filter(probes, func(d *hostfuncs.Denial) bool { return blames(result, err, d.Resource) }); len(named) > 0 {
+		probes = named
 	}
 	var parts []string
 	denials = append(denials, probes...)
@@ -74,6 +80,17 @@ func unsetSecrets(p *lineup.Plugin) (denials []*hostfuncs.Denial) {
 		}
 	}
 	return denials
+}
+
+// blames reports whether a failure's message holds a path.
+func blames(result *mcp.CallToolResult, err error, resource string) bool {
+	if err != nil {
+		return strings.Contains(err.Error(), resource)
+	}
+	return slices.ContainsFunc(result.Content, func(content mcp.Content) bool {
+		text, ok := content.(*mcp.TextContent)
+		return ok && strings.Contains(text.Text, resource)
+	})
 }
 
 // isProbe reports whether a refused read was a library's look for an optional

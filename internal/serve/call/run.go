@@ -57,7 +57,7 @@ func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, 
 		output.Tidy(result)
 	}
 	err = client.WithVisits(err)
-	denials := c.explainDenials(r, err != nil || result.IsError)
+	denials := c.explainDenials(r, result, err)
 	if err != nil {
 		return nil, guard.Reword(err, joinExplanation(denials, describeFailure(r.Tool.Plugin, err)))
 	}
