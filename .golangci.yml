@@ -86,7 +86,6 @@ linters:
             - github.com/mcprun/mcprun/hostfuncs
             - github.com/mcprun/mcprun/runtime
             - github.com/mcprun/mcprun/internal/driver/process$
-            - github.com/mcprun/mcprun/internal/driver/quickjs/jsload
             - github.com/mcprun/mcprun/internal/driver/quickjs/jspack
             - github.com/mcprun/mcprun/internal/driver/quickjs/jsload
             - github.com/mcprun/mcprun/internal/bundled
