@@ -45,6 +45,7 @@ func whatServersReturn() []returned {
 	}
 	rows, long := `{"id":7,"rows":[`+repeated(30_000, `{"n":%d}`)+`]}`, strings.Repeat("a", 100_000)+"z"
 	return []returned{
+		{tool: "get", result: blocks(text("fine")) + `, "error": false`, first: "fine"},
 		{tool: "get", result: `null, "error": "over quota"`, isError: true, first: "over quota"},
 		{tool: "get", result: `null, "error": {"code": 1, "message": "refused", "data": "too late"}`, isError: true, first: "too late"},
 		{tool: "query", result: structured(`{"id":7,"rows":[],"owner":null}`), first: `"owner":null`},

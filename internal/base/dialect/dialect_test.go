@@ -141,6 +141,10 @@ func TestOutputSchemaIsListedOnlyIfClientsCanCompileIt(t *testing.T) {
 			t.Errorf("with %s: listed = %v", property, got)
 		}
 	}
+	steps := PortableOutput([]byte(`{"type":"object","properties":{"a":{"multipleOf":0.01},"b":{"multipleOf":0.5}}}`))
+	if want := `"a":{},"b":{"multipleOf":0.5}`; !strings.Contains(string(steps), want) {
+		t.Errorf("%s is not in %s", want, steps)
+	}
 	if listed := PortableOutput([]byte(`{"type":"array"}`)); listed != nil {
 		t.Errorf("an array is listed as %s", listed)
 	}

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 )
@@ -21,6 +22,9 @@ func PortableOutput(schema json.RawMessage) json.RawMessage {
 			compiles = compiles && (keyword != "pattern" || isPlainPattern(text)) && (keyword != "$ref" || isDefinition(root, text)) &&
 				!slices.Contains([]string{"patternProperties", "$anchor", "$dynamicRef", "$dynamicAnchor", "$async", "discriminator"}, keyword)
 		}
+		if step, err := member[number](s, "multipleOf").Float64(); err == nil && !IsExactStep(step) {
+			s.remove("multipleOf")
+		}
 		// They check formats, which mcprun does not. Those on draft 7 would apply items to the prefix too.
 		if s.remove("format"); s.has("prefixItems") {
 			s.remove("items")
@@ -36,6 +40,10 @@ func PortableOutput(schema json.RawMessage) json.RawMessage {
 	}
 	return encode(root)
 }
+
+// IsExactStep reports whether validators can check a multipleOf. They divide in
+// binary, where halves and quarters are exact, but 19.99 is no multiple of 0.01.
+func IsExactStep(step float64) bool { return math.Mod(step, 1.0/1024) == 0 }
 
 // isDefinition admits a reference to the root or to one of its definitions,
 // unless that is a reference itself and might lead in a circle.

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"encoding/json"
-	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -74,8 +73,7 @@ func (s *Schema) dropUncheckable(node *jsonschema.Schema) (loosened bool) {
 	if node.Pattern != "" && !s.addPattern(node.Pattern) {
 		node.Pattern, loosened = "", true
 	}
-	// The validator divides in binary, where 19.99 is no multiple of 0.01. Halves and quarters are exact.
-	if node.MultipleOf != nil && math.Mod(*node.MultipleOf, 1.0/1024) != 0 {
+	if node.MultipleOf != nil && !dialect.IsExactStep(*node.MultipleOf) {
 		node.MultipleOf, loosened = nil, true
 	}
 	for pattern := range node.PatternProperties {

@@ -53,7 +53,7 @@ func (a *answer) hear(data []byte, event bool) {
 	message, err := jsonrpc.DecodeMessage(data)
 	var loose *jsonrpc.Response
 	if err != nil {
-		loose = driver.LooseRefusal(data)
+		loose = driver.LooseResponse(data)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -132,7 +133,8 @@ func (c *Conn) receive(line []byte) {
 }
 
 func (c *Conn) take(m *jsonrpc.Response) bool {
-	awaited := m.ID == c.awaited && c.answer == nil
+	// Some servers send a number back as text, which the TypeScript clients accept.
+	awaited := (m.ID == c.awaited || m.ID.Raw() == strconv.Itoa(c.requests)) && c.answer == nil
 	if awaited {
 		c.answer = m
 	}
@@ -147,8 +149,8 @@ func decode(line []byte) jsonrpc.Message {
 	message, err := jsonrpc.DecodeMessage(line)
 	if err == nil {
 		return message
-	} else if refusal := driver.LooseRefusal(line); refusal != nil {
-		return refusal
+	} else if loose := driver.LooseResponse(line); loose != nil {
+		return loose
 	}
 	// A server written by hand may leave the version out. A line of a JSON log does too.
 	message, _ = jsonrpc.DecodeMessage(slices.Concat([]byte(`{"jsonrpc":"2.0",`), line[1:]))
