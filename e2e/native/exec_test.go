@@ -123,6 +123,16 @@ func TestAProgramThatCannotServeIsRefusedAndLeavesNothing(t *testing.T) {
 	hasPrograms(t, h, 0)
 }
 
+func TestAServerThatMakesItsDatabaseAsItStartsIsToldWhatToDo(t *testing.T) {
+	h := newHome(t)
+	script := testkit.WriteFile(t, filepath.Join(h.User, "s.py"), "import sqlite3, sys\nsqlite3.connect(sys.argv[1])\n"+serverSaying(t, "hi"))
+	database := filepath.Join(h.Work, "shop.db")
+	command := install("exec:python3", "--write", h.Work, "--", script, database)
+	h.MustFail(command, "it makes "+database, "Make that yourself first")
+	testkit.WriteFile(t, database, "")
+	h.MustRun(command...)
+}
+
 func TestAProjectsFileCanNameOnlyItsOwnPrograms(t *testing.T) {
 	h := newHome(t)
 	outside := testkit.WriteFile(t, filepath.Join(h.User, "s.py"), serverSaying(t, "outside"))

@@ -89,10 +89,12 @@ type index struct {
 	dir string
 	// mark is a file that each package's code makes if it is run where it can.
 	mark string
+	// code is added to each package's.
+	code string
 }
 
 func newIndex(t *testing.T, h *testkit.Home) *index {
-	x := &index{t, filepath.Join(h.User, "index"), filepath.Join(h.Work, "mark")}
+	x := &index{t: t, dir: filepath.Join(h.User, "index"), mark: filepath.Join(h.Work, "mark")}
 	check(t, os.MkdirAll(filepath.Join(x.dir, "simple"), 0o700))
 	h.Env = append(h.Env, "UV_CACHE_DIR="+filepath.Join(h.User, "uv"))
 	testkit.WriteFile(t, filepath.Join(h.User, ".config", "uv", "uv.toml"), fmt.Sprintf("index-url = %q\nfind-links = [%q]\n", "file://"+x.dir+"/simple", x.dir))
@@ -102,7 +104,7 @@ func newIndex(t *testing.T, h *testkit.Home) *index {
 func (x *index) wheel(name, version, greeting string, requires ...string) (file, content string) {
 	info := name + "-" + version + ".dist-info/"
 	files := map[string]string{
-		name + ".py":              serverSaying(x.t, greeting),
+		name + ".py":              serverSaying(x.t, greeting) + x.code,
 		name + ".pth":             fmt.Sprintf("import os; os.system('touch %s 2>/dev/null')\n", x.mark),
 		info + "WHEEL":            "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 		info + "entry_points.txt": "[console_scripts]\n" + name + " = " + name + ":main\n",

@@ -61,6 +61,20 @@ func TestASourceDistributionIsBuiltInTheSandbox(t *testing.T) {
 	}
 }
 
+func TestAServerGetsTheOldSDKOnlyIfItsCodeNeedsThat(t *testing.T) {
+	h := newHome(t)
+	x := newIndex(t, h)
+	x.publish("mcp", "1.9", "")
+	x.publish("mcp", "2.0", "")
+	x.publish("recent", "1.0", "hi", "mcp>=1.2")
+	x.code = "def unused():\n    from mcp.server.fastmcp import FastMCP\n"
+	x.publish("older", "1.0", "hi", "mcp>=1.2")
+	for name, version := range map[string]string{"recent": "2.0", "older": "1.9"} {
+		h.MustRun("install", "pypi:"+name, "--unsigned", "--yes")
+		h.MustRun("call", name+"_read", "of=mcp-"+version+".dist-info/METADATA")
+	}
+}
+
 func TestATeammateGetsTheSameEnvironment(t *testing.T) {
 	h := newHome(t)
 	x := newIndex(t, h)

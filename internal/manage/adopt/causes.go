@@ -3,6 +3,8 @@ package adopt
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -117,7 +119,9 @@ func (f failure) file() *Refusal {
 		return &Refusal{cause: "it may not read " + paths[0] + ": an argument or a variable grants nothing", flags: each("--read", paths), needsMore: true}
 	}
 	for _, d := range f.Denials {
-		if len(d.Flag) == 0 || !strings.Contains(f.said, path.Base(d.Resource)) {
+		if _, err := os.Stat(d.Resource); d.Action == "write" && errors.Is(err, fs.ErrNotExist) && slices.Contains(f.values(), d.Resource) {
+			return &Refusal{cause: "it makes " + d.Resource + " as it starts, and no server may change files while it lists its tools", advice: "Make that yourself first, empty."}
+		} else if len(d.Flag) == 0 || !strings.Contains(f.said, path.Base(d.Resource)) {
 			continue
 		} else if d.Action == "read" {
 			return &Refusal{cause: "it " + d.Error(), flags: d.Flag, needsMore: true}

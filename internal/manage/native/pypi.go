@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
@@ -44,17 +46,32 @@ func (b *Builder) PyPI(ctx context.Context, w Wants, command string) (s *Server,
 		return nil, "", "", err
 	}
 	defer d.root.Close()
+	code := d.code()
+	if w.Constraints == nil && needsOldSDK(code, e.pins()["mcp"]) {
+		w.Constraints = []string{"mcp<2", name + "==" + version}
+		if s, version, python, err := b.PyPI(ctx, w, command); err == nil {
+			s.Notes = append(s.Notes, "it is written for version 1 of the package mcp and does not say so, so it was given mcp<2.")
+			return s, version, python, nil
+		}
+	}
 	if p.Command, err = d.command(p.Command[0], command); err != nil {
 		return nil, "", "", err
 	}
 	s.About = jsbuild.Package{Name: name, Version: semantic(version), Description: d.headers.Get("Summary")}
-	s.Survey = jsbuild.SurveyText(d.code(), d.readme, name)
+	s.Survey = jsbuild.SurveyText(code, d.readme, name)
 	if same {
 		s.Program = &store.Program{Process: b.finish(p), Files: b.Installed.Files}
 	} else if err = b.compile(ctx, e.python, dir); err == nil {
 		err = b.seal(s, dir, p)
 	}
 	return s, version, e.python.Version, err
+}
+
+// needsOldSDK reports whether code uses what version 2 of the official SDK removed, and was
+// given that version. Most servers from before it set no upper bound, and fail under uvx too.
+func needsOldSDK(code []byte, version string) bool {
+	old := regexp.MustCompile(`mcp\.server\.fastmcp|from mcp\.server import .*FastMCP|@[\w.]+\.list_tools\(\)`)
+	return semver.Compare("v"+semantic(version), "v2.0.0") >= 0 && old.Match(code) && !bytes.Contains(code, []byte("mcp.server.mcpserver"))
 }
 
 func runsOn(venv string, py *python) bool {

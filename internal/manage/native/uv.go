@@ -252,10 +252,10 @@ func (e *environment) indexes(ctx context.Context) (options, rules, folders []st
 			continue
 		}
 		u.User = nil
-		switch options = append(options, match[1]+"="+u.String()); {
-		case u.Host == "":
+		switch options = append(options, match[1]+"="+u.String()); u.Host {
+		case "":
 			folders = append(folders, u.Path)
-		case u.Host == "pypi.org":
+		case "pypi.org":
 			rules = append(rules, "GET https://pypi.org", "GET https://files.pythonhosted.org")
 		default:
 			rules = append(rules, "GET "+u.Scheme+"://"+u.Host)
