@@ -109,7 +109,7 @@ func (s *Secrets) Exposed(ctx context.Context, key string) (string, error) {
 func (s *Secrets) Environ(ctx context.Context) ([]string, error) {
 	var environ []string
 	for _, key := range s.keys {
-		declared, value := s.declared[key], placeholder(key)
+		declared, value := s.declared[key], ""
 		switch {
 		case declared.Env == "":
 			continue
