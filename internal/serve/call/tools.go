@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,6 +32,13 @@ var ErrArguments = errors.New("invalid arguments")
 func (c *Chain) CallTool(ctx context.Context, from relay.Caller, name string, args json.RawMessage) (*mcp.CallToolResult, error) {
 	l, release := c.shared.Live.Use()
 	defer release()
+	if t := l.Alias(name); t != nil && from.ShowsPages {
+		name, from.FromPage = t.ClientName, true
+	} else if t := l.Tool(name); t != nil && !t.ForModel() && from.Host {
+		if from.FromPage = from.ShowsPages && t.ForPage(); !from.FromPage {
+			return nil, &NotFoundError{fmt.Errorf("%s is only for its plugin's page to call, in a host that has MCP Apps", name)}
+		}
+	}
 	return c.dispatch(ctx, from, l, name, args)
 }
 

@@ -16,9 +16,10 @@ type Caller struct {
 	Client Client
 	// Meta is the request's _meta, which the plugin gets.
 	Meta map[string]any
-	// ShowsPages is set for a host that runs MCP Apps, and FromPage if the
-	// request can only be a page's, so that the model will not see its result.
-	ShowsPages, FromPage bool
+	// Host is set for an MCP client, as against the user's own command. ShowsPages is set
+	// if it runs MCP Apps, and FromPage if the request can only be a page's, so that
+	// the model will not see its result.
+	Host, ShowsPages, FromPage bool
 }
 
 // A Client is the way back to a caller during its request.

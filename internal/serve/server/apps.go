@@ -3,8 +3,6 @@ package server
 import (
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
 )
@@ -56,19 +54,4 @@ func (s *Server) listedTools(l *lineup.Lineup, pages bool) []wireTool {
 		}
 	}
 	return listed
-}
-
-// calledTool returns the name of the tool that a client means, and whether only a page would call it so.
-func (s *Server) calledTool(x *exchange, name string) (_ string, fromPage bool, _ error) {
-	l := s.live.Current()
-	if t := l.Alias(name); t != nil && x.showsPages {
-		return t.ClientName, true, nil
-	}
-	t := l.Tool(name)
-	if t == nil || t.ForModel() {
-		return name, false, nil
-	} else if !x.showsPages || !t.ForPage() {
-		return "", false, rpcError(jsonrpc.CodeInvalidParams, "%s is only for its plugin's page to call, in a host that has MCP Apps", name)
-	}
-	return name, true, nil
 }

@@ -14,14 +14,9 @@ import (
 )
 
 func (s *Server) callTool(ctx context.Context, x *exchange, p *mcp.CallToolParamsRaw) (json.RawMessage, error) {
-	name, fromPage, err := s.calledTool(x, p.Name)
-	if err != nil {
-		return nil, err
-	}
 	attempt := attempt{"tools/call", p.Name, p.Arguments, p.RequestState, p.InputResponses}
 	result, err := s.perform(ctx, x, attempt, func(ctx context.Context, from relay.Caller) (body, error) {
-		from.FromPage = fromPage
-		result, err := s.chain.CallTool(ctx, from, name, p.Arguments)
+		result, err := s.chain.CallTool(ctx, from, p.Name, p.Arguments)
 		if err != nil {
 			return nil, err
 		}

@@ -78,7 +78,7 @@ func (x *exchange) caller(client relay.Client) relay.Caller {
 			meta[key] = value
 		}
 	}
-	return relay.Caller{Client: client, Meta: meta, ShowsPages: x.showsPages}
+	return relay.Caller{Client: client, Meta: meta, Host: true, ShowsPages: x.showsPages}
 }
 
 // reservedMeta reports whether a _meta key belongs to the protocol itself.
