@@ -100,7 +100,7 @@ func (f *fitter) decoded(n *jsonschema.Schema, value []byte) outcome {
 
 // respelled repairs a value that Repair met in another shape than n's.
 func (f *fitter) respelled(n *jsonschema.Schema, value []byte) outcome {
-	r := &repair{in: value, shapes: shapes{schema: f.schema, left: f.left}}
+	r := &repair{in: value, shapes: &shapes{schema: f.schema, left: f.left}}
 	value, err := r.run(n)
 	if f.left = r.shapes.left; err != nil {
 		return failed("%v", err)

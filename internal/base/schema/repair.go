@@ -20,20 +20,30 @@ func (s *Schema) Repair(args json.RawMessage) (repaired json.RawMessage, unknown
 	if !json.Valid(args) {
 		return nil, nil, errors.New("they are not JSON")
 	}
-	r := &repair{in: args, shapes: shapes{schema: s, left: maxSchemaSteps}}
-	repaired, err = r.run(s.root)
+	worked, ok := s.worked.Get().(*shapes)
+	if !ok {
+		worked = &shapes{schema: s}
+	}
+	worked.left = maxSchemaSteps
+	r := &repair{in: args, shapes: worked}
+	if repaired, err = r.run(s.root); err == nil && len(worked.known) <= maxShapesKept {
+		s.worked.Put(worked)
+	}
 	return repaired, r.unknown, err
 }
 
 // maxUnknown is as many keys as a note can name and still be read.
 const maxUnknown = 5
 
+// maxShapesKept is more than an ordinary schema has.
+const maxShapesKept = 256
+
 // A repair is one pass over valid JSON.
 type repair struct {
 	in, out []byte
 	copied  int // how much of in has gone to out
 	tokens  *fastjson.Tokenizer
-	shapes  shapes
+	shapes  *shapes
 	path    []string
 	unknown []string
 }

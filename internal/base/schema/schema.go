@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -19,6 +20,8 @@ type Schema struct {
 	patterns map[string]*pattern
 	program  int   // the size of all patterns together
 	err      error // why it cannot be used
+	// worked holds *shapes from earlier calls, which are most of what Repair costs.
+	worked sync.Pool
 }
 
 // Compile reads any dialect. It leaves out what the validator cannot check, such as a pattern

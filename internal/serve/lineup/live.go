@@ -41,12 +41,14 @@ type Live struct {
 	settings policy.Settings // the last that could be read
 	current  *Lineup
 	stamp    string
+	quick    *store.QuickStamp
+	token    store.QuickToken
 }
 
 // Open reads the first lineup. Only wrong settings are an error: to serve
 // without the guards that they may ask for would not be safe.
 func Open(options Options) (*Live, error) {
-	v := &Live{options: options, changed: make(chan struct{}, 1), current: &Lineup{}}
+	v := &Live{options: options, changed: make(chan struct{}, 1), current: &Lineup{}, quick: options.Scope.User.QuickStamp()}
 	stamp := v.readStamp()
 	settings, err := options.Scope.Settings()
 	if err != nil {
@@ -70,9 +72,10 @@ func (v *Live) readStamp() string {
 func (v *Live) Use() (l *Lineup, release func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.readStamp() != v.stamp {
-		v.joinProject()
-		v.reload()
+	// A checkout changes a project's folders without mcprun's knowledge.
+	if token := v.quick.Read(); token != v.token || len(v.current.projectGrants) > 0 {
+		v.token = token
+		v.refresh()
 	}
 	v.current.users.Add(1)
 	return v.current, v.current.users.Done
@@ -82,10 +85,15 @@ func (v *Live) Use() (l *Lineup, release func()) {
 func (v *Live) Current() *Lineup {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	v.quick.Release()
+	v.refresh()
+	return v.current
+}
+
+func (v *Live) refresh() {
 	if v.joinProject(); v.readStamp() != v.stamp {
 		v.reload()
 	}
-	return v.current
 }
 
 // joinProject serves a project that has appeared, unless its guards cannot be read.

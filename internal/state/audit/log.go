@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -56,7 +57,7 @@ func (a *Log) Append(entry Entry) error {
 	if err != nil {
 		return err
 	}
-	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
+	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE | syscall.O_NONBLOCK // which Go would set and unset, in four more system calls
 	f, err := os.OpenFile(a.Path(), flags, fileMode)
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(a.dir, dirMode) == nil {
 		f, err = os.OpenFile(a.Path(), flags, fileMode)

@@ -108,7 +108,7 @@ func (s *Store) renewStamp() {
 func (s *Store) stampPath() string { return filepath.Join(s.home, "stamp") }
 
 // Stamp returns a token that changes whenever this store's records or secrets,
-// the trusted keys or config.toml do. It is cheap enough for every call. Take it before
+// the trusted keys or config.toml do. Take it before
 // loading, so that a change in between is not missed.
 func (s *Store) Stamp() string {
 	stamp, _ := os.ReadFile(s.stampPath())
