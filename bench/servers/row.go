@@ -54,6 +54,8 @@ type answer struct {
 	// Status is 200, and Type is JSON, unless they are set.
 	Status int    `toml:"status"`
 	Type   string `toml:"type"`
+	// Headers are sent beside the type.
+	Headers map[string]string `toml:"headers"`
 	// In Body, $ID is the id of a JSON-RPC request.
 	Body string `toml:"body"`
 }

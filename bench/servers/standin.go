@@ -36,6 +36,9 @@ func (s standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		var rpc struct{ ID json.RawMessage }
 		_ = json.Unmarshal(body, &rpc) // most requests have no id
+		for name, value := range a.Headers {
+			w.Header().Set(name, value)
+		}
 		w.Header().Set("Content-Type", cmp.Or(a.Type, "application/json"))
 		w.WriteHeader(cmp.Or(a.Status, http.StatusOK))
 		_, _ = io.WriteString(w, strings.ReplaceAll(a.Body, "$ID", string(rpc.ID)))
