@@ -34,7 +34,12 @@ func (c *terminalClient) Notify(_ context.Context, params mcp.Params) {
 	switch p := params.(type) {
 	case *mcp.LoggingMessageParams:
 		if p.Level != "debug" {
-			c.ui.Printf("%s\n", term.Clean(fmt.Sprintf("%s: %s: %v", p.Logger, p.Level, p.Data)))
+			text, isText := p.Data.(string)
+			if !isText {
+				data, _ := json.Marshal(p.Data) // it came from JSON
+				text = string(data)
+			}
+			c.ui.Printf("%s\n", term.Clean(fmt.Sprintf("%s: %s: %s", p.Logger, p.Level, text)))
 		}
 	case *mcp.ProgressNotificationParams:
 		if c.ui.Interactive() && p.Total > 0 {

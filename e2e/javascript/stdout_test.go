@@ -19,3 +19,9 @@ func TestWhatAToolPrintsIsLoggedAndItsCallAnswers(t *testing.T) {
 	testkit.Eventually(t, "the last line is logged", func() bool { return strings.Contains(s.Stderr(), "50%") })
 	testkit.Contains(t, s.Stderr(), "a line", "a log", "no result", "got {")
 }
+
+func TestCallShowsAStructuredLogMessageAsJSON(t *testing.T) {
+	t.Parallel()
+	h, _ := installTiny(t, "", `console.log(JSON.stringify({ jsonrpc: "2.0", method: "notifications/message", params: { level: "info", data: { seats: [96] } } }))`, "")
+	testkit.Contains(t, h.MustRun("call", "tiny_it").Stderr, `info: {"seats":[96]}`)
+}
