@@ -86,6 +86,8 @@ func sampleText(name string, of schema) string {
 	switch format, _ := of["format"].(string); {
 	case format == "uri" || format == "url" || has("url"):
 		return "https://" + sampleHost + "/"
+	case has("connection") && has("string"): // a client would take any other text for a database on a default host
+		return "postgres://" + sampleHost + "/data"
 	case format == "email" || has("email"):
 		return "ana@" + sampleHost
 	case format == "uuid":

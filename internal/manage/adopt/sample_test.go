@@ -36,3 +36,10 @@ func FuzzSampleArguments(f *testing.F) {
 		}
 	})
 }
+
+func TestAMadeUpConnectionStringLeadsToNoSuggestedHost(t *testing.T) {
+	made := string(sampleArguments([]byte(`{"type": "object", "required": ["connectionString"]}`)))
+	if want := `{"connectionString":"postgres://` + sampleHost + `/data"}`; made != want {
+		t.Errorf("it made %s", made)
+	}
+}

@@ -101,7 +101,7 @@ func TestTheSurveyFindsWhatTheCodeMentions(t *testing.T) {
 		"index.js", `import "sqlite"; import { spawn } from "node:child_process"; import { readFileSync } from "fs";
 		// fetch("https://comment.test/") with process.env.COMMENTED
 		const base = process.env.BASE_URL || "https://api.one.test/v1", schema = "https://json-schema.org/draft";
-		fetch(`+"`https://two.test/${process.env['API_KEY']}`"+`, [base, schema, spawn, readFileSync, process.env.NODE_ENV]);`)
+		fetch(`+"`https://two.test/${process.env['API_KEY']}`"+`, [base, schema, spawn, readFileSync, process.env.NODE_ENV, process.env.NO_DEPRECATION, process.env.CLICOLOR_FORCE]);`)
 	s := mustCollect(t, Server{Dir: dir, Entry: "index.js"}).survey()
 	const want = "[API_KEY BASE_URL] map[BASE_URL:https://api.one.test/v1] [https://api.one.test https://two.test] read true"
 	if got := fmt.Sprint(s.Variables, " ", s.Addresses, " ", s.Origins, " ", s.Files, " ", s.Network); got != want {

@@ -205,7 +205,7 @@ func spellOutEnv(code []byte) (reads []byte) {
 }
 
 // ambient variables say how Node or a terminal is set up, not what the server needs.
-var ambient = regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
+var ambient = regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|CLICOLOR.*|COLORTERM|.*_DEPRECATION|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
 
 func variablesIn(code []byte) []string {
 	return firstMatches(code, `\benv(?:\??\.|\["|\.get\(")([A-Z][A-Z0-9_]{2,63})\b`, ambient)
