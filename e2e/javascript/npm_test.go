@@ -198,3 +198,35 @@ func TestAPackageThatCannotBeSandboxedIsRefusedAndLeavesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOptionalDependencyIsKeptUnlessItIsNativeCode(t *testing.T) {
+	t.Parallel()
+	r, h := newRegistry(t)
+	r.publish("plain", "1.0.0", `module.exports = "plain";`, nil)
+	r.publish("native", "1.0.0", `module.exports = "native";`, args{"cpu": []string{"x64", "arm64"}})
+	r.publish("tiny", "1.0.0", tinyServer(`const load = (name) => { try { return require("@test/" + name); } catch (e) { return e.code; } };`, `["plain", "native"].map(load)`),
+		args{"cpu": []string{"x64", "arm64"}, "optionalDependencies": args{"@test/plain": "1", "@test/native": "1", "@test/unpublished": "1"}})
+	h.MustRun(installNPM("tiny")...)
+	same(t, "what it loads", callTiny(h), "plain,MODULE_NOT_FOUND")
+}
+
+// The rows of bench/servers run the real packages.
+func TestLibrariesLoadWithoutTheirNativeCodeOrThread(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	for name, text := range map[string]string{
+		"package.json": `{"dependencies": {"@napi-rs/canvas": "*", "import-in-the-middle": "*"}}`,
+		"node_modules/import-in-the-middle/package.json": `{"name": "import-in-the-middle"}`,
+		"node_modules/import-in-the-middle/index.js":     `module.exports = function waitForAllMessagesAcknowledged () { return new Promise(() => {}) }`,
+		"node_modules/@napi-rs/canvas/package.json":      `{"name": "@napi-rs/canvas"}`,
+		"node_modules/@napi-rs/canvas/index.js":          `module.exports = { ...require("./skia.node"), ...require("./geometry") };`,
+		"node_modules/@napi-rs/canvas/geometry.js":       `exports.DOMMatrix = class { a = 1 };`,
+		"tiny.js": tinyServer(`let hooks; require("import-in-the-middle")().then(() => { hooks = "settled"; });
+			const canvas = require("@napi-rs/canvas"), draw = () => { try { new canvas.Path2D(); } catch (e) { return e.message; } };`,
+			`[new canvas.DOMMatrix().a + 7390, hooks, draw()]`),
+	} {
+		testkit.WriteFile(t, filepath.Join(h.Work, name), text)
+	}
+	h.MustRun("install", "./tiny.js", "--unsigned", "--yes")
+	testkit.Contains(t, callTiny(h), "7391,settled,", "cannot load native code")
+}

@@ -31,6 +31,8 @@ var adaptations = map[string][]string{
 	},
 	// A transport would format the log on another thread.
 	"pino/lib/transport.js": {"module.exports = transport", "module.exports = () => process.stderr"},
+	// OpenTelemetry waits for its module hooks to answer from their thread, and module.register starts none.
+	"import-in-the-middle/index.js": {"function waitForAllMessagesAcknowledged () {", "function waitForAllMessagesAcknowledged () { return Promise.resolve();"},
 }
 
 // addonLoaders are the packages through which others find their native code.
@@ -47,6 +49,10 @@ func adapt(file string, content []byte) []byte {
 	case "bindings/bindings.js", "node-gyp-build/index.js", "node-gyp-build-optional-packages/index.js":
 		// These would blame a missing build, which no build could mend.
 		return []byte("module.exports = () => mcprunGuest.requireAddon(module.parent?.filename ?? __filename);")
+	case "@napi-rs/canvas/index.js":
+		// PDF.js takes DOMMatrix from here in order to load at all. That part is JavaScript, and only drawing is native.
+		return []byte(`const native = function () { mcprunGuest.requireAddon(__filename); };` +
+			`module.exports = { ...require("./geometry"), Canvas: native, Image: native, ImageData: native, Path2D: native, createCanvas: native, loadImage: native };`)
 	default:
 		if pairs := adaptations[name]; pairs != nil {
 			return []byte(strings.NewReplacer(pairs...).Replace(string(content)))

@@ -132,6 +132,7 @@ func installInto(ctx context.Context, root string, versions map[string]string, m
 	if err := os.WriteFile(filepath.Join(root, PackageFile), wanted, 0o600); err != nil {
 		return err
 	}
-	// Optional dependencies are mostly native code, which could not run.
-	return npm(ctx, root, append([]string{"install", "--omit=optional", "--package-lock", "--save"}, more...)...)
+	// npm skips an optional dependency that is made for another processor. So this leaves
+	// out native code, which could not run, and keeps the JavaScript that Node would have.
+	return npm(ctx, root, append([]string{"install", "--cpu=none", "--package-lock", "--save"}, more...)...)
 }
