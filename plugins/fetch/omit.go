@@ -119,7 +119,7 @@ func (o *omission) measure(node *html.Node, inContent bool) (s size) {
 func (o *omission) hides(node *html.Node) bool {
 	name := tag(node)
 	hidden := has(node, "hidden") && attribute(node.Attr, "hidden") != "until-found" ||
-		inlineStyle(node, "display") == "none" || name == "dialog" && !has(node, "open")
+		inlineDisplay(node) == "none" || name == "dialog" && !has(node, "open")
 	if !hidden || name == "html" || name == "body" {
 		return false
 	}

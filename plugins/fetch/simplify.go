@@ -192,7 +192,7 @@ func codeText(pre *html.Node) string {
 				endWith(' ')
 				write(node)
 				endWith(' ')
-			case blockTags[name], isBox(inlineStyle(node, "display")), hasClass(node, lineClasses):
+			case blockTags[name], isBox(inlineDisplay(node)), hasClass(node, lineClasses):
 				endWith('\n')
 				write(node)
 				if next := node.NextSibling; next == nil || next.Type != html.TextNode || !strings.HasPrefix(next.Data, "\n") {

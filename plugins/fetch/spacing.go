@@ -62,8 +62,8 @@ func readStyles(document *html.Node) *styles {
 
 // setApart reports whether a style, or a class of the common frameworks, gives an element a box of its own.
 func (s *styles) setApart(node *html.Node) bool {
-	if display := inlineStyle(node, "display"); isBox(display) || display == "none" || has(node, "hidden") ||
-		isContainer(inlineStyle(node.Parent, "display")) ||
+	if display := inlineDisplay(node); isBox(display) || display == "none" || has(node, "hidden") ||
+		isContainer(inlineDisplay(node.Parent)) ||
 		hasClass(node, boxClasses) || hasClass(node.Parent, containerClasses) {
 		return true
 	}

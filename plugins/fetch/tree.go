@@ -43,9 +43,9 @@ func has(node *html.Node, name string) bool {
 	return slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == name })
 }
 
-// inlineStyle returns the value of a property in an element's style attribute.
-func inlineStyle(node *html.Node, property string) string {
-	return declared(attribute(node.Attr, "style"), property)
+// inlineDisplay returns the display that an element's style attribute gives it.
+func inlineDisplay(node *html.Node) string {
+	return declared(attribute(node.Attr, "style"), "display")
 }
 
 // declared returns the first word of a property's last value among CSS declarations.

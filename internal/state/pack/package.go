@@ -79,7 +79,7 @@ func parse(files Files) (_ *Package, err error) {
 		return nil, err
 	}
 	if process := p.Manifest.Process; len(process.Mounts) > 0 || process.Unconfined {
-		return nil, fmt.Errorf("%s has mounts or unconfined under [process], which no package may: only the user gives those, with the sources pypi:, exec: and npm:", ManifestFile)
+		return nil, fmt.Errorf("%s has mounts or unconfined under [process], which no package may: only the user gives those, by installing from PyPI, npm or a program of their own", ManifestFile)
 	}
 	module := p.Manifest.Module
 	if _, ok := files[module]; module != "" && !ok {
