@@ -24,7 +24,7 @@ func TestJoinedAndReformattedFilesGiveEveryRecord(t *testing.T) {
 		if got := h.CallTool("read_graph", nil).Text(); got != want || onDisk(t) != saved {
 			t.Errorf("%s gave %s", name, got)
 		}
-		create(h, "new")
+		createNew(h)
 		if lines := strings.Split(onDisk(t), "\n"); len(lines) != 5 || lines[0] != anaLine || lines[1] != boLine || lines[3] != knowsLine {
 			t.Errorf("%s was saved as %q", name, lines)
 		}

@@ -33,8 +33,8 @@ func onDisk(t *testing.T) string {
 	return string(data)
 }
 
-func create(h *mcpruntest.Host, name string) mcpruntest.Result {
-	return h.CallTool("create_entities", entityList{[]Entity{{name, "thing", []string{}}}})
+func createNew(h *mcpruntest.Host) mcpruntest.Result {
+	return h.CallTool("create_entities", entityList{[]Entity{{"new", "thing", []string{}}}})
 }
 
 func TestAFileReadsAndGrowsTheSameHoweverItWasSaved(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAFileReadsAndGrowsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	grown := func(saved string) string {
 		h := withFile(t, saved)
-		create(h, "new")
+		createNew(h)
 		current = file{}
 		return h.CallTool("read_graph", nil).Text()
 	}
@@ -68,7 +68,7 @@ func TestWhatIsNotUnderstoodIsKept(t *testing.T) {
 	extra := strings.Replace(knowsLine, "}", `,"since":2020}`, 1)
 	const unknown, torn = `{"type":"note"}`, `{"type":"entity","na`
 	h := withFile(t, strings.Join([]string{anaLine, extra, unknown, torn}, "\n"))
-	if got := create(h, "new").Text(); !strings.Contains(got, "line 4 of memory.jsonl is damaged") {
+	if got := createNew(h).Text(); !strings.Contains(got, "line 4 of memory.jsonl is damaged") {
 		t.Error(got)
 	}
 	if got := h.CallTool("delete_entities", entityNames{[]string{"new"}}).Text(); !strings.Contains(got, "line 2 of") {
@@ -88,7 +88,7 @@ func TestAnEntityOfAMistypedTypeIsReported(t *testing.T) {
 
 func TestANewerFileIsRefusedAndLeftUntouched(t *testing.T) {
 	const newer = `{"format":2}` + "\n" + anaLine
-	if got := create(withFile(t, newer), "new"); !got.IsError || !strings.Contains(got.Text(), "format 2") || onDisk(t) != newer {
+	if got := createNew(withFile(t, newer)); !got.IsError || !strings.Contains(got.Text(), "format 2") || onDisk(t) != newer {
 		t.Errorf("got %s", got.Text())
 	}
 }
