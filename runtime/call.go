@@ -61,6 +61,7 @@ func (p *Plugin) exchange(call *Call) driver.Exchange {
 		limit := p.spec.Limits.Timeout
 		ctx, stop := clock.Start(sandbox.WithCall(ctx, c), time.Duration(limit), func() error { return sandbox.TimeLimit(limit) })
 		defer stop()
-		return p.pool.run(ctx, call.BeforeRun, method, params)
+		reply, err := p.pool.run(ctx, call.BeforeRun, method, params)
+		return reply, export(err)
 	}
 }

@@ -82,11 +82,11 @@ func (p *Plugin) readCatalog(ctx context.Context, call *Call) (*manifest.Catalog
 	if c.Prompts, err = p.ListPrompts(ctx, call); excuse("prompts", err) != nil {
 		return nil, err
 	}
-	if c.Templates, err = driver.List[manifest.Template](ctx, p.exchange(call), driver.ListTemplates, "resourceTemplates"); excuse("resource templates", err) != nil {
+	if c.Templates, err = list[manifest.Template](ctx, p.exchange(call), driver.ListTemplates, "resourceTemplates"); excuse("resource templates", err) != nil {
 		return nil, err
 	}
 	// Listing resources may need the grant, and may fail without it.
-	c.Resources, err = driver.List[manifest.Resource](ctx, p.exchange(call), driver.ListResources, "resources")
+	c.Resources, err = list[manifest.Resource](ctx, p.exchange(call), driver.ListResources, "resources")
 	if !errors.As(err, new(*Failure)) && excuse("resources", err) != nil {
 		return nil, err
 	}
@@ -120,17 +120,23 @@ func leaveOutFaulty(m *manifest.Manifest, c *manifest.Catalog) {
 // ListTools asks the running plugin for its tools. They may differ from the
 // catalog that the user accepted, and must not be offered in its place.
 func (p *Plugin) ListTools(ctx context.Context, call *Call) ([]manifest.Tool, error) {
-	return driver.Tools(ctx, p.exchange(call))
+	tools, err := driver.Tools(ctx, p.exchange(call))
+	return tools, export(err)
+}
+
+func list[T any](ctx context.Context, exchange driver.Exchange, method, key string) ([]T, error) {
+	items, err := driver.List[T](ctx, exchange, method, key)
+	return items, export(err)
 }
 
 // ListPrompts is ListTools for prompts.
 func (p *Plugin) ListPrompts(ctx context.Context, call *Call) ([]manifest.Prompt, error) {
-	return driver.List[manifest.Prompt](ctx, p.exchange(call), driver.ListPrompts, "prompts")
+	return list[manifest.Prompt](ctx, p.exchange(call), driver.ListPrompts, "prompts")
 }
 
 // ListResources asks the running plugin for the resources that it has now.
 func (p *Plugin) ListResources(ctx context.Context, call *Call) ([]*mcp.Resource, error) {
-	listed, err := driver.List[block](ctx, p.exchange(call), driver.ListResources, "resources")
+	listed, err := list[block](ctx, p.exchange(call), driver.ListResources, "resources")
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +152,7 @@ func (p *Plugin) ListResources(ctx context.Context, call *Call) ([]*mcp.Resource
 // UnratedTools names the tools for which the running plugin states no risk, in
 // our terms or by annotations. The catalog has them at level write.
 func (p *Plugin) UnratedTools(ctx context.Context) ([]string, error) {
-	listed, err := driver.List[driver.ListedTool](ctx, p.exchange(nil), driver.ListTools, "tools")
+	listed, err := list[driver.ListedTool](ctx, p.exchange(nil), driver.ListTools, "tools")
 	var names []string
 	for _, tool := range listed {
 		hints, _ := tool.Annotations.(object)

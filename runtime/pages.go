@@ -38,7 +38,7 @@ func (p *Plugin) readPages(ctx context.Context, call *Call, c *manifest.Catalog)
 		return nil
 	}
 	// A page's sites may stand in the list, whose failure was dealt with before.
-	listed, _ := driver.List[manifest.Page](ctx, p.exchange(call), driver.ListResources, "resources")
+	listed, _ := list[manifest.Page](ctx, p.exchange(call), driver.ListResources, "resources")
 	slices.Sort(uris)
 	room := maxPagesSize
 	for i, uri := range slices.Compact(uris) {

@@ -122,7 +122,7 @@ func (p *Plugin) Compile(ctx context.Context) error {
 			return err
 		}
 	}
-	return p.driver.Compile(ctx)
+	return export(p.driver.Compile(ctx))
 }
 
 // Precompile puts the module in the cache, so that the first call need not
@@ -131,7 +131,7 @@ func (p *Plugin) Precompile(ctx context.Context) error {
 	if p.invalid != nil {
 		return p.invalid
 	}
-	return p.driver.Precompile(ctx)
+	return export(p.driver.Precompile(ctx))
 }
 
 // Scrub blanks the plugin's secrets in text.

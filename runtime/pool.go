@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
 // maxIdle is how long an unused instance keeps its memory: longer than the
@@ -91,7 +92,7 @@ func (p *pool) run(ctx context.Context, before func() error, method string, para
 
 // queued is the error of a call that ended before it had its turn.
 func queued(ctx context.Context) error {
-	var limit *LimitError
+	var limit *sandbox.LimitError
 	if errors.As(context.Cause(ctx), &limit) {
 		waited := *limit
 		waited.Queued = true
@@ -114,9 +115,9 @@ func (p *pool) take() driver.Session {
 // settle keeps or closes s after a call that ended in err, and returns the
 // error to report.
 func (p *pool) settle(ctx context.Context, s driver.Session, err error) error {
-	var failure *Failure
+	var failure *driver.Failure
 	sound := err == nil || errors.As(err, &failure)
-	if limit, ok := errors.AsType[*LimitError](err); ok && limit.Queued {
+	if limit, ok := errors.AsType[*sandbox.LimitError](err); ok && limit.Queued {
 		sound = true // the guest never ran
 	} else if err != nil && ctx.Err() != nil {
 		sound, err = false, context.Cause(ctx)

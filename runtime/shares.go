@@ -130,7 +130,7 @@ type memoryAccount struct {
 	share   *share
 }
 
-func (a memoryAccount) Take(n uint64) *LimitError {
+func (a memoryAccount) Take(n uint64) *sandbox.LimitError {
 	shares := a.runtime.shares
 	if shares.takeMemory(a.share, n) {
 		return nil
@@ -142,7 +142,7 @@ func (a memoryAccount) Take(n uint64) *LimitError {
 			}
 		}
 	}
-	return &LimitError{Limit: sandbox.LimitShared, Value: manifest.Size(shares.memoryLimit).String()}
+	return &sandbox.LimitError{Limit: sandbox.LimitShared, Value: manifest.Size(shares.memoryLimit).String()}
 }
 
 func (a memoryAccount) Return(n uint64) { a.runtime.shares.returnMemory(a.share, n) }

@@ -66,7 +66,7 @@ func (s *storageSession) Exchange(ctx context.Context, method string, params jso
 		s.inner = inner
 	}
 	r, err := s.inner.Exchange(ctx, method, params)
-	if _, sound := errors.AsType[*Failure](err); err != nil && !sound {
+	if _, sound := errors.AsType[*driver.Failure](err); err != nil && !sound {
 		s.Close() // under the lock, in case the guest is not yet at rest
 		wrote.Store(true)
 	}

@@ -29,7 +29,7 @@ func query(ctx context.Context, args queryArgs) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("%s\n\n%s Types: %s.", t, summary, strings.Join(types.column(0), ", ")), nil
+		return fmt.Sprintf("%s\n\n%s Types: %s.", t, summary, strings.Join(types.firstColumn(), ", ")), nil
 	})
 }
 
@@ -39,7 +39,7 @@ func explainQuery(ctx context.Context, args queryArgs) (string, error) {
 		return "", advised{"The statement starts with EXPLAIN, which this tool adds.", "leave it out, or use query to give it options."}
 	}
 	return runVetted(ctx, prefix, args.SQL, args.Params, maxRows, func(_ *session, t *table) (string, error) {
-		return strings.Join(t.column(0), "\n"), nil
+		return strings.Join(t.firstColumn(), "\n"), nil
 	})
 }
 

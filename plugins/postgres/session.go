@@ -83,7 +83,7 @@ func (s *session) openingFor(ctx context.Context, o options) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		settings = append([][2]string{{"role", role.column(0)[0]}}, settings...)
+		settings = append([][2]string{{"role", role.firstColumn()[0]}}, settings...)
 	}
 	if len(settings) == 0 {
 		return begin + fmt.Sprintf("SET LOCAL statement_timeout = %d;", statementTime.Milliseconds()) + formats, nil

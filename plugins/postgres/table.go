@@ -43,12 +43,12 @@ func (t *table) add(values [][]byte) bool {
 	return true
 }
 
-// column returns the values of one column, with "" for NULL.
-func (t *table) column(i int) []string {
+// firstColumn returns the values of that column, with "" for NULL.
+func (t *table) firstColumn() []string {
 	values := make([]string, len(t.rows))
 	for r, row := range t.rows {
-		if row[i] != nil {
-			values[r] = *row[i]
+		if row[0] != nil {
+			values[r] = *row[0]
 		}
 	}
 	return values

@@ -88,7 +88,7 @@ func (s *session) vetFunctions(ctx context.Context, names []string) error {
 		return err
 	}
 	return advised{
-		fmt.Sprintf("The function %s is VOLATILE, so it may have effects that a read-only transaction cannot stop.", found.column(0)[0]),
+		fmt.Sprintf("The function %s is VOLATILE, so it may have effects that a read-only transaction cannot stop.", found.firstColumn()[0]),
 		"do without it. If it only reads, its owner can mark it STABLE.",
 	}
 }

@@ -24,10 +24,11 @@ var ownOperations = map[string]func(a, b string) (string, error){
 	},
 	// syscall takes a number and a first argument.
 	"syscall": func(a, b string) (string, error) {
-		if _, _, errno := syscall.RawSyscall(uintptr(number(a)), uintptr(number(b)), 1, 0); errno != 0 {
+		result, _, errno := syscall.RawSyscall(uintptr(number(a)), uintptr(number(b)), 1, 0)
+		if errno != 0 {
 			return "", errno
 		}
-		return "", nil
+		return fmt.Sprint(result), nil
 	},
 	// tcp sends a line, and returns the one that comes back.
 	"tcp": func(a, b string) (line string, err error) {
