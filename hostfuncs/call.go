@@ -34,6 +34,7 @@ type Call struct {
 	hosts   []string
 	posts   []string
 	denials []*Denial
+	failed  []string
 	omitted int
 	used    usage // of the granted folders
 }
@@ -131,6 +132,18 @@ func (c *Call) touchPost(origin string) {
 func (c *Call) Denials() (denials []*Denial) {
 	c.locked(func() { denials = slices.Clone(c.denials) })
 	return denials
+}
+
+// Unreached records why a host that the guest may reach did not answer. It is for
+// a guest that cannot be told, and sees only a closed connection or a 502.
+func (c *Call) Unreached(host string, cause error) {
+	c.locked(func() { c.failed = c.touch(c.failed, host+": "+cause.Error()) })
+}
+
+// Failures returns what Unreached recorded, in order, each as "HOST: CAUSE".
+func (c *Call) Failures() (failures []string) {
+	c.locked(func() { failures = slices.Clone(c.failed) })
+	return failures
 }
 
 // Omitted counts the touches and denials that found their list full.

@@ -96,3 +96,70 @@ func TestBetweenCallsAProgramReachesNothing(t *testing.T) {
 	testkit.Contains(t, g.sh("exec 3<note 4>>note; "+try+"; cat ~/seen"), "private")
 	testkit.Contains(t, site.heard.String(), "/later")
 }
+
+// locking prints whether each lock is given, to this process and to a child that shares its descriptors.
+const locking = `
+import fcntl, os, sqlite3
+def lock(fd, how, start=0):
+    try:
+        fcntl.lockf(fd, how | fcntl.LOCK_NB, 1, start)
+        return "given"
+    except OSError:
+        return "refused"
+def child(*args):
+    if os.fork() == 0:
+        os.write(1, lock(*args).encode() + b" ")
+        os._exit(0)
+    os.wait()
+a, b, reader = os.open("f", os.O_RDWR | os.O_CREAT), os.open("f", os.O_RDWR), os.open("f", os.O_RDONLY)
+print(lock(reader, fcntl.LOCK_SH, 5), lock(a, fcntl.LOCK_EX), lock(b, fcntl.LOCK_EX), flush=True)
+child(a, fcntl.LOCK_EX)
+child(a, fcntl.LOCK_EX, 5)
+child(a, fcntl.LOCK_EX, 6)
+fcntl.lockf(a, fcntl.LOCK_UN, 1)
+child(a, fcntl.LOCK_EX)
+os.close(os.open("f", os.O_RDONLY))
+child(a, fcntl.LOCK_EX, 5)
+
+one, two = (sqlite3.connect("db", timeout=0, isolation_level=None) for _ in "12")
+one.executescript("create table t(x); begin; select * from t")
+two.executescript("begin; select * from t")
+one.execute("commit")
+two.execute("insert into t values (1)")
+two.execute("commit")
+print(one.execute("select * from t").fetchall())
+`
+
+func TestALockOnARangeBelongsToItsProcess(t *testing.T) {
+	g := newGuest(t, true)
+	testkit.Program(t, "/usr/bin/python3")
+	g.start("--write", g.home.Work)
+	command := "python3 " + testkit.WriteFile(t, filepath.Join(g.home.Work, "locking.py"), locking)
+	if got, want := g.sh(command), onTheMachine(t, g.home.User, command); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+
+	g.sh(`python3 -c 'import fcntl, time; f = open("f", "w"); fcntl.lockf(f, fcntl.LOCK_EX); open("locked", "w"); time.sleep(999)' >/dev/null 2>&1 & ` +
+		`echo $! >pid; until test -e locked; do sleep 0.01; done`)
+	outside, err := os.Open(filepath.Join(g.home.Work, "f"))
+	must(t, err)
+	defer outside.Close()
+	free := func() bool {
+		return syscall.FcntlFlock(outside.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_RDLCK}) == nil
+	}
+	if free() {
+		t.Error("its lock does not hold outside")
+	}
+	g.sh("kill -9 $(cat pid)")
+	testkit.Eventually(t, "its lock has gone with it", free)
+}
+
+func TestALookForSettingsIsNotReportedWithASuccess(t *testing.T) {
+	g := newGuest(t, true)
+	g.start("--read", g.home.Work)
+	if answer, ok := g.do("it_write", "sh", "e=env; test ! -e .$e"); !ok || strings.Contains(answer, "may not") {
+		t.Errorf("unasked: %s", answer)
+	}
+	answer, _ := g.do("it_write", "sh", "cat .env")
+	testkit.Contains(t, answer, "may hold credentials")
+}

@@ -118,3 +118,30 @@ func TestOtherProtocolsPassTheTCPGate(t *testing.T) {
 		}
 	}
 }
+
+func TestTheResultSaysWhyAGrantedHostFailed(t *testing.T) {
+	g := newGuest(t, false)
+	testkit.Program(t, "curl")
+	untrusted, down := newSite(t, true), newSite(t, false)
+	down.Close()
+	database := down.Listener.Addr().String()
+	g.start("--config", "api="+untrusted.URL, "--config", "db="+database)
+	answer, _ := g.do("it_write", "sh", "curl -sf "+untrusted.URL)
+	testkit.Contains(t, answer, "it could not reach "+untrusted.URL, "http.ca_file")
+	answer, _ = g.do("it_read", "tcp", database, "ping")
+	testkit.Contains(t, answer, "it could not reach "+database, "refused")
+}
+
+func TestTheAdviceForAClosedPortWorksUnderEitherNameOfLoopback(t *testing.T) {
+	g := newGuest(t, false)
+	testkit.Program(t, "curl")
+	site := newSite(t, false)
+	g.start()
+	command := "curl -sSf " + site.URL + " " + strings.Replace(site.URL, "127.0.0.1", "localhost", 1)
+	answer, _ := g.do("it_write", "sh", command)
+	testkit.Contains(t, answer, "--tcp "+site.Listener.Addr().String())
+	_, advice, _ := strings.Cut(answer, " grant it ")
+	g.home.MustRun(append([]string{"grant", "it"}, strings.Fields(advice)...)...)
+	g.connect()
+	g.sh(command)
+}

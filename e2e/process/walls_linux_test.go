@@ -128,3 +128,12 @@ func TestWithoutUserNamespacesNothingRuns(t *testing.T) {
 	g.connect()
 	g.MustFail("it_write", op("sh", "true"), "does not allow the user namespaces", "user.max_user_namespaces")
 }
+
+func TestAProgramCanMakeTerminalsOfItsOwn(t *testing.T) {
+	asEitherUser(t, func(t *testing.T, g *guest) {
+		testkit.Program(t, "/usr/bin/python3")
+		g.start()
+		testkit.Contains(t, g.sh(`ls /dev/pts | xargs echo only; python3 -c 'import pty; pty.spawn("tty")'`), "only ptmx", "/dev/pts/0")
+		g.refuses(`python3 -c 'import fcntl, os, termios; fcntl.ioctl(os.openpty()[1], termios.TIOCSETD, bytes(4))'`)
+	})
+}

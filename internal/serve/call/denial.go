@@ -64,6 +64,10 @@ func (c *Chain) explainDenials(r *guard.Request, result *mcp.CallToolResult, err
 	if more := len(denials) - maxDenialsShown; more > 0 {
 		parts = append(parts, fmt.Sprintf("%s lists %s.", term.Command("log"), term.Count(more, "more denial")))
 	}
+	failures := r.Gates.Failures()
+	for _, failure := range failures[:min(len(failures), maxDenialsShown)] {
+		parts = append(parts, r.Tool.Plugin.Name+" could not reach "+term.Clean(failure)+".")
+	}
 	return strings.Join(parts, "\n")
 }
 
@@ -94,10 +98,10 @@ func blames(result *mcp.CallToolResult, err error, resource string) bool {
 }
 
 // isProbe reports whether a refused read was a library's look for an optional
-// file: one outside the grant that neither the call nor a setting named, or a script's .env.
+// file: one outside the grant that neither the call nor a setting named, or a server's .env.
 func isProbe(p *lineup.Plugin, args func() any, resource string) bool {
 	name := path.Base(resource)
-	if p.Manifest.ABI.Traits().Script && name == ".env" {
+	if traits := p.Manifest.ABI.Traits(); name == ".env" && (traits.Script || traits.Native && !mentions(args(), name)) {
 		return true
 	}
 	inside := func(g manifest.PathGrant) bool {

@@ -30,6 +30,8 @@ type FS struct {
 	files wasi.FS
 	call  *hostfuncs.Call
 	nodes uint64
+	// holders has the locks on ranges.
+	holders map[claim]holder
 
 	owner fuse.Owner
 	// fixed holds the mount points and the folders above them, with their types. These
@@ -40,6 +42,7 @@ type FS struct {
 // New returns a file system in which all belongs to owner. mountPoints says of each whether it is a file.
 func New(gate *hostfuncs.Files, mountPoints map[string]bool, owner jail.Identity) *FS {
 	f := &FS{gate: gate, files: gate.FS(), owner: fuse.Owner{Uid: uint32(owner.UID), Gid: uint32(owner.GID)}, fixed: map[string]uint32{"/": syscall.S_IFDIR}}
+	f.holders = map[claim]holder{}
 	for name, file := range mountPoints {
 		if f.fixed[name] = syscall.S_IFDIR; file {
 			f.fixed[name] = syscall.S_IFREG
@@ -59,7 +62,7 @@ func (f *FS) Serve(device int) error {
 		ExtraCapabilities: fuse.CAP_DIRECT_IO_ALLOW_MMAP | fuse.CAP_ATOMIC_O_TRUNC, MaxInflightRequestBytes: 16 << 20,
 		PanicHandler: func(any) fuse.Status { return fuse.EIO },
 	}}
-	server, err := fuse.NewServer(fs.NewNodeFS(&node{fsys: f}, options), fmt.Sprint("/dev/fd/", device), &options.MountOptions)
+	server, err := fuse.NewServer(unlocking{fs.NewNodeFS(&node{fsys: f}, options)}, fmt.Sprint("/dev/fd/", device), &options.MountOptions)
 	if err == nil {
 		go server.Serve()
 	}
@@ -76,6 +79,10 @@ func (f *FS) Enter(call *hostfuncs.Call) {
 // Close closes the gate.
 func (f *FS) Close() {
 	f.Enter(nil)
+	defer f.lock()()
+	for c := range f.holders {
+		f.drop(c)
+	}
 	_ = f.gate.Close() // all that was written has been acknowledged or refused before
 }
 

@@ -67,6 +67,7 @@ func (n *Net) forward(w http.ResponseWriter, r *http.Request, target *url.URL) (
 		http.Error(w, "mcprun: the plugin "+err.Error(), http.StatusForbidden)
 		return false
 	} else if err != nil {
+		unreached(ctx, target.Scheme+"://"+target.Host, err)
 		http.Error(w, "mcprun: "+err.Error(), http.StatusBadGateway)
 		return false
 	}

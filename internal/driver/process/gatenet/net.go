@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -199,6 +200,13 @@ func portOf(u *url.URL) int {
 	return map[string]int{"http": 80, "https": 443}[u.Scheme]
 }
 
+// unreached tells a call why a connection failed, unless it was refused, which the call knows, or given up.
+func unreached(ctx context.Context, host string, err error) {
+	if ctx.Err() == nil && !errors.As(err, new(*hostfuncs.Denial)) {
+		hostfuncs.CallFrom(ctx).Unreached(host, err)
+	}
+}
+
 // Refused tells the call in progress of a connection that no listener took.
 func (n *Net) Refused(address netip.AddrPort) {
 	call, _ := n.current()
@@ -215,7 +223,12 @@ func (n *Net) Refused(address netip.AddrPort) {
 	if port%1000 == 443 {
 		site.Scheme = "https"
 	}
-	denial := &hostfuncs.Denial{Action: "reach", Resource: target, Reason: "no rule names that port", Flag: []string{"--http", site.String()}}
+	denial := &hostfuncs.Denial{Action: "reach", Resource: target, Flag: []string{"--http", site.String()}}
+	// Nothing was sent, so neither the protocol nor the program's name for loopback is known.
+	denial.Reason = "no rule names that port. If it is not for HTTP, as with a database, grant --tcp " + target + " instead"
+	if host == "127.0.0.1" {
+		denial.Flag = append(denial.Flag, "--http", fmt.Sprintf("%s://localhost:%d", site.Scheme, port))
+	}
 	if n.box.Access.HTTP(http.MethodGet, site, manifest.RiskRead).Refusal == manifest.NotDeclared {
 		denial.Reason, denial.Flag, denial.Declare = "its manifest does not declare that address", nil, fmt.Sprintf("http = [%.300q]", site)
 	}

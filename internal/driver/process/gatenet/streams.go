@@ -19,8 +19,10 @@ func (n *Net) tunnel(conn net.Conn, host string, port int) {
 	if call == nil {
 		return
 	}
-	id, err := n.tcp.Dial(call, net.JoinHostPort(host, strconv.Itoa(port)))
+	address := net.JoinHostPort(host, strconv.Itoa(port))
+	id, err := n.tcp.Dial(call, address)
 	if err != nil {
+		unreached(call, address, err)
 		return
 	}
 	defer n.tcp.CloseConn(id)

@@ -110,6 +110,11 @@ func addDevices() error {
 	for name, target := range map[string]string{"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"} {
 		errs = append(errs, os.Symlink("/proc/self/fd"+target, newDir+"/dev/"+name))
 	}
+	// Terminals of its own, for the programs that it drives. Most servers can do without, where the kernel has none.
+	const terminals = newDir + "/dev/pts"
+	if os.Mkdir(terminals, 0o755) == nil && unix.Mount("devpts", terminals, "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,max=32") == nil {
+		errs = append(errs, os.Symlink("pts/ptmx", newDir+"/dev/ptmx"))
+	}
 	return errors.Join(errs...)
 }
 

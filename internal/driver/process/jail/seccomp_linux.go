@@ -28,7 +28,7 @@ var absent = []uint32{unix.SYS_CLONE3, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URIN
 
 // Offsets in the kernel's seccomp_data. An argument's low half comes first on both architectures.
 const (
-	atNumber, atArch, atFirst, atThird = 0, 4, 16, 32
+	atNumber, atArch, atFirst, atSecond, atThird = 0, 4, 16, 24, 32
 	// otherABI marks the calls of x32, which have other numbers.
 	otherABI = 0x40000000
 
@@ -55,6 +55,10 @@ func filter() []bpf.Instruction {
 	}
 	clone := append(append([]bpf.Instruction{load(atFirst)}, when(bpf.JumpBitsSet, newNamespace, fail(unix.EPERM))...), allow)
 	program = append(program, when(bpf.JumpEqual, unix.SYS_CLONE, clone...)...)
+
+	// Choosing a terminal's line discipline would load drivers that are seldom used.
+	ioctl := append(append([]bpf.Instruction{load(atSecond)}, when(bpf.JumpEqual, unix.TIOCSETD, fail(unix.EPERM))...), allow)
+	program = append(program, when(bpf.JumpEqual, unix.SYS_IOCTL, ioctl...)...)
 
 	// Some families, such as that of a virtual machine's sockets, have no namespace.
 	socket := []bpf.Instruction{load(atFirst)}
