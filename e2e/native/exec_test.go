@@ -2,6 +2,7 @@ package native
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -147,4 +148,39 @@ func TestAProjectsFileCanNameOnlyItsOwnPrograms(t *testing.T) {
 	file := filepath.Join(clone, ".mcprun.toml")
 	testkit.WriteFile(t, file, strings.Replace(testkit.ReadFile(t, file), "s.py", outside, 1))
 	h.MustFail([]string{"sync", "--yes", "--unsigned", "--accept-changes"}, "outside the project")
+}
+
+func TestAScriptIsToldWhatItsCopyLacks(t *testing.T) {
+	h := newHome(t)
+	testkit.WriteFile(t, filepath.Join(h.Work, "s.py"), "import not_here\n")
+	h.MustFail(install("exec:python3", "--", "s.py"), "it imports not_here", "exec:.venv/bin/python")
+
+	testkit.WriteFile(t, filepath.Join(h.Work, "s.py"), "PRICES = 'prices.csv'\n"+serverSaying(t, "hi"))
+	testkit.WriteFile(t, filepath.Join(h.Work, "prices.csv"), "tea 3")
+	testkit.WriteFile(t, filepath.Join(h.Work, "diary.txt"), "private")
+	screen := h.MustRun(install("exec:python3", "--", "s.py")...).Stderr
+	testkit.Contains(t, strings.Join(strings.Fields(screen), " "), "it names prices.csv, which it will not find", "requirements.txt")
+	read := []string{"call", "it_read", "of=/.mcprun/app/src/prices.csv"}
+	h.MustFail(read)
+	testkit.WriteFile(t, filepath.Join(h.Work, "requirements.txt"), "")
+	h.MustRun("update", "it", "--yes", "--accept-changes")
+	testkit.Contains(t, h.MustRun(read...).Stdout, "tea 3")
+}
+
+func TestAnImportedDatabaseGetsRoomForItsJournal(t *testing.T) {
+	h := newHome(t)
+	script := testkit.WriteFile(t, filepath.Join(h.Work, "s.py"), serverSaying(t, "hi"))
+	old := testkit.WriteFile(t, filepath.Join(h.User, "a", "old.sqlite"), "")
+	testkit.WriteFile(t, filepath.Join(h.User, "b", "other"), "")
+	for value, want := range map[string]string{
+		old: "changes " + filepath.Dir(old) + ";", "sqlite:///" + old + "?timeout=1": "changes " + filepath.Dir(old) + ";",
+		h.User + "/b/new.duckdb": "changes " + h.User + "/b;", h.User + "/test.db": "cannot save changes to " + h.User + "/test.db",
+		h.User + "/.cursor/notes.db": "cannot save changes",
+	} {
+		testkit.WriteFile(t, filepath.Join(h.User, ".cursor", "mcp.json"), fmt.Sprintf(`{"mcpServers": {"db": {"command": "python3", "args": [%q, %q]}}}`, script, value))
+		proposal := h.MustRun("import", "cursor", "--dry-run").Output()
+		if testkit.Contains(t, proposal, want); strings.Contains(proposal, "changes "+h.User+";") {
+			t.Errorf("it would get the home folder:\n%s", proposal)
+		}
+	}
 }

@@ -21,6 +21,7 @@ func TestAnUnconfinedServerRunsOnlyOnceAgreedAndIsShownAsSuch(t *testing.T) {
 	h.MustFail(install("pypi:hail", "--unconfined", "--read", h.Work), "nothing can hold an unconfined server")
 	testkit.Contains(t, h.MustRun(install("pypi:hail", "--unconfined", "--secret", "API_TOKEN")...).Stderr, "UNCONFINED", `see your secret "API_TOKEN"`)
 	h.RunInput("a-token-to-see", "secret", "set", "it", "API_TOKEN")
+	h.MustFail([]string{"grant", "it", "--read", h.Work}, "it is unconfined", "without --unconfined")
 
 	diary := testkit.WriteFile(t, filepath.Join(h.User, "diary"), "private")
 	s := h.Connect(testkit.ClientOptions{}, "--with", "fetch")

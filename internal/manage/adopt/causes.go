@@ -19,7 +19,7 @@ import (
 
 // find tries the surest signs first.
 func (f failure) find() *Refusal {
-	for _, sign := range []func() *Refusal{f.memory, f.beyondWasm, f.variable, f.file, f.guessedSecret, f.network, f.time, f.arguments} {
+	for _, sign := range []func() *Refusal{f.memory, f.beyondWasm, f.module, f.variable, f.file, f.guessedSecret, f.network, f.time, f.arguments} {
 		if r := sign(); r != nil {
 			return r
 		}
@@ -66,6 +66,22 @@ func (f failure) beyondWasm() *Refusal {
 		return &Refusal{cause: "it " + need, advice: beyondWasm(), Final: true, notInWasm: true}
 	}
 	return nil
+}
+
+// missingModule matches Python's and Node's last words for an import that failed.
+var missingModule = regexp.MustCompile(`(?m)^(?:ModuleNotFoundError: No module named|Error.*: Cannot find (?:module|package)) '([^'\n]{1,200})'`)
+
+func (f failure) module() *Refusal {
+	match := missingModule.FindStringSubmatch(f.said)
+	if !f.Native || match == nil {
+		return nil
+	}
+	advice := "Run `npm install` in its project. A file of its own must lie in the folder that has its package.json."
+	if strings.HasPrefix(match[0], "ModuleNotFoundError") {
+		advice = "For a pypi: source, add: --with PACKAGE. For a script, name the Python that has it, as in exec:.venv/bin/python, " +
+			"or use: exec:uv -- run --with PACKAGE SCRIPT"
+	}
+	return &Refusal{cause: "it imports " + match[1] + ", which is not installed where it runs", advice: advice, Final: true}
 }
 
 func (f failure) variable() *Refusal {

@@ -21,6 +21,9 @@ import (
 // Add adds typed, which holds folders, rules, settings and declared
 // capabilities, to what p has. What the manifest does not cover is an error.
 func Add(p *store.Plugin, typed manifest.Grant) (err error) {
+	if p.Unconfined() && len(typed.Paths)+len(typed.Deny)+len(typed.HTTP)+len(typed.TCP) > 0 {
+		return fmt.Errorf("%s is unconfined, so it reaches every folder and host already. To hold it to some, install it again without --unconfined", p.Name)
+	}
 	if typed, err = Check(p.Store, typed); err != nil {
 		return err
 	}

@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/manage/hosts"
-	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/store"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // A launch is a server's command line, with its runner taken off.
@@ -176,6 +173,9 @@ func (l launch) keepServer(source string) (Move, error) {
 		if credential.InURL(arg) || credential.InURL(value) || strings.HasPrefix(option, "-") && credential.Named(option) || credential.InText(arg) {
 			return Move{}, errCredentialInArguments
 		}
+		if databaseURL.MatchString(arg) { // whose = is its query's
+			value = arg
+		}
 		l.grantIfPath(&m, cmp.Or(value, arg))
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.env)) {
@@ -191,19 +191,6 @@ func (l launch) keepServer(source string) (Move, error) {
 		}
 	}
 	return m, nil
-}
-
-// grantIfPath grants value if it is the absolute path of something that exists.
-func (l launch) grantIfPath(m *Move, value string) bool {
-	path := l.file.Machine.ExpandHome(value)
-	// "/" is more often part of an address than a wish to share the whole disk, and a system's file a program to run.
-	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || path == "/" || native.InSystem(path) {
-		return false
-	}
-	if p := (manifest.PathGrant{Path: filepath.Clean(path), Write: true}); !slices.Contains(m.Grant.Paths, p) {
-		m.Grant.Paths = append(m.Grant.Paths, p)
-	}
-	return true
 }
 
 // path resolves a path on the server's command line.

@@ -108,7 +108,7 @@ func (l launch) moveProgram() (Move, error) {
 	m, err := l.keepNative("exec:" + program)
 	m.Args, m.Options, m.cannotConfine = line, map[string][]string{source.OptionDir: {dir}}, unclear
 	if unclear == nil {
-		m.Note = "runs from a copy, which `mcprun update` renews"
+		m.addNote("runs from a copy, which `mcprun update` renews")
 	}
 	return m, err
 }

@@ -70,6 +70,7 @@ func (l launch) moveScript() (Move, error) {
 		return Move{}, errors.New("it has settings in a .env file, which would be lost; `mcprun install FILE` takes them as --env and --secret")
 	}
 	m, err := l.keepServer(file)
-	m.Package, m.Note = filepath.Base(file), "runs from a copy, which `mcprun update` renews"
+	m.Package = filepath.Base(file)
+	m.addNote("runs from a copy, which `mcprun update` renews")
 	return m, err
 }

@@ -69,7 +69,7 @@ func (v variables) keep(m *Move, env map[string]string) error {
 			}
 		}
 		if !slices.Contains(m.Variables, name) && name != "PATH" {
-			m.Note = strings.TrimPrefix(m.Note+"; keeps the present value of "+name, "; ")
+			m.addNote("keeps the present value of " + name)
 		}
 	}
 	m.Variables = slices.Compact(slices.Sorted(slices.Values(m.Variables)))

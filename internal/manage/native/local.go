@@ -154,6 +154,9 @@ func (l *local) copyCode(ctx context.Context) (err error) {
 		l.origin = filepath.Dir(l.script)
 		files = importable(l.origin, filepath.Ext(l.script), filepath.Base(l.script))
 	}
+	if note := leftBeside(l.origin, files); note != "" && l.interpreter != "" {
+		l.server.Notes = append(l.server.Notes, note)
+	}
 	for _, file := range files {
 		if l.copied = append(l.copied, file); isFile(file) {
 			err = errors.Join(err, l.file(file, filepath.Join(source, filepath.Base(file))))
@@ -162,34 +165,6 @@ func (l *local) copyCode(ctx context.Context) (err error) {
 		}
 	}
 	return err
-}
-
-// importable returns a folder's entry first, and those of its scripts and packages that
-// the code names, directly or through another.
-func importable(dir, extension, first string) (files []string) {
-	entries, _ := os.ReadDir(dir)
-	if !exists(dir, first) {
-		first += extension
-	}
-	files = []string{filepath.Join(dir, first)}
-	for i := 0; i < len(files) && extension != ""; i++ {
-		code, _ := readSource(files[i])
-		if isFile(files[i]) {
-			code, _ = os.ReadFile(files[i])
-		}
-		words := strings.FieldsFunc(string(code), func(r rune) bool { return strings.ContainsRune(" \t\r\n.,;/'\"`()", r) })
-		for _, entry := range entries {
-			file, stem := filepath.Join(dir, entry.Name()), strings.TrimSuffix(entry.Name(), extension)
-			isCode := entry.Type().IsRegular() && stem != entry.Name() || entry.IsDir() && exists(file, "__init__.py")
-			if isCode && slices.Contains(words, stem) && !slices.Contains(files, file) {
-				files = append(files, file)
-			}
-		}
-	}
-	if jsbuild.IsScript(first) && exists(dir, "node_modules") {
-		files = append(files, filepath.Join(dir, "node_modules"))
-	}
-	return files
 }
 
 // copyVenv copies a virtual environment to the top of the draft, and points what

@@ -1,0 +1,56 @@
+package migrate
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/manage/native"
+	"github.com/mcprun/mcprun/manifest"
+)
+
+var (
+	databaseFile = regexp.MustCompile(`(?i)\.(db3?|sqlite3?|duckdb|ddb)$`)
+	// databaseURL has its file's path after the third slash, as SQLAlchemy writes it.
+	databaseURL = regexp.MustCompile(`^(?:sqlite|duckdb)(?:\+\w+)?:///([^?]+)`)
+)
+
+// grantIfPath grants value if it is the absolute path of something that exists. For a
+// database it grants the folder, where the file may be yet to come, and its journal goes.
+func (l launch) grantIfPath(m *Move, value string) bool {
+	inURL := databaseURL.FindStringSubmatch(value)
+	if inURL != nil {
+		value = inURL[1]
+	}
+	path := l.file.Machine.ExpandHome(value)
+	if !filepath.IsAbs(path) {
+		return false
+	}
+	if info, err := os.Stat(path); (inURL != nil || databaseFile.MatchString(path)) && (err != nil || !info.IsDir()) {
+		if dir := filepath.Dir(path); l.tooMuch(dir) {
+			m.addNote("cannot save changes to " + path + " until that has a folder of its own, and you grant it")
+		} else {
+			path = dir
+		}
+	}
+	// "/" is more often part of an address than a wish to share the whole disk, and a system's file a program to run.
+	if _, err := os.Stat(path); err != nil || path == "/" || native.InSystem(path) {
+		return false
+	}
+	if p := (manifest.PathGrant{Path: filepath.Clean(path), Write: true}); !slices.Contains(m.Grant.Paths, p) {
+		m.Grant.Paths = append(m.Grant.Paths, p)
+	}
+	return inURL == nil // an address may also hold a password
+}
+
+// tooMuch reports whether a folder surely holds more than a database: it is at the top or has
+// the user's home, or it is hidden, and to name it could open another program's settings.
+func (l launch) tooMuch(dir string) bool {
+	above := filepath.Dir(dir)
+	return filepath.Dir(above) == above || grants.Within(l.file.Machine.Home, dir) || strings.Contains(filepath.ToSlash(dir), "/.")
+}
+
+func (m *Move) addNote(note string) { m.Note = strings.TrimPrefix(m.Note+"; "+note, "; ") }
