@@ -14,8 +14,8 @@ import (
 //go:embed rows/*.toml pypi/*.toml
 var rowFiles embed.FS
 
-// A row is one server, and the call that shows that it works. In Install, Files
-// and Arguments, $DIR is the folder of the Files, and a service has names of its own.
+// A row is one server, and the call that shows that it works. In Install, Secrets,
+// Files and Arguments, $DIR is the folder of the Files, and a service has names of its own.
 type row struct {
 	// Package is NAME@VERSION.
 	Package string `toml:"package"`

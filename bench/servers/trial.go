@@ -25,6 +25,13 @@ var services = map[string]func(t testkit.T) []string{
 		const ferries = "CREATE TABLE ferries (name TEXT, seats INT);\nINSERT INTO ferries VALUES ('Queen of Nanaimo', 1004), ('Nicola', 96);"
 		return []string{"$PORT", databases.StartMariaDB(t, ferries).Port}
 	},
+	"postgres": func(t testkit.T) []string { return []string{"$PORT", databases.StartPostgres(t).Port} },
+	"redis":    func(t testkit.T) []string { return []string{"$PORT", databases.StartRedis(t).Port} },
+	// $KEY is an RSA key, as it stands in a JSON string.
+	"key": func(testkit.T) []string {
+		_, key := databases.Certificate()
+		return []string{"$KEY", strings.ReplaceAll(key, "\n", `\n`)}
+	},
 }
 
 // A trial is one run of a row, by a new user.
@@ -73,7 +80,7 @@ func (t *trial) run() error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(t.Secrets)) {
-		if _, err := t.mcprun(t.Secrets[key], "secret", "set", plugin, key); err != nil {
+		if _, err := t.mcprun(expand(t.Secrets[key]), "secret", "set", plugin, key); err != nil {
 			return err
 		}
 	}
