@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tetratelabs/wazero"
@@ -83,8 +85,8 @@ func (m *Module) Instantiate(ctx context.Context, box *sandbox.Sandbox, configur
 func WithWASI(in *Instance, config wazero.ModuleConfig) (wazero.ModuleConfig, error) {
 	config = config.WithFSConfig(in.Files.FSConfig()).WithEnv("PWD", in.Files.WorkDir())
 	environ, err := in.Sandbox.Environ(in.Ctx)
-	for name, value := range environ {
-		config = config.WithEnv(name, value)
+	for _, name := range slices.Sorted(maps.Keys(environ)) {
+		config = config.WithEnv(name, environ[name])
 	}
 	return config, err
 }
