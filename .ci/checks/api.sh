@@ -7,7 +7,10 @@ release=477f7e38479e8c1835b6cbfc6ab0febd746a7541
 old=$(mktemp -d)
 trap 'rm -rf "$old"' EXIT
 # A shallow clone lacks the commit.
-git cat-file -e "$release" 2>/dev/null || git fetch -q --depth 1 origin "$release"
+if ! git cat-file -e "$release" 2>/dev/null && ! git fetch -q --depth 1 origin "$release"; then
+  echo "skipped: this checkout has no history, and so no release to compare with"
+  exit 0
+fi
 git archive -o "$old/source.tar" "$release"
 tar -xf "$old/source.tar" -C "$old"
 

@@ -22,7 +22,7 @@ func releasedBinary(t T) string {
 	}
 	archive, err := exec.Command(Program(t, "git"), "-C", Root(), "archive", "--format=zip", "-0", release).Output()
 	if err != nil {
-		Missing(t, "the commit "+release)
+		t.Skipf("this checkout lacks the last release, commit %s", release)
 	}
 	source, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	check(t, err)
