@@ -52,7 +52,7 @@ func (h *HTTP) RoundTrip(req *http.Request) (*http.Response, error) {
 		call.touchPost(httpDestination(out.Method, out.URL).grant)
 	}
 	if !private || resp.StatusCode >= http.StatusBadRequest { // some servers send their key both ways
-		reportUnswapped()
+		reportUnswapped(resp.StatusCode)
 	}
 	if private {
 		call.ReadPrivate()

@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -36,19 +37,22 @@ func (b *bodyStart) holds(mark string) bool {
 // watch looks for placeholders that req, which has been authorized, still holds.
 // Calling report, once req is sent, records a denial for each: the service got a
 // key that is none, and its own complaint would send the user the wrong way.
-func (s *Secrets) watch(req *http.Request) (report func()) {
+// A request that succeeded has not missed a secret that is not set.
+func (s *Secrets) watch(req *http.Request) (report func(status int)) {
 	if s == nil || !slices.ContainsFunc(s.keys, s.hasPlaceholder) {
-		return func() {}
+		return func(int) {}
 	}
 	body := &bodyStart{ReadCloser: req.Body}
 	if req.Body != nil && req.Body != http.NoBody {
 		req.Body = body
 	}
-	return func() {
+	return func(status int) {
 		for _, key := range s.keys {
 			for _, mark := range s.issued.of(key) {
 				if place, how := findMark(req, body, mark); place != "" && s.hasPlaceholder(key) {
-					_ = CallFrom(req.Context()).Deny(s.unswapped(req, key, place, how))
+					if _, err := s.load(req.Context(), key); status >= http.StatusBadRequest || !errors.Is(err, ErrNoSecret) {
+						_ = CallFrom(req.Context()).Deny(s.unswapped(req, key, place, how))
+					}
 					break
 				}
 			}

@@ -51,7 +51,7 @@ func (h *HTTP) Upgrade(req *http.Request) (*http.Response, *WebSocket, error) {
 		return nil, nil, secrets.blankError(httpDestination(req.Method, req.URL).dialled(call, out.URL.Host, err))
 	}
 	if !private {
-		h.secrets.watch(out)()
+		h.secrets.watch(out)(resp.StatusCode)
 	}
 	socket := &WebSocket{gate: h, address: req.URL, host: out.URL.Host, private: private}
 	socket.Touch(req.Context())

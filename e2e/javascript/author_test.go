@@ -50,7 +50,10 @@ func TestAnExistingServerBecomesASignedPluginUnchanged(t *testing.T) {
 
 	s := user.Connect(testkit.ClientOptions{})
 	// The tool shows what it has for a key. Had it held the real one, that would be blanked.
-	testkit.Contains(t, s.MustCall("weather_get_temperature", args{"city": "Tromsø"}), "-4 °C in Tromsø (version 2.3.1, key mcprun-secret-")
+	answer := s.MustCall("weather_get_temperature", args{"city": "Tromsø"})
+	if testkit.Contains(t, answer, "-4 °C in Tromsø (version 2.3.1, key "); strings.Contains(answer, "***") || strings.Contains(answer, token) {
+		t.Errorf("it held the key: %s", answer)
+	}
 	s.MustFail("weather_get_temperature", args{"city": "Atlantis"}, "the service answered 404")
 	testkit.Eventually(t, "the logged stack names the author's line", func() bool {
 		return strings.Contains(s.Stderr(), lineOf(t, "weather", "src/api.ts", "new Error"))
