@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
@@ -69,10 +70,10 @@ func (f failure) beyondWasm() *Refusal {
 }
 
 // missingModule matches Python's and Node's last words for an import that failed.
-var missingModule = regexp.MustCompile(`(?m)^(?:ModuleNotFoundError: No module named|Error.*: Cannot find (?:module|package)) '([^'\n]{1,200})'`)
+var missingModule = lazy.Regexp(`(?m)^(?:ModuleNotFoundError: No module named|Error.*: Cannot find (?:module|package)) '([^'\n]{1,200})'`)
 
 func (f failure) module() *Refusal {
-	match := missingModule.FindStringSubmatch(f.said)
+	match := missingModule().FindStringSubmatch(f.said)
 	if !f.Native || match == nil {
 		return nil
 	}
@@ -86,19 +87,19 @@ func (f failure) module() *Refusal {
 
 func (f failure) variable() *Refusal {
 	names := f.variablesIn(f.said)
-	if len(names) == 0 || len(names) > maxNamed || len(f.deniedFlags()) > 0 && networkTrouble.MatchString(f.said) {
+	if len(names) == 0 || len(names) > maxNamed || len(f.deniedFlags()) > 0 && networkTrouble().MatchString(f.said) {
 		return nil
 	}
 	return f.giving("it asks for "+strings.Join(names, ", "), names)
 }
 
-var credentialTrouble = regexp.MustCompile(`(?i)\b(no|missing)\b.{0,30}(token|key|credential)|(token|key|credential)s?\b.{0,20}(required|missing|not (set|provided|found))`)
+var credentialTrouble = lazy.Regexp(`(?i)\b(no|missing)\b.{0,30}(token|key|credential)|(token|key|credential)s?\b.{0,20}(required|missing|not (set|provided|found))`)
 
 // guessedSecret explains a server that listed its tools only when it had made-up
 // credentials, or that asks for one without naming its variable.
 func (f failure) guessedSecret() *Refusal {
 	names := lists.Filter(f.guessed, f.lacks)
-	if len(names) == 0 && credentialTrouble.MatchString(f.said) && len(f.Given) == 0 {
+	if len(names) == 0 && credentialTrouble().MatchString(f.said) && len(f.Given) == 0 {
 		names = lists.Filter(f.Unset(), jsbuild.IsSecret)
 	}
 	if len(names) == 0 {
@@ -125,9 +126,9 @@ func (f failure) giving(cause string, names []string) *Refusal {
 }
 
 var (
-	fileTrouble    = regexp.MustCompile(`(?i)ENOENT|EISDIR|EACCES|EROFS|no such file|not found|not exist|(could not|cannot|failed to|unable to) (find|read|load|open)`)
-	networkTrouble = regexp.MustCompile(`(?i)may not reach|fetch|ENOTFOUND|ECONN|network|connect`)
-	usageTrouble   = regexp.MustCompile(`(?i)usage|argument|options?:|commands:|(^|\s)--[a-z]`)
+	fileTrouble    = lazy.Regexp(`(?i)ENOENT|EISDIR|EACCES|EROFS|no such file|not found|not exist|(could not|cannot|failed to|unable to) (find|read|load|open)`)
+	networkTrouble = lazy.Regexp(`(?i)may not reach|fetch|ENOTFOUND|ECONN|network|connect`)
+	usageTrouble   = lazy.Regexp(`(?i)usage|argument|options?:|commands:|(^|\s)--[a-z]`)
 )
 
 func (f failure) file() *Refusal {
@@ -146,7 +147,7 @@ func (f failure) file() *Refusal {
 				advice: "If a variable or an argument says where, leave that out or point it under /.mcprun/data, its own storage."}
 		}
 	}
-	if names := lists.Filter(f.Unset(), namesFile.MatchString); len(names) > 0 && fileTrouble.MatchString(f.said) {
+	if names := lists.Filter(f.Unset(), namesFile().MatchString); len(names) > 0 && fileTrouble().MatchString(f.said) {
 		return f.giving("it does not find a file, which "+names[0]+" may name", names[:1])
 	}
 	return nil
@@ -166,10 +167,10 @@ func (f failure) deniedFlags() (flags []string) {
 
 func (f failure) network() *Refusal {
 	flags := f.deniedFlags()
-	if len(flags) == 0 || usageTrouble.MatchString(f.said) && !networkTrouble.MatchString(f.said) {
+	if len(flags) == 0 || usageTrouble().MatchString(f.said) && !networkTrouble().MatchString(f.said) {
 		return f.secret()
 	}
-	return &Refusal{cause: "it must reach " + flags[1] + " to list its tools, which is not granted", flags: flags, needsMore: f.said == "" || networkTrouble.MatchString(f.said)}
+	return &Refusal{cause: "it must reach " + flags[1] + " to list its tools, which is not granted", flags: flags, needsMore: f.said == "" || networkTrouble().MatchString(f.said)}
 }
 
 // secret explains a placeholder that went out as it was.
@@ -201,7 +202,7 @@ func (f failure) exampleArguments() []string {
 }
 
 func (f failure) arguments() *Refusal {
-	if !usageTrouble.MatchString(f.said) {
+	if !usageTrouble().MatchString(f.said) {
 		return nil
 	} else if len(f.Args) > 0 {
 		return &Refusal{cause: "it does not accept its arguments", advice: "They are the words after --. Its README says which it takes."}

@@ -3,11 +3,11 @@ package adopt
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
@@ -46,13 +46,13 @@ func (s *Server) Notes() (notes []string) {
 
 var (
 	// unavailable is how the platform refuses what a sandbox never has.
-	unavailable = regexp.MustCompile(`(\S{1,60}) is not available in mcprun: ([\w -]+)`)
+	unavailable = lazy.Regexp(`(\S{1,60}) is not available in mcprun: ([\w -]+)`)
 	// programTrouble is the complaint of one that looks for a program before it starts it.
-	programTrouble = regexp.MustCompile(`(?i)\b(executable|chrom(e|ium)|firefox)\b[^\n.]{0,40}(not found|does(n't| not) exist|not installed)|` +
+	programTrouble = lazy.Regexp(`(?i)\b(executable|chrom(e|ium)|firefox)\b[^\n.]{0,40}(not found|does(n't| not) exist|not installed)|` +
 		`(could not|cannot|unable to) (find|locate) [^\n.]{0,20}\b(executable|binary|chrom(e|ium)|firefox)\b|not (found )?(in|on) (your |the )?\$?(?-i:PATH)\b`)
 	// nativeTrouble also covers an addon that an install script would have built.
-	nativeTrouble = regexp.MustCompile(`(?i)cannot load native code|\.node['"]|bindings file|native (binding|build|module)`)
-	complaint     = regexp.MustCompile(`(?i)ENOENT|not (found|available|installed)|fail|error`)
+	nativeTrouble = lazy.Regexp(`(?i)cannot load native code|\.node['"]|bindings file|native (binding|build|module)`)
+	complaint     = lazy.Regexp(`(?i)ENOENT|not (found|available|installed)|fail|error`)
 )
 
 // programIn returns the name of a program that a server tried to start, or "".
@@ -76,7 +76,7 @@ func (s *Server) Broken() string {
 	var tools, needs []string
 	for _, o := range s.outcomes {
 		wentOn := slices.ContainsFunc(o.denials, func(d *hostfuncs.Denial) bool { return d.Action == "reach" })
-		if o.tool.Name == "" || wentOn || !o.failed && !complaint.MatchString(o.text) {
+		if o.tool.Name == "" || wentOn || !o.failed && !complaint().MatchString(o.text) {
 			continue
 		}
 		if need := impossible(o.text, programIn(o.denials)); need != "" {
@@ -100,13 +100,13 @@ func impossible(text, program string) string {
 	if program != "" {
 		return fmt.Sprintf("starts the program %.40s with child_process, and a plugin cannot start other programs", program)
 	}
-	if programTrouble.MatchString(text) {
+	if programTrouble().MatchString(text) {
 		return "looks for a program to start, and a plugin cannot start other programs"
 	}
-	if nativeTrouble.MatchString(text) {
+	if nativeTrouble().MatchString(text) {
 		return "needs a native addon, and a plugin cannot load native code"
 	}
-	if match := unavailable.FindStringSubmatch(text); match != nil && !strings.Contains(match[0], "child_process") {
+	if match := unavailable().FindStringSubmatch(text); match != nil && !strings.Contains(match[0], "child_process") {
 		return fmt.Sprintf("uses %s, and %s", match[1], match[2])
 	}
 	return ""

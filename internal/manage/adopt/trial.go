@@ -72,7 +72,7 @@ func (s *Server) List(ctx context.Context, probe *sandbox.Probe, p store.Plugin)
 
 // madeUp returns a value for a secret. Given no address, a database's client would try its default host.
 func (s *Server) madeUp(secret string) string {
-	if !databaseAddress.MatchString(secret) {
+	if !databaseAddress().MatchString(secret) {
 		return madeUpKey
 	}
 	scheme := "postgres"

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
 )
@@ -149,11 +149,11 @@ func isSourceMap(file string) bool {
 	return ok && (isCode(stem) || isDeclaration(stem) || path.Ext(stem) == ".css")
 }
 
-var paperwork = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|contributing|security|code_of_conduct)\b[^/]*\.md$|^\.github/|\.tsbuildinfo$`)
+var paperwork = lazy.Regexp(`(?i)^(readme|changelog|changes|history|contributing|security|code_of_conduct)\b[^/]*\.md$|^\.github/|\.tsbuildinfo$`)
 
 // isLitter reports whether a file of a dependency is for people or for compilers. These are half of what npm installs.
 func (c *contents) isLitter(relative string) bool {
-	return needsTranslation(relative) && (!c.withTypes || !isDeclaration(relative)) || paperwork.MatchString(relative)
+	return needsTranslation(relative) && (!c.withTypes || !isDeclaration(relative)) || paperwork().MatchString(relative)
 }
 
 func (c *contents) add(file string, info fs.FileInfo) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 )
 
@@ -18,10 +19,10 @@ import (
 const maxReadme = 256 << 10
 
 var (
-	exampleEnv  = regexp.MustCompile(`"env"\s*:\s*\{(?:[^{}]|\$\{[^{}]*\})*\}`)
-	exampleKey  = regexp.MustCompile(`"([A-Z][A-Z0-9_]{2,63})"\s*:`)
-	exampleArgs = regexp.MustCompile(`"args"\s*:\s*(\[[^\[\]]*\])`)
-	assigned    = regexp.MustCompile(`\b([A-Z][A-Z0-9]*_[A-Z0-9_]{1,60})=`)
+	exampleEnv  = lazy.Regexp(`"env"\s*:\s*\{(?:[^{}]|\$\{[^{}]*\})*\}`)
+	exampleKey  = lazy.Regexp(`"([A-Z][A-Z0-9_]{2,63})"\s*:`)
+	exampleArgs = lazy.Regexp(`"args"\s*:\s*(\[[^\[\]]*\])`)
+	assigned    = lazy.Regexp(`\b([A-Z][A-Z0-9]*_[A-Z0-9_]{1,60})=`)
 )
 
 // addReadme adds to a survey what the server's README says.
@@ -60,18 +61,18 @@ func documented(readme []byte, inCode func(name string) bool) []string {
 		for _, match := range pattern.FindAllSubmatch(text, 200) {
 			names = append(names, string(match[1]))
 		}
-		names = lists.Filter(lists.Union(names, nil), func(name string) bool { return !ambient.MatchString(name) && inCode(name) })
+		names = lists.Filter(lists.Union(names, nil), func(name string) bool { return !ambient().MatchString(name) && inCode(name) })
 		return names[:min(len(names), maxSuggested)]
 	}
-	if names := find(bytes.Join(exampleEnv.FindAll(readme, -1), nil), exampleKey); len(names) > 0 {
+	if names := find(bytes.Join(exampleEnv().FindAll(readme, -1), nil), exampleKey()); len(names) > 0 {
 		return names
 	}
-	return find(readme, assigned)
+	return find(readme, assigned())
 }
 
 // exampleArguments returns what follows the package's name in a README's first config that runs it.
 func exampleArguments(readme []byte, name string) []string {
-	for _, match := range exampleArgs.FindAllSubmatch(readme, -1) {
+	for _, match := range exampleArgs().FindAllSubmatch(readme, -1) {
 		var args []string
 		_ = json.Unmarshal(match[1], &args) // one with comments is passed over
 		if at := slices.IndexFunc(args, func(arg string) bool { return arg == name || strings.HasPrefix(arg, name+"@") }); at >= 0 {

@@ -8,24 +8,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 )
 
 var (
-	locates     = regexp.MustCompile(`__dirname|import\.meta`)
-	pathPhrase  = regexp.MustCompile(`\b(?:join|resolve|URL)\((?:[^();]|\([^()]*(?:\([^()]*\))?\)){1,200}|(?:__dirname|import\.meta\.dir\w*)\s*[+}][^,;)\n]*`)
-	pathLiteral = regexp.MustCompile("[\"'`}]([\\w./@ -]+)[\"'`$]")
+	locates     = lazy.Regexp(`__dirname|import\.meta`)
+	pathPhrase  = lazy.Regexp(`\b(?:join|resolve|URL)\((?:[^();]|\([^()]*(?:\([^()]*\))?\)){1,200}|(?:__dirname|import\.meta\.dir\w*)\s*[+}][^,;)\n]*`)
+	pathLiteral = lazy.Regexp("[\"'`}]([\\w./@ -]+)[\"'`$]")
 )
 
 // namedPaths returns what code seems to look for beside itself, as in join(__dirname, "data", name).
 func namedPaths(code []byte) (names []string) {
-	if !locates.Match(code) {
+	if !locates().Match(code) {
 		return nil
 	}
-	for _, phrase := range pathPhrase.FindAll(code, -1) {
+	for _, phrase := range pathPhrase().FindAll(code, -1) {
 		name := "."
-		for _, literal := range pathLiteral.FindAllSubmatch(phrase, -1) {
+		for _, literal := range pathLiteral().FindAllSubmatch(phrase, -1) {
 			if name = path.Join(name, string(literal[1])); strings.Trim(name, "./") != "" {
 				names = append(names, name)
 			}

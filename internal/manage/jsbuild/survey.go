@@ -12,6 +12,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -205,14 +206,14 @@ func spellOutEnv(code []byte) (reads []byte) {
 }
 
 // ambient variables say how Node or a terminal is set up, not what the server needs.
-var ambient = regexp.MustCompile(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|CLICOLOR.*|COLORTERM|.*_DEPRECATION|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
+var ambient = lazy.Regexp(`^(NODE_.*|DEBUG.*|HOME|PATH|PWD|USER.*|SHELL|TERM.*|TMP.*|TEMP|CI|LANG|LC_.*|.*_COLOR|CLICOLOR.*|COLORTERM|.*_DEPRECATION|.*_PROXY|.*APPDATA|XDG_.*|DOTENV_.*)$`)
 
 func variablesIn(code []byte) []string {
-	return firstMatches(code, `\benv(?:\??\.|\["|\.get\(")([A-Z][A-Z0-9_]{2,63})\b`, ambient)
+	return firstMatches(code, `\benv(?:\??\.|\["|\.get\(")([A-Z][A-Z0-9_]{2,63})\b`, ambient())
 }
 
 func credentialsIn(code []byte) []string {
-	return firstMatches(code, `\benv(?:\??\.|\[")([A-Z0-9_]{1,50}_(?:TOKEN|KEY|APIKEY|SECRET|PASSWORD|PASS|PAT))\b`, ambient)
+	return firstMatches(code, `\benv(?:\??\.|\[")([A-Z0-9_]{1,50}_(?:TOKEN|KEY|APIKEY|SECRET|PASSWORD|PASS|PAT))\b`, ambient())
 }
 
 func addressesIn(code []byte) map[string]string {

@@ -173,7 +173,7 @@ func (l launch) keepServer(source string) (Move, error) {
 		if credential.InURL(arg) || credential.InURL(value) || strings.HasPrefix(option, "-") && credential.Named(option) || credential.InText(arg) {
 			return Move{}, errCredentialInArguments
 		}
-		if databaseURL.MatchString(arg) { // whose = is its query's
+		if databaseURL().MatchString(arg) { // whose = is its query's
 			value = arg
 		}
 		l.grantIfPath(&m, cmp.Or(value, arg))

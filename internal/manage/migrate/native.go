@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
@@ -55,12 +55,12 @@ func (l launch) python(runner string, args []string) (launch, error) {
 }
 
 // indexVariable matches those that say where uv or pip finds packages.
-var indexVariable = regexp.MustCompile(`^(UV|PIP)_(.*INDEX.*|FIND_LINKS|CONFIG_FILE)$`)
+var indexVariable = lazy.Regexp(`^(UV|PIP)_(.*INDEX.*|FIND_LINKS|CONFIG_FILE)$`)
 
 // keepNative is keepServer for a server that will be a process.
 func (l launch) keepNative(source string) (Move, error) {
 	for _, name := range lists.Keys(l.env) {
-		if indexVariable.MatchString(name) && os.Getenv(name) != l.env[name] {
+		if indexVariable().MatchString(name) && os.Getenv(name) != l.env[name] {
 			return Move{}, fmt.Errorf("it has its own %s, and another index could have other code under the same name: set that here too", name)
 		} else if strings.HasPrefix(name, "UV_") || strings.HasPrefix(name, "PIP_") || name == "VIRTUAL_ENV" {
 			delete(l.env, name)

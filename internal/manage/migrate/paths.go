@@ -3,25 +3,25 @@ package migrate
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/manifest"
 )
 
 var (
-	databaseFile = regexp.MustCompile(`(?i)\.(db3?|sqlite3?|duckdb|ddb)$`)
+	databaseFile = lazy.Regexp(`(?i)\.(db3?|sqlite3?|duckdb|ddb)$`)
 	// databaseURL has its file's path after the third slash, as SQLAlchemy writes it.
-	databaseURL = regexp.MustCompile(`^(?:sqlite|duckdb)(?:\+\w+)?:///([^?]+)`)
+	databaseURL = lazy.Regexp(`^(?:sqlite|duckdb)(?:\+\w+)?:///([^?]+)`)
 )
 
 // grantIfPath grants value if it is the absolute path of something that exists. For a
 // database it grants the folder, where the file may be yet to come, and its journal goes.
 func (l launch) grantIfPath(m *Move, value string) bool {
-	inURL := databaseURL.FindStringSubmatch(value)
+	inURL := databaseURL().FindStringSubmatch(value)
 	if inURL != nil {
 		value = inURL[1]
 	}
@@ -29,7 +29,7 @@ func (l launch) grantIfPath(m *Move, value string) bool {
 	if !filepath.IsAbs(path) {
 		return false
 	}
-	if info, err := os.Stat(path); (inURL != nil || databaseFile.MatchString(path)) && (err != nil || !info.IsDir()) {
+	if info, err := os.Stat(path); (inURL != nil || databaseFile().MatchString(path)) && (err != nil || !info.IsDir()) {
 		if dir := filepath.Dir(path); l.tooMuch(dir) {
 			m.addNote("cannot save changes to " + path + " until that has a folder of its own, and you grant it")
 		} else {

@@ -30,10 +30,10 @@ func (v variables) remoteMove(address string, headers map[string]string) (Move, 
 	}
 	for _, name := range names {
 		template, secret := v.splitHeader(name, strings.TrimSpace(headers[name]))
-		for _, found := range reference.FindAllStringSubmatch(template, -1) {
+		for _, found := range reference().FindAllStringSubmatch(template, -1) {
 			m.Variables = append(m.Variables, found[1])
 		}
-		line := name + ": " + reference.ReplaceAllString(template, "$${$1}")
+		line := name + ": " + reference().ReplaceAllString(template, "$${$1}")
 		if m.Headers = append(m.Headers, line); secret != "" {
 			m.Secrets[source.SecretKey(m.Headers, line)] = store.SecretValue{Value: v.fill(secret)}
 		}
@@ -46,16 +46,16 @@ func isAuthorization(header string) bool { return strings.EqualFold(header, "Aut
 // splitHeader parts a marked value into a template and the secret, if it has
 // one, that goes in place of the template's {}.
 func (v variables) splitHeader(name, value string) (template, secret string) {
-	marks := reference.FindAllString(value, -1)
-	if !credential.InHeader(name, v.fill(value)) && !credential.InHeader(name, reference.ReplaceAllString(value, "x")) &&
+	marks := reference().FindAllString(value, -1)
+	if !credential.InHeader(name, v.fill(value)) && !credential.InHeader(name, reference().ReplaceAllString(value, "x")) &&
 		!slices.ContainsFunc(marks, credential.Named) && !strings.Contains(value, "{}") {
 		return value, ""
 	}
 	// A short word around a variable, as in "token=${KEY}", is no secret.
-	if around := reference.ReplaceAllString(value, "{}"); len(marks) == 1 && strings.Count(around, "{}") == 1 && !strings.ContainsAny(around, "0123456789") && len(around) < 24 {
+	if around := reference().ReplaceAllString(value, "{}"); len(marks) == 1 && strings.Count(around, "{}") == 1 && !strings.ContainsAny(around, "0123456789") && len(around) < 24 {
 		return around, marks[0]
 	}
-	if scheme, token, ok := strings.Cut(value, " "); ok && isAuthorization(name) && !reference.MatchString(scheme) {
+	if scheme, token, ok := strings.Cut(value, " "); ok && isAuthorization(name) && !reference().MatchString(scheme) {
 		return scheme + " {}", strings.TrimSpace(token)
 	}
 	return "{}", value

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
@@ -18,20 +19,20 @@ var scriptRunners = []string{"node", "nodejs", "bun", "deno", "tsx", "ts-node", 
 
 var (
 	// A harmless option makes no difference in the sandbox. Deno's permissions give way to the grant.
-	harmlessOption = regexp.MustCompile(`^(-[AqT]|--(allow-[\w-]+|experimental-(strip-types|transform-types|modules|json-modules|vm-modules|detect-module|require-module|fetch)|` +
+	harmlessOption = lazy.Regexp(`^(-[AqT]|--(allow-[\w-]+|experimental-(strip-types|transform-types|modules|json-modules|vm-modules|detect-module|require-module|fetch)|` +
 		`(no|trace)-(warnings|deprecation)|disable-warning|enable-source-maps|max[-_]old[-_]space[-_]size|unstable[\w-]*|no-(check|prompt|lock|cache)|` +
 		`node-modules-dir|quiet|silent|bun|smol|esm|transpile-only|watch|hot|dns-result-order)(=.*)?|--)$`)
-	typeScriptLoader = regexp.MustCompile(`^(--import|--loader|--experimental-loader|--require|-r)[= ](tsx|ts-node)(/[\w/-]+)?$`)
+	typeScriptLoader = lazy.Regexp(`^(--import|--loader|--experimental-loader|--require|-r)[= ](tsx|ts-node)(/[\w/-]+)?$`)
 )
 
 // script reads what follows a runner's name. spec becomes the file, as written.
 func (l launch) script(runner string, rest []string) (launch, error) {
 	for len(rest) > 0 {
 		switch option, _, _ := strings.Cut(rest[0], "="); {
-		case harmlessOption.MatchString(rest[0]), typeScriptLoader.MatchString(rest[0]),
+		case harmlessOption().MatchString(rest[0]), typeScriptLoader().MatchString(rest[0]),
 			rest[0] == "run" && (runner == "bun" || runner == "deno"), rest[0] == "watch" && runner == "tsx":
 			rest = rest[1:]
-		case len(rest) > 1 && typeScriptLoader.MatchString(rest[0]+" "+rest[1]):
+		case len(rest) > 1 && typeScriptLoader().MatchString(rest[0]+" "+rest[1]):
 			rest = rest[2:]
 		case strings.HasPrefix(option, "-"):
 			return l, fmt.Errorf("it gives %s the option %s, which mcprun cannot follow", runner, option)

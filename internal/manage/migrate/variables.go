@@ -3,11 +3,11 @@ package migrate
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -18,7 +18,7 @@ type variables map[string]string
 
 // reference matches what stands for a variable in a marked entry. No command
 // line, variable or header can hold its NULs.
-var reference = regexp.MustCompile("\x00(\\w+)\x00")
+var reference = lazy.Regexp("\x00(\\w+)\x00")
 
 // markVariables expands an entry as the host would, but with a reference in
 // place of each environment variable.
@@ -29,7 +29,7 @@ func markVariables(file hosts.File, server hosts.Server) (hosts.Server, variable
 		if value == "" && server.Env[name] == "" {
 			used[name] = "" // its default stands in for good
 		}
-		if value == "" || name == "HOME" || name == "USERPROFILE" || reference.FindString(mark) != mark {
+		if value == "" || name == "HOME" || name == "USERPROFILE" || reference().FindString(mark) != mark {
 			return value
 		}
 		used[name] = value
@@ -41,7 +41,7 @@ func markVariables(file hosts.File, server hosts.Server) (hosts.Server, variable
 
 // fill puts the present values into marked text.
 func (v variables) fill(marked string) string {
-	return reference.ReplaceAllStringFunc(marked, func(mark string) string { return v[strings.Trim(mark, "\x00")] })
+	return reference().ReplaceAllStringFunc(marked, func(mark string) string { return v[strings.Trim(mark, "\x00")] })
 }
 
 // keep has m read at each start the variables that it can, and stores none that

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -23,7 +24,7 @@ const (
 )
 
 // keyFile matches the names, other than hidden ones, under which people keep credentials beside code.
-var keyFile = regexp.MustCompile(`(?i)(\.(env|pem|key|p12|pfx|jks|keystore|tfstate|tfvars)$|^id_(rsa|dsa|ecdsa|ed25519)|` +
+var keyFile = lazy.Regexp(`(?i)(\.(env|pem|key|p12|pfx|jks|keystore|tfstate|tfvars)$|^id_(rsa|dsa|ecdsa|ed25519)|` +
 	`(credentials?|secrets?|tokens?|service[-_]?account|oauth\.keys)[\w.-]*\.(json|ya?ml|toml|ini|txt|pickle)$|^credentials$)`)
 
 // A copier fills a draft with a local server's own files.
@@ -73,7 +74,7 @@ func (c *copier) leaves(path string, entry fs.DirEntry, dependency bool) bool {
 	switch {
 	case name == "__pycache__" || name == ".git" || len(lists.Filter(c.hidden, func(home string) bool { return within(path, home) })) > 0:
 		return true
-	case name == ".env" || strings.HasPrefix(name, ".env.") || !dependency && !entry.IsDir() && keyFile.MatchString(name):
+	case name == ".env" || strings.HasPrefix(name, ".env.") || !dependency && !entry.IsDir() && keyFile().MatchString(name):
 		if !dependency && !entry.IsDir() {
 			c.leftOut = append(c.leftOut, name)
 		}

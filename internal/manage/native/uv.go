@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
@@ -40,14 +41,14 @@ type Wants struct {
 }
 
 // A requirement has a name, and then no address or path: fetching those can run their code.
-var requirement = regexp.MustCompile(`^([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?) *(\[[\w., -]*\])? *(\(?[<>=!~][\w.*+!<>=~, -]*\)?)? *(;[\w .<>=!~'"(),-]*)?$`)
+var requirement = lazy.Regexp(`^([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?) *(\[[\w., -]*\])? *(\(?[<>=!~][\w.*+!<>=~, -]*\)?)? *(;[\w .<>=!~'"(),-]*)?$`)
 
-var archive = regexp.MustCompile(`(?i)\.(whl|zip|tar|tgz|gz|bz2|xz|zst|lz|lzma|tbz|txz|tlz)$`)
+var archive = lazy.Regexp(`(?i)\.(whl|zip|tar|tgz|gz|bz2|xz|zst|lz|lzma|tbz|txz|tlz)$`)
 
 // CheckRequirement returns the name of the package that text asks for.
 func CheckRequirement(text string) (string, error) {
-	match := requirement.FindStringSubmatch(text)
-	if match == nil || archive.MatchString(match[1]) {
+	match := requirement().FindStringSubmatch(text)
+	if match == nil || archive().MatchString(match[1]) {
 		return "", fmt.Errorf("%.80q is not a package on PyPI: write NAME or NAME==VERSION, and no address, folder or file", text)
 	}
 	return normalName(match[1]), nil
