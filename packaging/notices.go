@@ -25,7 +25,7 @@ func writeNotices(path string) error {
 			return err
 		}
 	}
-	plugins, _ := filepath.Glob("plugins/*/go.mod")
+	plugins, _ := filepath.Glob("plugins/*/plugin.toml")
 	for _, plugin := range plugins {
 		if err := addModules(modules, filepath.Dir(plugin), "GOOS=wasip1", "GOARCH=wasm"); err != nil {
 			return err

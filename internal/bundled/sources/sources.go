@@ -36,6 +36,8 @@ func Files(root, name string) ([]string, error) {
 	dirs := []string{"plugins/" + name, SDK + "/go"}
 	if name == SDK {
 		dirs = []string{SDK}
+	} else {
+		dirs = append(dirs, siblings(root, name)...)
 	}
 	var files []string
 	for _, dir := range dirs {
@@ -54,6 +56,18 @@ func Files(root, name string) ([]string, error) {
 		}
 	}
 	return files, nil
+}
+
+// siblings lists the other folders of plugins/ that a plugin's go.mod pulls in by a replace.
+func siblings(root, name string) (dirs []string) {
+	text, _ := os.ReadFile(filepath.Join(root, "plugins", name, "go.mod")) // without one, the build says so
+	for line := range strings.Lines(string(text)) {
+		_, target, _ := strings.Cut(line, "=> ")
+		if dir := path.Join("plugins", name, strings.TrimSpace(target)); strings.HasPrefix(target, "../") && path.Dir(dir) == "plugins" {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // isSource leaves out tests, and whatever a local build may have left behind.
