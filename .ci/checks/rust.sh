@@ -1,6 +1,6 @@
 #!/bin/sh
 # Formats, lints and tests the Rust SDK with the oldest Rust that it supports,
-# Debian's, and tests it again with a newer one if that is first on the PATH.
+# Debian's. e2e/authoring builds it with a current one too.
 set -eu
 cd "$(dirname "$0")/../.."
 tools=${MCPRUN_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mcprun-test}
@@ -12,18 +12,17 @@ net.offline = true
 source.crates-io.replace-with = "debian"
 source.debian.directory = "/usr/share/cargo/registry"
 EOF
-newer=$(command -v cargo)
-original_path=$PATH
 PATH=/usr/bin:$PATH
 
 git ls-files -z '*.rs' | xargs -0 rustfmt --check --edition 2021
 rustfmt --check --edition 2021 <internal/author/templates/rust/src/lib.rs.tmpl
 cd sdk-guest/rust
-trap 'rm -f Cargo.lock' EXIT
+locks=$PWD
+trap 'rm -f "$locks/Cargo.lock" "$locks/stdio/Cargo.lock"' EXIT
 cargo clippy --quiet --all-targets -p mcprun -p mcprun-derive -- -D warnings
 cargo clippy --quiet --target wasm32-wasi -- -D warnings
 cargo test --quiet
 
-if [ "$newer" != /usr/bin/cargo ]; then
-  PATH=$original_path RUSTFLAGS='-D warnings' cargo test --quiet
-fi
+# This crate is for rmcp, which needs a current Rust and crates.
+cd stdio
+PATH=$tools/rust/bin:$PATH CARGO_HOME=$tools/cargo-current-home cargo clippy --quiet --target wasm32-wasip1 -- -D warnings

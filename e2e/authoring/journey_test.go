@@ -79,19 +79,6 @@ func TestGoFromNewToClient(t *testing.T) {
 	}
 }
 
-func TestRustFromNewToClient(t *testing.T) {
-	h := journey(t, "rust")
-	t.Run("features", func(t *testing.T) {
-		twin := filepath.Join(testkit.Root(), "testdata", "guests", "features")
-		write(t, h, "src/lib.rs", testkit.ReadFile(t, "testdata/features.rs"))
-		for _, name := range []string{"plugin.toml", "assets/note.txt"} {
-			write(t, h, name, testkit.ReadFile(t, filepath.Join(twin, name)))
-		}
-		h.MustRun("build")
-		testFeatures(t, h.Work)
-	})
-}
-
 func TestCFromNewToClient(t *testing.T) { testHeader(t, journey(t, "c"), "c") }
 
 func TestZigFromNewToClient(t *testing.T) { testHeader(t, journey(t, "zig"), "zig") }

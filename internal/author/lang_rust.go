@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,7 +99,7 @@ func compileRust(ctx context.Context, job *Job) error {
 	cmd := t.command(ctx, job, slices.Concat(args, registry)...)
 	cmd.Stdout = &messages
 	if err := run(cmd); err != nil {
-		return err
+		return withTokioAdvice(err, job)
 	}
 	built := lastModule(messages.Bytes())
 	if built == "" {
@@ -109,6 +110,19 @@ func compileRust(ctx context.Context, job *Job) error {
 		return err
 	}
 	return os.WriteFile(job.Output, module, 0o644)
+}
+
+// withTokioAdvice adds to a failed build what a server on Tokio must change for WASI.
+func withTokioAdvice(err error, job *Job) error {
+	crate, _ := os.ReadFile(filepath.Join(job.Dir, "Cargo.toml")) // cargo has said so if it is unreadable
+	if !bytes.Contains(crate, []byte("tokio")) || bytes.Contains(crate, []byte("mcprun-stdio")) {
+		return err
+	}
+	return fmt.Errorf(`%w
+WASI has no threads or sockets, so a server on Tokio or rmcp needs three changes:
+  - of Tokio's features, keep only rt, macros, time, sync and io-util, and drop rmcp's transport-io
+  - start with #[tokio::main(flavor = "current_thread")]
+  - serve mcprun_stdio::stdio(), from the dependency: mcprun-stdio = { path = "%s/stdio" }`, err, SDKFolder)
 }
 
 // lastModule finds the module in cargo's messages, which name dependencies first.
