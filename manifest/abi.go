@@ -5,13 +5,14 @@ type ABI string
 
 // The ABIs.
 const (
-	ABIMCP      ABI = "mcp"
-	ABIFunction ABI = "function"
-	ABICommand  ABI = "command"
-	ABIStdio    ABI = "stdio"
-	ABIQuickJS  ABI = "quickjs"
-	ABIRemote   ABI = "remote"
-	ABIProcess  ABI = "process"
+	ABIMCP       ABI = "mcp"
+	ABIFunction  ABI = "function"
+	ABICommand   ABI = "command"
+	ABIStdio     ABI = "stdio"
+	ABIQuickJS   ABI = "quickjs"
+	ABIRemote    ABI = "remote"
+	ABIProcess   ABI = "process"
+	ABIComponent ABI = "component"
 )
 
 // Traits are what code outside a driver may know of an ABI.
@@ -32,6 +33,9 @@ type Traits struct {
 	Script bool
 	// Native programs are processes of the operating system, not WebAssembly.
 	Native bool
+	// Component binaries follow the Component Model. Their exports decide whether
+	// one is a server, a command or a library, so a manifest may describe any of those.
+	Component bool
 }
 
 var abis = []struct {
@@ -45,6 +49,7 @@ var abis = []struct {
 	{ABIQuickJS, Traits{Server: true, Script: true}},
 	{ABIRemote, Traits{Remote: true}},
 	{ABIProcess, Traits{Server: true, Native: true}},
+	{ABIComponent, Traits{Component: true}},
 }
 
 // Traits returns a's row of the table. An unknown ABI has none of the traits.

@@ -56,8 +56,8 @@ func (m *Manifest) checkIdentity() *fault {
 }
 
 func (m *Manifest) checkFiles() *fault {
-	if len(m.Args) > 0 && !m.ABI.Traits().Server {
-		return faultAt(errors.New(`args at the top is for abi "stdio" and "quickjs", or "process": a command's go under [[tools]]`), "args")
+	if abi := m.ABI.Traits(); len(m.Args) > 0 && !abi.Server && !abi.Component {
+		return faultAt(errors.New(`args at the top is for abi "stdio" and "quickjs", or "process" and "component": a command's go under [[tools]]`), "args")
 	}
 	if m.ABI.Traits().Remote {
 		if u, err := url.Parse(m.URL); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {

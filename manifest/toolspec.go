@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // A ToolSpec declares a tool of a command or function plugin, whose module
-// cannot be asked for a catalog.
+// cannot be asked for a catalog, or of a component.
 type ToolSpec struct {
 	Name        string `toml:"name"`
 	Title       string `toml:"title,omitempty"`
@@ -97,8 +98,8 @@ func (m *Manifest) checkTools() *fault {
 	switch {
 	case m.DeclaresTools() && len(m.Tools) == 0:
 		return faultAt(fmt.Errorf("abi %q needs at least one [[tools]] table", m.ABI), "abi")
-	case !m.DeclaresTools() && len(m.Tools) > 0:
-		return faultAt(fmt.Errorf(`with abi %q the module lists its own tools: [[tools]] is for "command" and "function"`, m.ABI), "tools", "0")
+	case !m.DeclaresTools() && !m.ABI.Traits().Component && len(m.Tools) > 0:
+		return faultAt(fmt.Errorf(`with abi %q the module lists its own tools: [[tools]] is for "command" and "function", or "component"`, m.ABI), "tools", "0")
 	}
 	seen := map[string]bool{}
 	for i, spec := range m.Tools {
@@ -115,18 +116,23 @@ func (m *Manifest) checkTools() *fault {
 }
 
 func (m *Manifest) checkSpec(s ToolSpec) *fault {
+	typed := m.ABI.Traits().Component && s.Export != ""
 	switch {
 	case s.Name == "":
 		return faultAt(errors.New("the name is missing"), "name")
-	case !m.ABI.Traits().Library && s.Export != "":
-		return faultAt(errors.New(`export is for abi "function"`), "export")
+	case !m.ABI.Traits().Library && !typed && s.Export != "":
+		return faultAt(errors.New(`export is for abi "function" and "component"`), "export")
+	case typed && (len(s.Args) > 0 || s.Input != nil || s.Schema != nil):
+		return faultAt(errors.New("a component's function has the parameters of its WIT: args, input and schema are for a command, which has no export"), "export")
 	case m.ABI.Traits().Library && len(s.Args) > 0:
 		return faultAt(errors.New(`args is for abi "command"`), "args")
 	case s.Schema != nil && len(s.Params) > 0:
 		return faultAt(errors.New("give params or schema, not both"), "schema")
 	}
 	for _, name := range sortedKeys(s.Params) {
-		if err := errors.Join(checkKey(name, ""), s.Params[name].check()); err != nil {
+		if p := s.Params[name]; typed && !reflect.DeepEqual(p, Param{Description: p.Description}) {
+			return faultAt(errors.New("a component's function has the types of its WIT: give only a description"), "params", name)
+		} else if err := errors.Join(checkKey(name, ""), p.check()); err != nil && !typed {
 			return faultAt(err, "params", name)
 		}
 	}

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/driver/component"
 	"github.com/mcprun/mcprun/internal/driver/extism"
 	"github.com/mcprun/mcprun/internal/driver/process"
 	"github.com/mcprun/mcprun/internal/driver/quickjs"
@@ -12,11 +13,12 @@ import (
 
 // drivers has a row for each ABI of package manifest.
 var drivers = map[manifest.ABI]func(driver.Config) driver.Driver{
-	manifest.ABIMCP:      extism.MCP,
-	manifest.ABIFunction: extism.Function,
-	manifest.ABICommand:  wasi.Command,
-	manifest.ABIStdio:    wasi.Stdio,
-	manifest.ABIQuickJS:  quickjs.New,
-	manifest.ABIRemote:   remote.New,
-	manifest.ABIProcess:  process.New,
+	manifest.ABIMCP:       extism.MCP,
+	manifest.ABIFunction:  extism.Function,
+	manifest.ABICommand:   wasi.Command,
+	manifest.ABIStdio:     wasi.Stdio,
+	manifest.ABIQuickJS:   quickjs.New,
+	manifest.ABIRemote:    remote.New,
+	manifest.ABIProcess:   process.New,
+	manifest.ABIComponent: component.New,
 }

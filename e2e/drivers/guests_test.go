@@ -19,13 +19,14 @@ import (
 
 // guests returns, for each ABI, a source to install as "fileops".
 var guests = map[manifest.ABI]func(*testing.T) string{
-	manifest.ABIMCP:      goGuest("fileopslib", `abi = "mcp"`+common),
-	manifest.ABIFunction: goGuest("fileopsfn", `abi = "function"`+common+declaredTools),
-	manifest.ABICommand:  goGuest("fileops", `abi = "command"`+common+declaredTools),
-	manifest.ABIStdio:    goGuest("fileops", `abi = "stdio"`+"\nargs = ['serve']"+common),
-	manifest.ABIQuickJS:  scriptGuest,
-	manifest.ABIRemote:   remoteGuest,
-	manifest.ABIProcess:  nativeGuest,
+	manifest.ABIMCP:       goGuest("fileopslib", `abi = "mcp"`+common),
+	manifest.ABIFunction:  goGuest("fileopsfn", `abi = "function"`+common+declaredTools),
+	manifest.ABICommand:   goGuest("fileops", `abi = "command"`+common+declaredTools),
+	manifest.ABIStdio:     goGuest("fileops", `abi = "stdio"`+"\nargs = ['serve']"+common),
+	manifest.ABIQuickJS:   scriptGuest,
+	manifest.ABIRemote:    remoteGuest,
+	manifest.ABIProcess:   nativeGuest,
+	manifest.ABIComponent: jcoGuest,
 }
 
 const common = `
@@ -43,6 +44,8 @@ const declaredTools = `tools = [
 	{ name = "write", risk = "write", input = "{script}", params.script.type = "string" },
 	{ name = "read", risk = "read", input = "{script}", params.script.type = "string" },
 ]`
+
+const exportedTools = `tools = [{ name = "write", risk = "write", export = "perform" }, { name = "read", risk = "read", export = "perform" }]`
 
 func folder(t *testing.T, manifest, name, contents string) string {
 	dir := t.TempDir()
@@ -65,6 +68,11 @@ func scriptGuest(t *testing.T) string {
 	h.Env = append(h.Env, "npm_config_prefer_offline=true")
 	h.MustRun("build")
 	return h.Work
+}
+
+func jcoGuest(t *testing.T) string {
+	t.Skip("the engine cannot run components yet")
+	return folder(t, `abi = "component"`+common+exportedTools, "plugin.wasm", string(testkit.JcoComponent(t)))
 }
 
 func nativeGuest(t *testing.T) string {

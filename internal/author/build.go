@@ -182,7 +182,7 @@ func spec(dir string, pkg *pack.Package) runtime.Spec {
 
 // UnratedTools names the package's tools for which the author stated no risk.
 func (b *Builder) UnratedTools(ctx context.Context, dir string, pkg *pack.Package) ([]string, error) {
-	if !pkg.Manifest.DeclaresTools() {
+	if len(pkg.Manifest.Tools) == 0 {
 		plugin := b.Runtime.Plugin(spec(dir, pkg))
 		defer plugin.Close()
 		return plugin.UnratedTools(ctx)

@@ -17,6 +17,8 @@ type DeclaredCall struct {
 	manifest.ToolSpec
 	// arguments holds the caller's, with the defaults filled in.
 	arguments map[string]any
+	// anyOption is set if the tool is the whole program, with no author to choose its options.
+	anyOption bool
 }
 
 // Declared reads a request to a plugin whose manifest lists its tools.
@@ -38,7 +40,7 @@ func Declared(m *manifest.Manifest, method string, params json.RawMessage) (*Dec
 	if i < 0 {
 		return nil, &Failure{Message: fmt.Sprintf("the plugin has no tool %.80q", request.Name)}
 	}
-	c := &DeclaredCall{tools[i], map[string]any{}}
+	c := &DeclaredCall{tools[i], map[string]any{}, m.Foreign && m.ABI.Traits().Component}
 	for name, param := range c.Params {
 		if param.Default != nil {
 			c.arguments[name] = param.Default

@@ -14,7 +14,7 @@ import (
 // parameter was left out is dropped.
 func (c *DeclaredCall) Argv() ([]string, error) {
 	var argv []string
-	optionsEnded, valueMissing := false, false
+	optionsEnded, valueMissing := c.anyOption, false
 	for _, template := range c.Args {
 		entries := c.expandEntry(template)
 		for _, arg := range entries {

@@ -18,7 +18,7 @@ func (s *Sandbox) Environ(ctx context.Context) (map[string]string, error) {
 	for key, value := range s.Access.Settings() {
 		if setting, declared := s.Manifest.Config[key]; setting.Env != "" {
 			environ[setting.Env] = value
-		} else if abi := s.Manifest.ABI.Traits(); !declared && (abi.Script || abi.Native) { // such a server reads more than its code shows
+		} else if abi := s.Manifest.ABI.Traits(); !declared && (abi.Script || abi.Native || abi.Component) { // such a server reads more than its code shows
 			environ[key] = value
 		}
 	}

@@ -77,7 +77,7 @@ func (b *Probe) Check(ctx context.Context, p *store.Plugin, pkg *pack.Package) e
 	switch abi := p.Manifest.ABI.Traits(); {
 	case pkg == nil:
 		return b.run(p, func(p *runtime.Plugin) error { return p.Precompile(ctx) })
-	case !abi.Server && !abi.Remote:
+	case !abi.Server && !abi.Remote && !abi.Component:
 		// Only a module that has started is known to fit its ABI.
 		_, err := b.AskCatalog(ctx, pkg, p.Grant.Settings)
 		return err
@@ -88,7 +88,7 @@ func (b *Probe) Check(ctx context.Context, p *store.Plugin, pkg *pack.Package) e
 
 func (b *Probe) run(p *store.Plugin, use func(*runtime.Plugin) error) error {
 	bare := func(spec *runtime.Spec) { spec.Storage, spec.Secrets, spec.Login = "", nil, nil }
-	if err := b.Use(p, "Compiling "+p.Name, bare, use); err != nil && p.Manifest.Foreign {
+	if err := b.Use(p, "Compiling "+p.Name, bare, use); err != nil && p.Manifest.Foreign && !p.Manifest.ABI.Traits().Component {
 		return fmt.Errorf("%s cannot be used as a hyper-mcp plugin: %w\nAny other module needs a plugin.toml beside it that names its abi; then install that folder", p.Name, err)
 	} else if err != nil {
 		return fmt.Errorf("%s cannot be used: %w", p.Name, err)
