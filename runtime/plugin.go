@@ -107,7 +107,7 @@ func (p *Plugin) connect() (err error) {
 		Network: r.options.Network, HTTP: hostfuncs.NewHTTP(spec.Access, secrets, r.options.Network), Secrets: secrets,
 		Memory: memoryAccount{r, &p.share}, Sink: r.logs,
 	}
-	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: r.engine, Source: compile.Source(spec.Module), Login: spec.Login})
+	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: r.engine, Source: compile.Source{Digest: spec.Module.Digest, Read: spec.Module.Read}, Login: spec.Login})
 	return nil
 }
 

@@ -120,7 +120,7 @@ func (in *Instance) Explain(err error) error {
 	case in.memories.refused != nil:
 		return in.memories.refused
 	case err.Error() == "stack overflow": // wazero's own bound, met first by frames far larger than estimated
-		return stackLimit()
+		return StackLimit()
 	case errors.As(err, &denial):
 		return denial
 	case in.Raw.Failure != "": // a guest that aborts says why first

@@ -28,12 +28,13 @@ func tick(_ context.Context, in *Instance, stack []uint64) {
 	in.StopIfEnded()
 	meter, err := admit.Tick(stack[0])
 	if err != nil {
-		panic(stackLimit())
+		panic(StackLimit())
 	}
 	stack[0] = meter
 }
 
-func stackLimit() *sandbox.LimitError {
+// StackLimit is the error of a guest that recursed too deeply.
+func StackLimit() *sandbox.LimitError {
 	return &sandbox.LimitError{Limit: sandbox.LimitStack, Value: manifest.Size(admit.MaxStack).String()}
 }
 

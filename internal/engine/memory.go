@@ -59,6 +59,12 @@ func (m *memories) take(more uint64) bool {
 	return true
 }
 
+// Reserve counts what an instance of several modules starts with, before any is made.
+func (in *Instance) Reserve(total *admit.Interface) error { return in.memories.reserve(total) }
+
+// SetImage says what the next memory that is made starts with.
+func (in *Instance) SetImage(image admit.Image) { in.memories.image = image }
+
 // MemoryRefused returns the limit that refused the guest memory in this call, or nil.
 func (in *Instance) MemoryRefused() *sandbox.LimitError { return in.memories.refused }
 

@@ -39,8 +39,10 @@ type Module struct {
 
 // Admit checks wasm and rewrites it as the package's documentation describes.
 // Its time and memory are linear in the size of wasm.
-func Admit(wasm []byte) (*Module, error) {
-	m, err := parse(wasm)
+func Admit(wasm []byte) (*Module, error) { return admit(wasm, false) }
+
+func admit(wasm []byte, part bool) (*Module, error) {
+	m, err := parse(wasm, part)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +55,7 @@ func Admit(wasm []byte) (*Module, error) {
 
 // Inspect returns what a module imports and exports, without reading its code.
 func Inspect(wasm []byte) (*Interface, error) {
-	m, err := parse(wasm)
+	m, err := parse(wasm, false)
 	if err != nil {
 		return nil, err
 	}

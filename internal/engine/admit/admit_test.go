@@ -187,7 +187,7 @@ func FuzzAdmit(f *testing.F) {
 			return
 		}
 		// The original's custom sections are unchecked, and can exhaust the decoder.
-		m, _ := parse(wasm)
+		m, _ := parse(wasm, false)
 		original := []byte(header)
 		for _, id := range []byte(sectionOrder) {
 			original = appendSection(original, id, m.sections[id])

@@ -32,7 +32,11 @@ func (m *module) rewriteCode() ([]byte, error) {
 	var index uint32
 	for _, i := range m.imports {
 		if i.Kind == Func {
-			out = appendSized(out, m.wrapperBody(index, i.Import))
+			if m.part {
+				out = appendSized(out, m.forwarderBody(index, i.Type))
+			} else {
+				out = appendSized(out, m.wrapperBody(index, i.Import))
+			}
 			index++
 		}
 	}
@@ -152,7 +156,7 @@ func (f *function) instructions() {
 		case opReturn:
 			f.out = appendLen(append(f.out, opBr), len(f.blocks)-1)
 		case opCall:
-			f.out = appendU32(append(f.out, op), f.m.callee(f.index("function", len(f.m.funcs))))
+			f.out = appendU32(append(f.out, op), f.m.directCallee(f.index("function", len(f.m.funcs))))
 			f.calls = true
 		case opCallIndirect:
 			f.out = f.appendTable(appendU32(append(f.out, op), f.index("type", f.m.declaredTypes)))

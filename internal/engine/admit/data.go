@@ -21,7 +21,8 @@ func (m *module) readMemories(r *reader) {
 }
 
 func (m *module) readMemory(r *reader) {
-	pages, _ := r.limits()
+	pages, most := r.limits()
+	m.shapes[Memory] = append(m.shapes[Memory], Shape{Min: pages, Max: most})
 	if pages > maxPages {
 		r.malformed("its memory starts at %d pages, above 4 GiB", pages)
 	}

@@ -10,6 +10,8 @@
 //   - cannot pass WASI the arguments that make the host allocate without bound;
 //   - reaches Extism's unsafe functions only through the module [GuardedExtism].
 //
+// [AdmitPart] does the same for one core module of a component.
+//
 // Admit does not check the types of operands: the compiler does. It does check
 // every index, so a module cannot name what the pass adds.
 //

@@ -4,30 +4,37 @@ package admit
 // evaluates outside the meter. Linkers write three steps at most.
 const maxConstantSteps = 64
 
-func (r *reader) globalType() (valueType, mutable byte) {
+func (m *module) readGlobalType(r *reader) (valueType, mutable byte) {
 	valueType, mutable = r.valueType(), r.byte()
 	if mutable > 1 {
 		r.malformed("a global has the unknown mutability %d", mutable)
 	}
+	m.shapes[Global] = append(m.shapes[Global], Shape{Value: valueType, Mutable: mutable == 1})
 	return valueType, mutable
 }
 
 func (m *module) readGlobals(r *reader) {
 	for range r.count("globals", maxGlobals) {
-		valueType, mutable := r.globalType()
+		valueType, mutable := m.readGlobalType(r)
 		m.globalEntries = m.appendConstant(append(m.globalEntries, valueType, mutable), r)
 		m.globals++
 	}
 }
 
 func (m *module) encodeGlobals() []byte {
-	out := appendLen(nil, m.globals-m.importedGlobals+1+len(m.references))
-	out = append(out, m.globalEntries...)
-	out = append(appendSigned(append(out, typeI64, 1, opI64Const), fullTank), opEnd)
+	count, meter := m.globals-m.importedGlobals+len(m.references), []byte(nil)
+	if !m.part {
+		count, meter = count+1, meterEntry()
+	}
+	out := append(append(appendLen(nil, count), m.globalEntries...), meter...)
 	for _, f := range m.references {
 		out = append(appendU32(append(out, typeFuncref, 0, opRefFunc), m.callee(f)), opEnd)
 	}
 	return out
+}
+
+func meterEntry() []byte {
+	return append(appendSigned([]byte{typeI64, 1, opI64Const}, fullTank), opEnd)
 }
 
 // appendConstant rewrites a constant expression.
@@ -41,7 +48,7 @@ func (m *module) appendConstant(out []byte, r *reader) []byte {
 		case opI32Const, opI64Const, opF32Const, opF64Const:
 			out = appendNumber(out, op, r)
 		case opGlobalGet:
-			out = appendU32(out, r.index("global", m.globals))
+			out = appendU32(out, m.global(r.index("global", m.globals)))
 		case opRefNull:
 			out = append(out, r.referenceType())
 		case opRefFunc:
@@ -79,7 +86,7 @@ func (m *module) referenceGlobal(r *reader) uint32 {
 	}
 	global, ok := m.referenceGlobals[f]
 	if !ok {
-		global = m.meterGlobal() + 1 + uint32(len(m.references))
+		global = uint32(m.globals + 1 + len(m.references))
 		m.referenceGlobals[f], m.references = global, append(m.references, f)
 	}
 	return global

@@ -90,7 +90,7 @@ func (f *function) plain(op byte) {
 	case op >= opFirstAccess && op <= opLastAccess:
 		out = appendAddress(out, r)
 	case op == opGlobalGet, op == opGlobalSet:
-		out = appendU32(out, r.index("global", f.m.globals))
+		out = appendU32(out, f.m.global(r.index("global", f.m.globals)))
 	case op == opUnreachable, op == opNop, op == opDrop, op == opSelect, op == opRefIsNull:
 	case op == opTableGet, op == opTableSet:
 		out = f.appendTable(out)

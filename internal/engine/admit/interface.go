@@ -11,6 +11,10 @@ type Interface struct {
 	MemoryBytes uint64
 	// TableBytes is the most host memory that one instance's tables can take.
 	TableBytes uint64
+	// TableRoom is how much a part's tables can add to that, if it or another
+	// part GrowsTables.
+	TableRoom   uint64 `json:",omitzero"`
+	GrowsTables bool   `json:",omitzero"`
 }
 
 // Kind is the sort of thing that is imported or exported.
@@ -100,7 +104,10 @@ func (in *Interface) HasFunc(name string) bool {
 }
 
 func (m *module) describe() Interface {
-	in := Interface{MemoryBytes: m.memoryBytes, TableBytes: m.tableBytes()}
+	if m.part {
+		return m.describePart()
+	}
+	in := Interface{MemoryBytes: m.memoryBytes, TableBytes: m.tableBytes(m.growsTables)}
 	for _, i := range m.imports {
 		in.Imports = append(in.Imports, i.Import)
 	}

@@ -5,6 +5,10 @@ type importEntry struct {
 	description []byte // as encoded, after the kind
 }
 
+func (i importEntry) append(out []byte, module, name string) []byte {
+	return append(append(appendSized(appendSized(out, module), name), byte(i.Kind)), i.description...)
+}
+
 type exportEntry struct {
 	Export
 	index uint32
@@ -26,7 +30,7 @@ func (r *reader) kind() Kind {
 func (m *module) readImports(r *reader) {
 	for range r.count("imports", maxImports) {
 		i := Import{Module: r.name(), Name: r.name(), Kind: r.kind()}
-		if err := checkToolchain(i); err != nil {
+		if err := checkToolchain(i); err != nil && !m.part {
 			r.fail(err)
 		}
 		start := r.pos
@@ -38,13 +42,13 @@ func (m *module) readImports(r *reader) {
 			}
 			i.Type, m.funcs = m.types[t], append(m.funcs, t)
 		case Table:
-			r.table()
+			m.readTable(r)
 			m.importedTables++
 		case Memory:
 			m.readMemory(r)
 			m.importedMemory = true
 		case Global:
-			r.globalType()
+			m.readGlobalType(r)
 			m.globals++
 		}
 		m.imports = append(m.imports, importEntry{i, r.data[start:r.pos]})
@@ -53,10 +57,14 @@ func (m *module) readImports(r *reader) {
 }
 
 func (m *module) encodeImports() []byte {
-	out := appendLen(nil, len(m.imports)+1)
-	for _, i := range m.imports {
-		out = appendSized(appendSized(out, i.LinkedModule()), i.Name)
-		out = append(append(out, byte(i.Kind)), i.description...)
+	var out []byte
+	if m.part {
+		out = m.encodePartImports()
+	} else {
+		out = appendLen(nil, len(m.imports)+1)
+		for _, i := range m.imports {
+			out = i.append(out, i.LinkedModule(), i.Name)
+		}
 	}
 	i64 := []byte{typeI64}
 	out = appendSized(appendSized(out, MeterModule), MeterFunc)
@@ -82,8 +90,11 @@ func (m *module) encodeExports() []byte {
 	out := appendLen(nil, len(m.exports))
 	for _, e := range m.exports {
 		index := e.index
-		if e.Kind == Func {
+		switch e.Kind {
+		case Func:
 			index = m.callee(index)
+		case Global:
+			index = m.global(index)
 		}
 		out = appendU32(append(appendSized(out, e.Name), byte(e.Kind)), index)
 	}

@@ -48,6 +48,13 @@ func Tick(meter uint64) (uint64, error) {
 	return fullTank | uint64(stack), nil
 }
 
+// Stack returns the estimated size of the call stack in a meter's value.
+func Stack(meter uint64) int { return int(uint32(meter)) }
+
+// Ration returns the meter with little fuel, so that the host hears of the
+// stack before it has grown by much.
+func Ration(meter uint64) uint64 { return fullTank/64 | uint64(uint32(meter)) }
+
 // fuelFor prices one pass through size bytes of code. A pass through much code
 // usually skips most of it, so it is cheaper by the byte, which at worst
 // stretches the time between ticks to some tens of milliseconds.

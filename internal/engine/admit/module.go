@@ -39,7 +39,9 @@ func sectionName(id byte) string {
 //	imported functions | Tick | defined functions | refuel, chargeBulk | a wrapper for each import
 //
 // Its globals are the original's, then the meter, then those that stand in for ref.func.
+// A part imports its meter, which thus comes before the globals that it defines.
 type module struct {
+	part     bool // of a component
 	sections [sectionTag + 1][]byte
 	names    []byte // the "name" section
 
@@ -66,6 +68,8 @@ type module struct {
 	referenceGlobals         map[uint32]uint32 // function → the global that holds its reference
 	references               []uint32          // those functions, in the order of their globals
 
+	shapes [Global + 1][]Shape // of each table, memory and global, as declared
+
 	namesData bool // the code has memory.init or data.drop
 	plainData bool // every data segment has a fixed place inside the memory, and no name
 
@@ -74,11 +78,11 @@ type module struct {
 }
 
 // parse reads all of a module but its code and data.
-func parse(wasm []byte) (*module, error) {
+func parse(wasm []byte, part bool) (*module, error) {
 	if err := checkHeader(wasm); err != nil {
 		return nil, err
 	}
-	m := &module{addedTypes: map[string]uint32{}, referable: map[uint32]bool{}, referenceGlobals: map[uint32]uint32{}}
+	m := &module{part: part, addedTypes: map[string]uint32{}, referable: map[uint32]bool{}, referenceGlobals: map[uint32]uint32{}}
 	if err := m.split(wasm); err != nil {
 		return nil, err
 	}
@@ -184,4 +188,18 @@ func (m *module) callee(i uint32) uint32 {
 func (m *module) tickFunc() uint32       { return uint32(m.importedFuncs) }
 func (m *module) refuelFunc() uint32     { return uint32(len(m.funcs)) + 1 }
 func (m *module) chargeBulkFunc() uint32 { return uint32(len(m.funcs)) + 2 }
-func (m *module) meterGlobal() uint32    { return uint32(m.globals) }
+
+func (m *module) meterGlobal() uint32 {
+	if m.part {
+		return uint32(m.importedGlobals)
+	}
+	return uint32(m.globals)
+}
+
+// global is the admitted module's index of the original's global i.
+func (m *module) global(i uint32) uint32 {
+	if m.part && i >= m.meterGlobal() {
+		return i + 1
+	}
+	return i
+}

@@ -35,9 +35,10 @@ func (r *reader) limits() (lower, upper uint32) {
 	return lower, upper
 }
 
-func (r *reader) table() table {
+func (m *module) readTable(r *reader) table {
 	t := table{element: r.referenceType()}
 	t.min, t.max = r.limits()
+	m.shapes[Table] = append(m.shapes[Table], Shape{Value: t.element, Min: t.min, Max: t.max})
 	return t
 }
 
@@ -45,7 +46,7 @@ func (m *module) tableCount() int { return m.importedTables + len(m.tables) }
 
 func (m *module) readTables(r *reader) {
 	for range r.count("tables", maxTables) {
-		m.tables = append(m.tables, r.table())
+		m.tables = append(m.tables, m.readTable(r))
 	}
 	var slots uint64
 	for _, t := range m.tables {
@@ -70,10 +71,10 @@ func (m *module) encodeTables() []byte {
 	return out
 }
 
-func (m *module) tableBytes() uint64 {
+func (m *module) tableBytes(grown bool) uint64 {
 	size := m.tableEntries * referenceBytes
 	for _, t := range m.tables {
-		if m.growsTables {
+		if grown {
 			size += uint64(t.max) * tableSlotBytes
 		} else {
 			size += uint64(t.min) * tableSlotBytes

@@ -31,6 +31,9 @@ const (
 	exitMemory  = 5
 )
 
+// partArgument tells a child that its module is part of a component.
+const partArgument = "part"
+
 type limits struct {
 	time   time.Duration
 	memory uint64
@@ -101,6 +104,10 @@ func childEnvironment() []string {
 // compiles the module on its standard input, and exits. It returns only if
 // args are not those that a Compiler appends.
 func Child(args []string) error {
+	part := len(args) > 0 && args[0] == partArgument
+	if part {
+		args = args[1:]
+	}
 	if len(args) != 3 {
 		return errors.New("want a folder, the module's size and a memory limit")
 	}
@@ -115,7 +122,7 @@ func Child(args []string) error {
 	_, err := io.ReadFull(os.Stdin, wasm)
 	if err == nil {
 		go exitWithParent()
-		err = entry(args[0]).write(inParallel(context.Background()), wasm)
+		err = entry(args[0]).write(inParallel(context.Background()), wasm, part)
 	}
 	if err == nil {
 		os.Exit(0)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -35,6 +37,12 @@ type Source struct {
 	// Digest identifies the bytes that Read returns.
 	Digest string
 	Read   func() ([]byte, error)
+	// Split is set if those bytes are a component. What its Linker gets in place
+	// of a module is for [Unpack].
+	Split func([]byte) (*Assembly, error)
+
+	// part is set for one of a component's core modules.
+	part bool
 }
 
 // A Linker makes a wazero runtime with config, and compiles wasm in it. It may
@@ -149,7 +157,12 @@ func (c Compiler) loadUncached(ctx context.Context, source Source, link Linker) 
 	if err != nil {
 		return nil, err
 	}
-	admitted, err := admit.Admit(wasm)
+	var admitted *admit.Module
+	if source.Split != nil {
+		admitted, err = admitAll(source, wasm)
+	} else {
+		admitted, err = admit.Admit(wasm)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -166,6 +179,7 @@ func (c Compiler) loadThroughTemp(ctx context.Context, source Source, link Linke
 		return nil, storageError(err)
 	}
 	defer os.RemoveAll(dir)
+	c.Dir = filepath.Join(dir, "parts")
 	if err := c.build(ctx, source, entry(dir)); err != nil {
 		return nil, err
 	}
@@ -179,13 +193,20 @@ func (c Compiler) build(ctx context.Context, source Source, draft entry) error {
 	if err != nil {
 		return err
 	}
+	if source.Split != nil {
+		return c.assemble(ctx, source, wasm, draft)
+	}
 	if len(c.Command) > 0 {
+		command := c.Command
+		if source.part {
+			command = append(slices.Clip(command), partArgument)
+		}
 		// Under an emulator that the system does not know of, no process can start this program.
-		if err := runChild(ctx, c.Command, draft, wasm); !errors.Is(err, syscall.ENOEXEC) {
+		if err := runChild(ctx, command, draft, wasm); !errors.Is(err, syscall.ENOEXEC) {
 			return err
 		}
 	}
-	return draft.write(ctx, wasm)
+	return draft.write(ctx, wasm, source.part)
 }
 
 // compileWith compiles wasm, or finds its code in engine, which it takes over.

@@ -62,6 +62,9 @@ func (c Compiler) entryFor(source Source) (entry, bool) {
 	if c.Dir == "" || source.Digest == "" {
 		return "", false
 	}
+	if source.part || source.Split != nil {
+		source.Digest = fmt.Sprintln(source.Digest, source.part, assemblyFormat, admit.PartVersion)
+	}
 	key := sha256.Sum256(fmt.Appendln(nil, entryFormat, source.Digest, admit.Version, engineVersions(), runtime.GOOS, runtime.GOARCH))
 	return entry(filepath.Join(c.Dir, fmt.Sprintf("%s%.16x", entryPrefix, key))), true
 }
@@ -178,19 +181,28 @@ func (e entry) readIndex() (*index, error) {
 }
 
 // write admits and compiles wasm into an empty entry.
-func (e entry) write(ctx context.Context, wasm []byte) error {
-	admitted, err := admit.Admit(wasm)
+func (e entry) write(ctx context.Context, wasm []byte, part bool) error {
+	pass, mark := admit.Admit, []byte(nil)
+	if part {
+		pass, mark = admit.AdmitPart, partMark(wasm)
+	}
+	admitted, err := pass(wasm)
 	if err != nil {
 		return err
 	}
-	idx := index{Format: entryFormat, Interface: admitted.Interface, Code: map[string]uint32{}}
-	wasm, image, err := e.writeCode(ctx, admitted)
+	wasm, image, err := e.writeCode(ctx, admitted, mark)
+	if err == nil && !part {
+		err = e.store(ctx, wasm, withKernel)
+	}
 	if err != nil {
 		return err
 	}
-	if err := e.store(ctx, wasm, withKernel); err != nil {
-		return err
-	}
+	return e.seal(admitted.Interface, wasm, image)
+}
+
+// seal completes an entry that has its code.
+func (e entry) seal(module admit.Interface, wasm []byte, image admit.Image) (err error) {
+	idx := index{Format: entryFormat, Interface: module, Code: map[string]uint32{}}
 	idx.Module, idx.Image = checksum(wasm), checksum(image)
 	for _, name := range e.code() {
 		if idx.Code[name], _, err = checksumFile(e.path(name)); err != nil {
@@ -212,13 +224,15 @@ func (e entry) writeIndex(idx *index) error {
 	return os.WriteFile(e.path(indexFile), binary.BigEndian.AppendUint32(data, checksum(data)), 0o600)
 }
 
-// writeCode stores the module's native code, and returns the module that finds it.
-func (e entry) writeCode(ctx context.Context, admitted *admit.Module) ([]byte, admit.Image, error) {
+// writeCode stores the module's native code, and returns the module that finds
+// it, which ends in mark.
+func (e entry) writeCode(ctx context.Context, admitted *admit.Module, mark []byte) ([]byte, admit.Image, error) {
 	if err := e.store(ctx, admitted.Wasm, alone); err != nil {
 		return nil, nil, err
 	}
 	whole := e.code()
 	outline, image := admitted.Outline()
+	outline = append(outline, mark...)
 	if err := e.store(ctx, outline, alone); err != nil {
 		return nil, nil, err
 	}
