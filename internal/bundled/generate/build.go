@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/mcprun/mcprun/internal/bundled/reloop"
 	"github.com/mcprun/mcprun/internal/bundled/sources"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
@@ -70,7 +71,11 @@ func compile(dir string) ([]byte, error) {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go build: %w\n%s", err, output)
 	}
-	return os.ReadFile(out)
+	wasm, err := os.ReadFile(out)
+	if err != nil {
+		return nil, err
+	}
+	return reloop.Rewrite(wasm)
 }
 
 func (g generator) archiveSource(name string) (map[string][]byte, error) {

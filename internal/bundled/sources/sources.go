@@ -33,7 +33,7 @@ func Names(root string) []string {
 
 // Files lists a build's source files, by slash-separated paths from root.
 func Files(root, name string) ([]string, error) {
-	dirs := []string{"plugins/" + name, SDK + "/go"}
+	dirs := []string{"plugins/" + name, SDK + "/go", "internal/bundled/reloop"}
 	if name == SDK {
 		dirs = []string{SDK}
 	} else {
