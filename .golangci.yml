@@ -85,6 +85,7 @@ linters:
             - github.com/mcprun/mcprun/manifest
             - github.com/mcprun/mcprun/hostfuncs
             - github.com/mcprun/mcprun/runtime
+            - github.com/mcprun/mcprun/internal/driver/component$
             - github.com/mcprun/mcprun/internal/driver/process$
             - github.com/mcprun/mcprun/internal/driver/quickjs/jspack
             - github.com/mcprun/mcprun/internal/driver/quickjs/jsload

@@ -19,8 +19,9 @@ func installCommand(a *app) *cobra.Command {
 		Short: "Install a plugin, after showing what it can do",
 		Long: `Install a plugin, after showing who made it and what it can reach.
 
-SOURCE is a bundled plugin's name, a folder, a .mcprun package, a hyper-mcp .wasm,
-a server's .js, .mjs or .ts file, https://…, oci://…, npm:PACKAGE[@VERSION] or remote:URL.
+SOURCE is a bundled plugin's name, a folder, a .mcprun package, a .wasm that is a
+component or a hyper-mcp module, a server's .js, .mjs or .ts file, https://…, oci://…,
+npm:PACKAGE[@VERSION] or remote:URL.
 pypi:PACKAGE[==VERSION] and exec:PROGRAM run as processes, confined by Linux.
 
 Consent grants what the manifest declares, except folders, which you choose.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/driver/component"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -46,7 +47,7 @@ func foreignPackage(module []byte, fileName string, r *Request) (*pack.Package, 
 
 // fetchLocal gets a bundled plugin, a folder or a file. A bundled name always
 // wins, so that a folder in a cloned repository cannot pose as one.
-func fetchLocal(_ context.Context, _ *Env, r *Request) (*Fetched, error) {
+func fetchLocal(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if slices.Contains(store.BundledNames(), r.Source) {
 		return &Fetched{}, nil
 	}
@@ -72,6 +73,9 @@ func fetchLocal(_ context.Context, _ *Env, r *Request) (*Fetched, error) {
 	data, err := pack.ReadFile(path, pack.MaxSize)
 	if err != nil {
 		return nil, err
+	}
+	if component.Is(data) {
+		return f, in.adoptComponent(ctx, r, f, data, filepath.Base(path), policyBeside(path))
 	}
 	f.Package, err = decode(data, filepath.Base(path), r)
 	return f, err

@@ -26,6 +26,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/driver/component"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
@@ -40,7 +41,7 @@ const (
 	maxTagsListed, maxVersionsTried = 10_000, 20
 )
 
-func init() { Register(Kind{Prefix: ociPrefix, Fetch: fetchOCI}) }
+func init() { Register(fileKind(ociPrefix, fetchOCI)) }
 
 func fetchOCI(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	repo, err := in.repository(ctx, r.Source)
@@ -56,9 +57,12 @@ func fetchOCI(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot pull %s: %w", r.Source, explainRegistry(err, repo))
 	}
-	pkg, err := decode(data, path.Base(ref.Repository), r)
-	fetched := &Fetched{Package: pkg, Origin: ociPrefix + ref.Registry + "/" + ref.Repository, Pin: pin}
-	if err == nil && r.Digest != "" && pack.IsZip(data) && pkg.Digest() != r.Digest {
+	fetched := &Fetched{Origin: ociPrefix + ref.Registry + "/" + ref.Repository, Pin: pin}
+	if component.Is(data) {
+		return fetched, in.adoptComponent(ctx, r, fetched, data, path.Base(ref.Repository), policyLayer(ctx, repo, layers))
+	}
+	fetched.Package, err = decode(data, path.Base(ref.Repository), r)
+	if err == nil && r.Digest != "" && pack.IsZip(data) && fetched.Package.Digest() != r.Digest {
 		in.findPinned(ctx, repo, r, fetched)
 	}
 	return fetched, err

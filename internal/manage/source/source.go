@@ -123,6 +123,8 @@ type Fetched struct {
 	Server *adopt.Server
 	// Program is set for a server that runs as a process.
 	Program *store.Program
+
+	bareComponent bool
 }
 
 // Continues reports whether f comes from the same place as the release that was
@@ -152,5 +154,5 @@ func KindOf(source string) Kind {
 	if isScript(source) {
 		return scriptKind()
 	}
-	return Kind{Fetch: fetchLocal}
+	return fileKind("", fetchLocal)
 }

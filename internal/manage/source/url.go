@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcprun/mcprun/internal/driver/component"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
@@ -24,8 +25,8 @@ const (
 )
 
 func init() {
-	Register(Kind{Prefix: "https://", Fetch: fetchURL})
-	Register(Kind{Prefix: "http://", Fetch: fetchURL})
+	Register(fileKind("https://", fetchURL))
+	Register(fileKind("http://", fetchURL))
 }
 
 func fetchURL(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
@@ -37,8 +38,12 @@ func fetchURL(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot download %s: %w", req.URL.Redacted(), withoutURL(err))
 	}
-	pkg, err := decode(data, path.Base(req.URL.Host+req.URL.Path), r)
-	return &Fetched{Package: pkg}, err
+	f, name := new(Fetched), path.Base(req.URL.Host+req.URL.Path)
+	if component.Is(data) {
+		return f, in.adoptComponent(ctx, r, f, data, name, nil)
+	}
+	f.Package, err = decode(data, name, r)
+	return f, err
 }
 
 func (in *Env) download(req *http.Request) ([]byte, error) {

@@ -9,7 +9,7 @@ import (
 // InstallAgain returns the arguments that install p again with one more --secret,
 // or nil if its source takes none. Its grant and settings stay without being named.
 func (p *Plugin) InstallAgain(secret string) []string {
-	if !p.Manifest.Foreign || !p.Manifest.ABI.Traits().Script && p.Program == nil {
+	if abi := p.Manifest.ABI.Traits(); !p.Manifest.Foreign || !abi.Script && !abi.Component && p.Program == nil {
 		return nil
 	}
 	source := p.Source
