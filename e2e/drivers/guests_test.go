@@ -71,7 +71,6 @@ func scriptGuest(t *testing.T) string {
 }
 
 func jcoGuest(t *testing.T) string {
-	t.Skip("the engine cannot run components yet")
 	return folder(t, `abi = "component"`+common+exportedTools, "plugin.wasm", string(testkit.JcoComponent(t)))
 }
 

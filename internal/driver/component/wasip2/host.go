@@ -3,9 +3,14 @@
 //
 // It decides nothing about a grant: files, requests and connections all pass
 // package hostfuncs. A function traps its guest by panicking, as the engine's do.
+//
+// A guest declares the types of its own imports. So a function keeps an argument
+// only once it has asserted its type, and one that takes over a resource must
+// expect that the guest still has it.
 package wasip2
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/netip"
@@ -140,6 +145,14 @@ func (s *shared) Drop() {
 	if s.users--; s.users == 0 {
 		s.close()
 	}
+}
+
+// move marks a resource as taken over, and traps a guest that gives one twice.
+func move(moved *bool) {
+	if *moved {
+		panic(errors.New("it used a resource that it had given away"))
+	}
+	*moved = true
 }
 
 func enum(name string) variant { return variant{Case: name} }

@@ -43,8 +43,9 @@ func handle(s *State, args []value) value {
 		e.options = *options
 	}
 	address, err := r.address()
+	move(&r.sent)
 	if err != nil || !s.Descriptors.Take() {
-		if r.Drop(); err != nil {
+		if r.release(); err != nil {
 			return fail("HTTP-request-URI-invalid")
 		}
 		return fail("connection-limit-reached")
@@ -54,7 +55,7 @@ func handle(s *State, args []value) value {
 	e.body, e.cancel = r.body, cancel
 	context.AfterFunc(ctx, func() {
 		s.Descriptors.Release()
-		r.Drop()
+		r.release()
 	})
 	if e.body == nil || e.body.ended() != nil {
 		e.send()
@@ -164,10 +165,15 @@ func (e *exchange) get(_ []value) value {
 		return component.Some(component.Err(nil))
 	}
 	if e.taken = true; e.sent.err != nil {
+		e.cancel(nil)
 		return component.Some(ok(component.Err(httpCode(e.sent.err))))
 	}
 	resp := e.sent.result
-	body := &incomingBody{inflow: inflow{holding: holding{state: e.state}}, shared: shared{1, func() { e.cancel(nil) }}}
+	body := &incomingBody{inflow: inflow{holding: holding{state: e.state}}}
+	body.shared = shared{1, func() {
+		e.cancel(nil)
+		body.inflow.Drop()
+	}}
 	if body.next = e.readBody; resp.Body == http.NoBody {
 		body.err = io.EOF
 		e.cancel(nil)
@@ -202,14 +208,15 @@ func (r *incomingResponse) Drop() {
 
 type incomingBody struct {
 	inflow
-	shared   shared
-	streamed bool
+	// shared is by the body and its stream. The last of them ends the exchange.
+	shared            shared
+	streamed, dropped bool
 }
 
-// Drop is that of the body or of its stream. The last ends the exchange.
 func (b *incomingBody) Drop() {
-	if b.shared.Drop(); b.shared.users == 0 {
-		b.inflow.Drop()
+	if !b.dropped {
+		b.dropped = true
+		b.shared.Drop()
 	}
 }
 
@@ -301,12 +308,12 @@ func httpInterfaces() map[string]funcs {
 		},
 	}.addTo(types, "incoming-response")
 	methods[*incomingBody]{"stream": func(b *incomingBody, _ []value) value {
-		if b.streamed {
+		if b.streamed || b.dropped {
 			return component.Err(nil)
 		}
 		b.streamed = true
 		b.shared.use()
-		return ok(b.state.input(&b.inflow, b))
+		return ok(b.state.input(&b.inflow, &b.shared))
 	}}.addTo(types, "incoming-body")
 	methods[*futureTrailers]{
 		"subscribe": func(*futureTrailers, []value) value { return subscription{always{}} },

@@ -18,7 +18,8 @@ type outgoingBody struct {
 	holding
 	// declared is the guest's Content-Length, or -1.
 	declared int64
-	written  bool
+	// written is set once the guest has the stream, and finished once it has given up the body.
+	written, finished bool
 	// onEnd is set while a request waits for the body's end.
 	onEnd func()
 
@@ -86,6 +87,7 @@ func (b *outgoingBody) close(reason error) error {
 
 // finish is the guest's last use of the body.
 func (b *outgoingBody) finish(reason error) error {
+	move(&b.finished)
 	err := b.close(reason)
 	if b.onEnd != nil {
 		b.onEnd()
@@ -96,9 +98,11 @@ func (b *outgoingBody) finish(reason error) error {
 // Drop spoils the request, as WASI says: a part must not pass for the whole.
 // One that was never opened for writing is empty.
 func (b *outgoingBody) Drop() {
-	if b.written {
+	switch {
+	case b.finished:
+	case b.written:
 		_ = b.finish(errUnfinished)
-	} else {
+	default:
 		_ = b.finish(io.EOF)
 	}
 }
@@ -133,7 +137,7 @@ func (r *bodyReader) Read(p []byte) (int, error) {
 	for r.at >= len(b.data) && b.end == nil {
 		b.grew.Wait()
 	}
-	if b.users == 0 {
+	if b.users <= 0 {
 		return 0, io.ErrClosedPipe
 	} else if r.at == len(b.data) {
 		return 0, b.end
@@ -153,7 +157,7 @@ func addBodies(types funcs) {
 	}}.addTo(types, "outgoing-body")
 	types["[static]outgoing-body.finish"] = func(_ *State, args []value) value {
 		if trailers, given := args[1].(variant).Value.(*fields); given {
-			trailers.Drop() // the gate sends none
+			trailers.replace(nil) // the gate sends none
 		}
 		if err := args[0].(*outgoingBody).finish(io.EOF); !errors.Is(err, io.EOF) && !errors.Is(err, errUnsent) {
 			return component.Err(httpCode(err))

@@ -102,6 +102,13 @@ func (f *fields) values(name string) (values []value) {
 	return values
 }
 
+// take returns what f holds, and leaves it empty.
+func (f *fields) take() *fields {
+	list := f.list
+	f.replace(nil)
+	return f.state.newFields(list, true)
+}
+
 // view returns what a request or response shows of its headers.
 func (f *fields) view() *fields { return f.state.newFields(f.list, true) }
 

@@ -17,17 +17,25 @@ const maxTarget = 256 << 10
 type message struct {
 	headers *fields
 	body    *outgoingBody // nil until the guest asks for it
+	// sent is set once an exchange has the message, and will release it.
+	sent bool
 }
 
-// Drop may be called on any goroutine.
 func (m *message) Drop() {
+	if !m.sent {
+		m.release()
+	}
+}
+
+// release may be called on any goroutine.
+func (m *message) release() {
 	if m.headers.Drop(); m.body != nil {
 		_ = m.body.close(errUnsent)
 	}
 }
 
 func (m *message) takeBody() value {
-	if m.body != nil {
+	if m.body != nil || m.sent {
 		return component.Err(nil)
 	}
 	m.body = newBody(m.headers)
@@ -45,15 +53,15 @@ type outgoingRequest struct {
 // nameOf returns the text of a method or a scheme.
 func nameOf(v value) string {
 	named := v.(variant)
-	if other, is := named.Value.(string); is {
-		return other
+	if named.Value != nil {
+		return named.Value.(string)
 	}
 	return named.Case
 }
 
 // set changes a part of the request to text, if that is valid.
 func (r *outgoingRequest) set(text string, valid bool, change func()) value {
-	if !valid || len(text) > maxTarget {
+	if !valid || len(text) > maxTarget || r.sent {
 		return component.Err(nil)
 	}
 	r.headers.grow(len(text))
@@ -100,7 +108,7 @@ type requestOptions struct{ connect, firstByte, betweenBytes value }
 
 func addRequests(types funcs) {
 	types["[constructor]outgoing-request"] = func(_ *State, args []value) value {
-		return &outgoingRequest{message: message{headers: args[0].(*fields)}, method: enum("get")}
+		return &outgoingRequest{message: message{headers: args[0].(*fields).take()}, method: enum("get")}
 	}
 	methods[*outgoingRequest]{
 		"body":            func(r *outgoingRequest, _ []value) value { return r.takeBody() },
@@ -131,7 +139,9 @@ func addRequests(types funcs) {
 	} {
 		options[name] = func(o *requestOptions, _ []value) value { return optional(*part(o)) }
 		options["set-"+name] = func(o *requestOptions, args []value) value {
-			*part(o) = args[0].(variant).Value
+			if *part(o) = nil; args[0].(variant).Value != nil {
+				*part(o) = args[0].(variant).Value.(uint64)
+			}
 			return ok(nil)
 		}
 	}
@@ -148,7 +158,7 @@ type outgoingResponse struct {
 // whether or not they use it.
 func addServing(types funcs) {
 	types["[constructor]outgoing-response"] = func(_ *State, args []value) value {
-		return &outgoingResponse{message{headers: args[0].(*fields)}, 200}
+		return &outgoingResponse{message{headers: args[0].(*fields).take()}, 200}
 	}
 	methods[*outgoingResponse]{
 		"body":        func(r *outgoingResponse, _ []value) value { return r.takeBody() },

@@ -94,11 +94,13 @@ type task[T any] struct {
 }
 
 func begin[T any](s *State, work func() (T, error)) *task[T] {
+	t := &task[T]{done: make(chan struct{})}
 	if s.running.Load() >= maxTasks {
-		panic(fmt.Errorf("it has more than %d operations under way on the network", maxTasks))
+		t.err = fmt.Errorf("it has more than %d operations under way on the network", maxTasks)
+		close(t.done)
+		return t
 	}
 	s.running.Add(1)
-	t := &task[T]{done: make(chan struct{})}
 	go func() {
 		t.result, t.err = work()
 		s.running.Add(-1)

@@ -37,7 +37,9 @@ type lookup struct {
 func resolve(s *State, args []value) value {
 	name := args[1].(string)
 	if address, err := netip.ParseAddr(name); err == nil {
-		return ok(&lookup{s, "", begin(s, func() ([]netip.Addr, error) { return []netip.Addr{address.Unmap()}, nil })})
+		known := &task[[]netip.Addr]{done: make(chan struct{}), result: []netip.Addr{address.Unmap().WithZone("")}}
+		close(known.done)
+		return ok(&lookup{s, "", known})
 	} else if name == "" || len(name) > maxName {
 		return fail("invalid-argument")
 	}
@@ -52,10 +54,9 @@ func resolve(s *State, args []value) value {
 		return fail("temporary-resolver-failure")
 	}
 	ctx := s.Ctx
-	return ok(&lookup{s, name, begin(s, func() ([]netip.Addr, error) {
-		defer s.Descriptors.Release()
-		return s.TCP.Lookup(ctx, name)
-	})})
+	asking := begin(s, func() ([]netip.Addr, error) { return s.TCP.Lookup(ctx, name) })
+	asking.then(s.Descriptors.Release)
+	return ok(&lookup{s, name, asking})
 }
 
 func (l *lookup) next(_ []value) value {

@@ -34,7 +34,7 @@ type tcpSocket struct {
 }
 
 func newSocket(s *State, args []value) value {
-	t := &tcpSocket{state: s, family: args[0].(variant), options: map[string]value{}, in: inflow{holding: holding{state: s}}}
+	t := &tcpSocket{state: s, family: enum(args[0].(variant).Case), options: map[string]value{}, in: inflow{holding: holding{state: s}}}
 	t.shared = shared{1, t.close}
 	return ok(t)
 }
