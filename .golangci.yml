@@ -119,6 +119,16 @@ linters:
             - github.com/mcprun/mcprun/internal/manage
             - github.com/mcprun/mcprun/internal/serve
           deny: *floors
+        console:
+          list-mode: lax
+          files: ["${base-path}/internal/console/**", "!$test"]
+          allow:
+            - github.com/mcprun/mcprun/internal/base
+            - github.com/mcprun/mcprun/manifest
+            - github.com/mcprun/mcprun/hostfuncs
+            - github.com/mcprun/mcprun/internal/state
+            - github.com/mcprun/mcprun/internal/manage
+          deny: *floors
         no-terminal:
           list-mode: lax
           files: ["${base-path}/internal/**", "!$test"]

@@ -90,6 +90,9 @@ func (w wire) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (n *Network) transportFor(ctx context.Context, target *url.URL, private bool) (http.RoundTripper, error) {
+	if err := refuseConsoleURL(target); err != nil {
+		return nil, err
+	}
 	literal, err := literalAddresses(target.Hostname(), private)
 	if err != nil {
 		return nil, err
@@ -109,6 +112,8 @@ func (n *Network) transportFor(ctx context.Context, target *url.URL, private boo
 		return n.pools.private, nil
 	case proxy == nil:
 		return n.pools.public, nil
+	case hasConsolePort(target): // only the proxy knows which address it would pick
+		return nil, consoleError{}
 	case private:
 		return n.pools.proxied, nil
 	default:

@@ -35,9 +35,12 @@ func (d destination) refused(v manifest.Verdict) *Denial {
 	return denial
 }
 
-// dialled records the outcome of a dial: the host as touched, or a breach of
-// the private-address rule as a denial, which it returns in place of err.
+// dialled records the outcome of a dial: the host as touched, or an address
+// that is out of bounds as a denial, which it returns in place of err.
 func (d destination) dialled(call *Call, host string, err error) error {
+	if errors.Is(err, consoleError{}) {
+		return call.Deny(&Denial{Action: "reach", Resource: d.resource, Reason: consoleError{}.Error()})
+	}
 	private, ok := errors.AsType[*privateAddressError](err)
 	if !ok {
 		call.TouchHost(host)

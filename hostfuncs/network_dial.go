@@ -41,7 +41,7 @@ func (n *Network) dial(ctx context.Context, hostPort string, private bool) (net.
 			addresses, err = permitted(host, addresses, private)
 		}
 	}
-	if err != nil {
+	if err := cmp.Or(err, refuseConsole(uint16(port), addresses...)); err != nil {
 		return nil, err
 	}
 	return n.dialFirst(ctx, addresses, uint16(port))
@@ -54,6 +54,7 @@ func dialName(ctx context.Context, host, port string, private bool) (net.Conn, e
 	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
 		target, _ := netip.ParseAddrPort(address) // the zero address is not public
 		_, err := permitted(host, []netip.Addr{target.Addr()}, private)
+		err = cmp.Or(refuseConsole(target.Port(), target.Addr()), err)
 		tried.CompareAndSwap(false, err == nil)
 		return err
 	}}

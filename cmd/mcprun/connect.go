@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -53,7 +54,7 @@ Hosts: ` + strings.Join(hosts.Names(), ", "),
 			if printOnly {
 				return a.printEntry(target, command, serveArgs)
 			}
-			return a.connect(target, command, serveArgs)
+			return a.manager().Connect(target, command, serveArgs)
 		},
 	}
 	scopeFlag(cmd, &scope)
@@ -128,18 +129,10 @@ func (a *app) entryLine(cmd *cobra.Command, target hosts.File, typed []string) (
 	if extra := serve.Flags().Args(); len(extra) > 0 {
 		return "", nil, usagef("%q is not one of serve's flags; to share a folder, write --read %s", extra[0], term.Quote(extra[0]))
 	}
-	if target.Project != "" {
-		args, err = target.ProjectArgs(flags)
-		return hosts.EntryName, args, err
-	}
 	if a.home, err = store.Home(a.home); err != nil {
 		return "", nil, err
 	}
-	if command, err = hosts.Executable(); err != nil {
-		return "", nil, err
-	}
-	args, err = target.UserArgs(a.home, flags)
-	return command, args, err
+	return a.manager().EntryLine(target, flags)
 }
 
 func (a *app) printEntry(target hosts.File, command string, args []string) error {
@@ -155,59 +148,8 @@ func (a *app) printEntry(target hosts.File, command string, args []string) error
 	return err
 }
 
-func (a *app) connect(target hosts.File, command string, args []string) error {
-	config, err := target.Open()
-	if err != nil {
-		return fmt.Errorf("%w\nThe file was left alone. Correct it and run this again", err)
-	}
-	if err := config.Set(hosts.EntryName, command, args); err != nil {
-		return err
-	}
-	title := target.Host.Title
-	if !config.Edited() {
-		a.ui.Printf("%s is already connected, in %s.\n", title, term.Clean(target.Path))
-	} else {
-		if err := a.saveHostFile(config, "Connected "+title); err != nil {
-			return err
-		}
-		a.ui.Printf("  runs:   %s\n", term.Clean(term.Quote(append([]string{command}, args...)...)))
-		a.ui.Printf("Restart %s to load it. If no tools appear, run: %s\n", title, term.Command("doctor"))
-	}
-	entry, _ := config.Server(hosts.EntryName)
-	if entry.Disabled {
-		a.ui.Warn("the entry is switched off; %s", config.HowToSwitchOn(entry))
-	}
-	for _, path := range target.MissingPaths(args) {
-		a.ui.Warn("%s does not exist yet", path)
-	}
-	if !entry.Starts() {
-		a.ui.Warn("a project's entry starts mcprun from the PATH, and it is not on yours")
-	}
-	return nil
-}
-
-// saveHostFile backs a config up, writes its edits and says what was done.
-func (a *app) saveHostFile(config *hosts.Config, done string) error {
-	backup, err := config.Backup(a.home)
-	if err != nil {
-		return err
-	}
-	converted := config.UTF16()
-	if err := config.Save(); err != nil {
-		return err
-	}
-	a.ui.Printf("%s.\n  file:   %s\n", done, term.Clean(config.Path))
-	if backup != "" {
-		a.ui.Printf("  backup: %s\n", term.Clean(backup))
-	}
-	if converted {
-		a.ui.Printf("  note:   the file was UTF-16 and is now UTF-8, which is what hosts read\n")
-	}
-	return nil
-}
-
 func (a *app) listHosts(asJSON bool) error {
-	machine, err := hosts.ThisMachine()
+	states, err := a.manager().Hosts()
 	if err != nil {
 		return err
 	}
@@ -218,18 +160,16 @@ func (a *app) listHosts(asJSON bool) error {
 	}
 	rows, missing, next := []row{}, []string{}, ""
 	table := term.NewTable("HOST", "STATUS", "FILE")
-	for _, host := range hosts.All() {
-		if !host.Found(machine) {
-			missing = append(missing, host.Name)
+	for _, state := range states {
+		r := row{state.File.Host.Name, state.Status, state.File.Path}
+		switch state.Status {
+		case manage.HostNotFound:
+			missing = append(missing, r.Host)
 			continue
-		}
-		file := host.UserFile(machine)
-		r := row{host.Name, "connected", file.Path}
-		if config, err := file.Open(); err != nil {
-			r.Status = "unreadable"
-			a.ui.Warn("%v", err)
-		} else if _, ok := config.Server(hosts.EntryName); !ok {
-			r.Status, next = "not connected", cmp.Or(next, host.Name)
+		case manage.HostUnreadable:
+			a.ui.Warn("%v", state.Err)
+		case manage.HostNotConnected:
+			next = cmp.Or(next, r.Host)
 		}
 		rows = append(rows, r)
 		table.Row(r.Host, r.Status, r.File)

@@ -122,7 +122,7 @@ func (d *devServer) serve(ctx context.Context, serve func(context.Context, *call
 		Flags: policy.Flags{Only: []string{d.name}, Dev: d.current},
 	}, call.Options{OnDenial: func(p *lineup.Plugin, denial *hostfuncs.Denial) {
 		d.ui.Printf("%s\n", explainToAuthor(denial, grantInDev(p, denial)))
-	}})
+	}}, true)
 	if err != nil {
 		return err
 	}

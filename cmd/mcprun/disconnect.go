@@ -1,11 +1,6 @@
 package main
 
-import (
-	"github.com/spf13/cobra"
-
-	"github.com/mcprun/mcprun/internal/base/term"
-	"github.com/mcprun/mcprun/internal/manage/hosts"
-)
+import "github.com/spf13/cobra"
 
 func init() { register(groupHosts, disconnectCommand) }
 
@@ -24,18 +19,7 @@ func disconnectCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			config, err := target.Open()
-			if err != nil {
-				return err
-			}
-			if err := config.Remove(hosts.EntryName); err != nil {
-				return err
-			}
-			if !config.Edited() {
-				a.ui.Printf("%s is not connected in %s.\n", target.Host.Title, term.Clean(target.Path))
-				return nil
-			}
-			return a.saveHostFile(config, "Disconnected "+target.Host.Title)
+			return a.manager().Disconnect(target)
 		},
 	}
 	scopeFlag(cmd, &scope)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/manifest"
@@ -66,7 +64,7 @@ func (ui screen) paragraph(first, rest, text string) {
 
 func (ui screen) printOrigin(s *consent.Summary, full bool) {
 	t := &term.Table{Indent: "  "}
-	t.Row("Publisher", describePublisher(s))
+	t.Row("Publisher", s.DescribePublisher())
 	if s.Publisher != "" {
 		t.Row("Key", string(s.Publisher))
 	}
@@ -95,45 +93,16 @@ func (ui screen) printOrigin(s *consent.Summary, full bool) {
 	ui.Printf("%s", t)
 }
 
-func describePublisher(s *consent.Summary) string {
-	switch {
-	case s.Bundled:
-		return "mcprun (bundled)"
-	case s.ABI.Traits().Remote && s.Publisher == "":
-		return "none: a remote service"
-	case s.Publisher == "":
-		return "none: it is unsigned"
-	case !s.Trusted:
-		return "key " + s.Publisher.ID() + ", unknown until now"
-	case s.PublisherName != "":
-		return s.PublisherName + ", key " + s.Publisher.ID() + ", trusted"
-	}
-	return "key " + s.Publisher.ID() + ", trusted"
-}
-
 func (ui screen) printTools(s *consent.Summary, full bool) {
-	readOnly := "read-only"
-	if len(s.Grant.TCP) > 0 || len(s.Declares.TCP) > 0 && s.Declares.TCP[0] != manifest.AnyTCP || s.ABI.Traits().Remote || s.Confinement == "none" {
-		readOnly = "read-only, not enforced"
-	}
-	for _, level := range []struct {
-		risk    manifest.Risk
-		heading string
-	}{
-		{manifest.RiskPublic, "Tools that use only public data (public)"},
-		{manifest.RiskRead, "Tools that look (" + readOnly + ")"},
-		{manifest.RiskWrite, "Tools that change things (write)"},
-		{manifest.RiskDestructive, "Tools that ask you first (destructive)"},
-	} {
+	for _, group := range s.ToolGroups() {
 		var rows [][2]string
-		for _, t := range s.Tools {
-			if t.Risk == level.risk && t.Enabled {
-				rows = append(rows, [2]string{t.Name, t.Description})
-			} else if t.Risk == level.risk {
-				rows = append(rows, [2]string{t.Name + " (disabled)", t.Description})
+		for _, t := range group.Tools {
+			if !t.Enabled {
+				t.Name += " (disabled)"
 			}
+			rows = append(rows, [2]string{t.Name, t.Description})
 		}
-		ui.printEntries(level.heading, rows, full)
+		ui.printEntries(group.Heading, rows, full)
 	}
 	var rows [][2]string
 	for _, e := range s.Extras {
@@ -197,12 +166,15 @@ func (ui screen) ShowPowers(subject string, s *consent.Summary) {
 }
 
 func (ui screen) printAnswers(s *consent.Summary) {
-	if len(s.Always) == 0 && !s.AlwaysFlow {
+	if len(s.Always)+len(s.AlwaysSites) == 0 && !s.AlwaysFlow {
 		return
 	}
 	ui.Printf("\n%s\n", ui.Bold(`You answered "always"`))
 	for _, tool := range s.Always {
 		ui.Printf("  - %s runs without asking\n", tool)
+	}
+	for _, site := range s.AlwaysSites {
+		ui.Printf("  - it reaches %s without asking, even after private data was read\n", term.Clean(site))
 	}
 	if s.AlwaysFlow {
 		ui.Printf("  - it reaches any granted site without asking, even after private data was read\n")
@@ -249,25 +221,15 @@ func (ui screen) ShowChanges(changes []manifest.Change) {
 			mark = ui.Alert("!")
 		}
 		ui.Printf("%s %s\n", mark, term.Clean(c.Subject))
-		for _, line := range changedLines(c.Old, c.New) {
+		for _, line := range changedLines(c) {
 			ui.Printf("    %s\n", line)
 		}
 	}
 }
 
 // changedLines returns the lines of a diff, each starting with -, + or a space.
-func changedLines(old, new string) (lines []string) {
-	ended := func(s string) string {
-		if s == "" {
-			return ""
-		}
-		return s + "\n"
-	}
-	for i, line := range strings.Split(udiff.Unified("old", "new", ended(old), ended(new)), "\n") {
-		const header = 3 // two file names and the first hunk's position
-		if i < header || line == "" {
-			continue
-		}
+func changedLines(c manifest.Change) (lines []string) {
+	for _, line := range consent.ChangedLines(c) {
 		if line[0] == '@' {
 			lines = append(lines, "  …")
 			continue

@@ -63,7 +63,7 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error 
 	if err != nil {
 		return err
 	}
-	chain, stop, err := a.startChain(plugins, call.Options{})
+	chain, stop, err := a.startChain(plugins, call.Options{}, true)
 	if err != nil {
 		return err
 	}

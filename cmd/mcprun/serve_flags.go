@@ -13,6 +13,8 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/console"
+	"github.com/mcprun/mcprun/internal/manage"
 	"github.com/mcprun/mcprun/internal/manage/doctor"
 	"github.com/mcprun/mcprun/internal/serve/call"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
@@ -134,7 +136,7 @@ func (f *serveFlags) presentPaths(a *app) (present []manifest.PathGrant, err err
 }
 
 // startChain opens the lineup. Call stop after the last call.
-func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *call.Chain, stop func(), err error) {
+func (a *app) startChain(plugins lineup.Options, guards call.Options, withConsole bool) (chain *call.Chain, stop func(), err error) {
 	live, err := lineup.Open(plugins)
 	if err != nil {
 		return nil, nil, err
@@ -144,9 +146,13 @@ func (a *app) startChain(plugins lineup.Options, guards call.Options) (chain *ca
 	}
 	a.checkDeny(live.Current(), plugins.Flags.Deny)
 	guards.Needs = doctor.NeedLines
+	page := &console.Console{Manager: manage.Manager{Scope: plugins.Scope, CompileCommand: compileCommand()}, Flags: plugins.Flags}
+	if page.Flags.Dev = nil; withConsole { // a plugin under development has no record to change
+		guards.Console = page
+	}
 	chain = call.New(live, guards)
 	return chain, func() {
-		chain.Close()
+		page.Close()
 		live.EndSessions()
 	}, nil
 }

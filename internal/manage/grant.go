@@ -3,6 +3,7 @@ package manage
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
@@ -77,9 +78,12 @@ func (m *Manager) Grant(name string, typed manifest.Grant, declared bool) error 
 // neither, it takes everything.
 func (m *Manager) Revoke(name string, typed manifest.Grant, always bool) error {
 	all := grants.Empty(typed) && !always
+	if st := m.StoreOf(name); always && grants.Empty(typed) && st.OnlyBundled(name) && len(st.BundledSites(name)) > 0 {
+		return m.ForgetSites(name, st.BundledSites(name)...)
+	}
 	p, err := m.edit(m.StoreOf(name).Urgent(), name, func(p *store.Plugin) error {
 		if all || always {
-			p.Always, p.AlwaysFlow = nil, false
+			p.Always, p.AlwaysFlow, p.AlwaysSites = nil, false, nil
 		}
 		if all {
 			grants.RevokeAll(&p.Record)
@@ -113,6 +117,23 @@ func (m *Manager) Revoke(name string, typed manifest.Grant, always bool) error {
 		}
 	}
 	return m.showPowers(p)
+}
+
+// ForgetSites has the flow guard ask again before a plugin reaches those hosts.
+func (m *Manager) ForgetSites(name string, hosts ...string) (err error) {
+	without := func(sites []string) []string { return lists.Minus(sites, hosts) }
+	if st := m.StoreOf(name).Urgent(); st.OnlyBundled(name) {
+		err = st.ChangeBundledSites(name, without)
+	} else {
+		_, err = m.edit(st, name, func(p *store.Plugin) error {
+			p.AlwaysSites = without(p.AlwaysSites)
+			return nil
+		})
+	}
+	if err == nil {
+		m.UI.Printf("You will be asked again before %s reaches %s.\n", name, term.Clean(strings.Join(hosts, ", ")))
+	}
+	return err
 }
 
 // Configure sets and unsets a plugin's settings. The secrets inside a typed URL

@@ -126,7 +126,8 @@ func (m *Manager) Remove(name string, purge bool) error {
 		return err
 	}
 	// The plugin is gone, so the file must follow even if something of it is left.
-	err := errors.Join(st.ClearSecrets(name), m.change(st.Urgent(), func() ([]string, error) { return []string{name}, nil }))
+	err := errors.Join(st.ClearSecrets(name), st.ChangeBundledSites(name, func([]string) []string { return nil }),
+		m.change(st.Urgent(), func() ([]string, error) { return []string{name}, nil }))
 	if len(storage) > 0 && !purge {
 		m.UI.Printf("Its storage is kept. To delete it: %s\n", term.Command("remove", name, "--purge"))
 		return err

@@ -19,12 +19,15 @@ type Switch struct {
 	Tool string
 }
 
+// servedUnasked names the bundled plugins that serve offers without an install or a --with.
+func servedUnasked() []string { return []string{"time", "fs"} }
+
 // Switches returns the switches of plugins, and those of tools by the names that
 // clients see. Bundled time and fs are there even if not installed, because
 // serve offers them anyway.
 func (m *Manager) Switches() (plugins, tools map[string]Switch) {
 	installed, problems := m.Plugins()
-	for _, name := range []string{"time", "fs"} {
+	for _, name := range servedUnasked() {
 		if p, err := m.Plugin(name); err == nil && !p.Installed {
 			installed = slices.Insert(installed, 0, p)
 		}

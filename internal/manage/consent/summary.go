@@ -55,8 +55,10 @@ type Summary struct {
 	Extras     []Extra  `json:"extras,omitempty"`
 	Always     []string `json:"always,omitempty"`
 	AlwaysFlow bool     `json:"always_flow,omitempty"`
-	Warnings   []string `json:"warnings,omitempty"`
-	Notes      []string `json:"notes,omitempty"`
+	// AlwaysSites are the hosts that it reaches without asking.
+	AlwaysSites []string `json:"always_sites,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
 	// Needs is set for an installed plugin that is inspected.
 	Needs []Need `json:"needs,omitempty"`
 }
@@ -96,7 +98,7 @@ func Describe(p *store.Plugin) (*Summary, error) {
 		Source:       credential.Redact(p.Source), Pin: p.Pin, Digest: p.Digest,
 		Installed: p.Installed, Disabled: p.Disabled, Bundled: p.Bundled, Publisher: p.Publisher, Trusted: p.Bundled,
 		ABI: m.ABI, Declares: m.Capabilities, Grant: p.Grant, Limits: policy.LimitsOf(p).Limits,
-		Settings: Settings(p), Tools: []ToolSummary{}, AlwaysFlow: p.AlwaysFlow,
+		Settings: Settings(p), Tools: []ToolSummary{}, AlwaysFlow: p.AlwaysFlow, AlwaysSites: p.AlwaysSites,
 	}
 	s.addConfinement(m)
 	if p.Previous != nil {

@@ -37,6 +37,11 @@ type User interface {
 	ShowDescription(text string)
 }
 
+// A FolderPicker is a User with a better way to name a folder than typing it.
+type FolderPicker interface {
+	Folder(ctx context.Context, prompt string) (string, error)
+}
+
 // ErrDeclined is the user's answer of no.
 var ErrDeclined = errors.New("declined: nothing was changed")
 

@@ -152,8 +152,8 @@ func ErrWrongKey(got, want pack.Key) error {
 	return fmt.Errorf("wrong key: the package is signed by another publisher\n  expected  %s (%s)\n  signed by %s (%s)", want, want.ID(), got, got.ID())
 }
 
-func errUnsigned(source string) error {
-	return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", credential.Redact(source))
+func errUnsigned(name string) error {
+	return fmt.Errorf("%s %w, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", credential.Redact(name), source.ErrUnsigned)
 }
 
 // readCatalog completes the package, and refuses one that would hide text.

@@ -80,8 +80,12 @@ func (p *Plan) askForFolders(ctx context.Context) error {
 		}
 		return grants.Add(plugin, manifest.Grant{Paths: []manifest.PathGrant{path}})
 	}
+	ask := p.in.UI.Line
+	if picker, ok := p.in.UI.(consent.FolderPicker); ok {
+		ask = picker.Folder
+	}
 	for prompt := "A folder that it may read (empty for none):"; ; prompt = "Another folder (empty to go on):" {
-		if answered, err := p.askUntilValid(ctx, p.in.UI.Line, prompt, grant); !answered {
+		if answered, err := p.askUntilValid(ctx, ask, prompt, grant); !answered {
 			return err
 		}
 	}

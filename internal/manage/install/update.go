@@ -128,7 +128,7 @@ func (p *Plan) carryOver() {
 	}
 	// For an unsigned plugin, its source is all that stands for a publisher.
 	if offered.Origin != "" && !p.Fetched.Continues(current.Source) {
-		next.Always, next.AlwaysFlow = nil, false // they were answers about other code
+		next.Always, next.AlwaysFlow, next.AlwaysSites = nil, false, nil // they were answers about other code
 		p.Changes = append(p.Changes, manifest.Change{Subject: "source", Old: credential.Redact(current.Source), New: credential.Redact(next.Source), Widens: true})
 	}
 
@@ -148,7 +148,9 @@ func forgetAnswers(r *store.Record, was, is manifest.Version, changes []manifest
 	r.Always = slices.DeleteFunc(slices.Clone(r.Always), func(name string) bool {
 		return !grants.Same(was.Catalog.Tool(name), is.Catalog.Tool(name))
 	})
-	r.AlwaysFlow = r.AlwaysFlow && !slices.ContainsFunc(changes, store.GivesPower)
+	if slices.ContainsFunc(changes, store.GivesPower) {
+		r.AlwaysFlow, r.AlwaysSites = false, nil
+	}
 }
 
 // Rollback returns a plugin to the release before its last update, which the

@@ -4,6 +4,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -97,6 +98,9 @@ type Request struct {
 	Trusts        []pack.Key
 	DisabledTools []string
 }
+
+// ErrUnsigned matches the refusal of a plugin that has no publisher, unless Unsigned is set.
+var ErrUnsigned = errors.New("is unsigned")
 
 // Installed returns the plugin's name if the command that asks takes none of install's flags.
 func (r *Request) Installed() string {

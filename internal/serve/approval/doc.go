@@ -1,3 +1,4 @@
-// Package approval asks the user a question in their browser, for MCP clients
-// that cannot ask one themselves. Of internal/serve it imports nothing.
+// Package approval is what a server needs of the user's browser, for MCP clients
+// that cannot ask a question themselves. The console provides it. Of internal/serve
+// it imports nothing.
 package approval

@@ -1,22 +1,31 @@
 package approval
 
-import "github.com/mcprun/mcprun/internal/state/store"
+import (
+	"context"
 
-// A Question, with its Arguments, is the store's, since it may wait there for `mcprun approve`.
+	"github.com/mcprun/mcprun/internal/state/store"
+)
+
+// A Question, with its Arguments and the user's Choice, is the store's, since it may
+// wait there for a later answer.
 type (
 	Question = store.Question
 	Argument = store.Argument
+	Choice   = store.Choice
 )
-
-// A Choice is the user's answer.
-type Choice string
 
 // The choices.
 const (
-	Once   Choice = "once"
-	Always Choice = "always"
-	Deny   Choice = "deny"
+	Once   = store.Once
+	Site   = store.Site
+	Always = store.Always
+	Deny   = store.Deny
 )
 
-// Valid reports whether c is one of the choices.
-func (c Choice) Valid() bool { return c == Once || c == Always || c == Deny }
+// A Console is the user's page. Its address appears in no result and no error.
+type Console interface {
+	// Ask shows q and waits for the answer. key is that of store.Approval.
+	Ask(ctx context.Context, key string, q Question) (Choice, error)
+	// Open shows the console, and returns once a browser has it.
+	Open(ctx context.Context) error
+}

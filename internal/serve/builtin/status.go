@@ -62,7 +62,7 @@ func describe(l *lineup.Lineup, needs Needs) string {
 	if len(absent) > 0 {
 		fmt.Fprintf(&b, "\nBundled, and not installed: %s. To add one: %s\n", strings.Join(absent, ", "), term.Command("install", "NAME"))
 	}
-	fmt.Fprintf(&b, "\nThese commands are for the user to run in a terminal. For a full check: %s\n", term.Command("doctor"))
+	fmt.Fprintf(&b, "\nThese commands are for the user to run in a terminal. For a full check: %s%s\n", term.Command("doctor"), l.ConsoleHint())
 	return b.String()
 }
 

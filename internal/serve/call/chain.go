@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/schema"
+	"github.com/mcprun/mcprun/internal/serve/approval"
 	"github.com/mcprun/mcprun/internal/serve/builtin"
 	"github.com/mcprun/mcprun/internal/serve/guard"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
@@ -12,8 +13,8 @@ import (
 
 // Options are what a command adds to the guards in each request's Lineup.
 type Options struct {
-	// NoBrowser keeps a confirmation from opening a page when the client cannot ask.
-	NoBrowser bool
+	// Console, unless nil, asks the user when the client cannot, and is what mcprun_open_console opens.
+	Console approval.Console
 	// OnDenial, if set, is told of everything that a gate refuses.
 	OnDenial func(*lineup.Plugin, *hostfuncs.Denial)
 	// Needs is for mcprun_status, and for a call to a plugin that has no tools yet.
@@ -30,7 +31,7 @@ type Chain struct {
 
 // New returns a chain for the plugins of live.
 func New(live *lineup.Live, options Options) *Chain {
-	c := &Chain{options: options, shared: &guard.Shared{Live: live, NoBrowser: options.NoBrowser}, guards: guard.ForPlugins()}
+	c := &Chain{options: options, shared: &guard.Shared{Live: live, Console: options.Console}, guards: guard.ForPlugins()}
 	c.builtins = builtin.New(c.dispatch, options.Needs)
 	return c
 }
@@ -49,6 +50,3 @@ func (c *Chain) Listing(l *lineup.Lineup) []*lineup.Tool {
 
 // Schemas returns the forms of the tools' schemas, for listing them.
 func (c *Chain) Schemas() *schema.Cache { return &c.shared.Schemas }
-
-// Close ends what the guards have started. Call it after the last call.
-func (c *Chain) Close() { c.shared.Browser.Close() }

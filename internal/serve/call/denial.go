@@ -68,7 +68,7 @@ func (c *Chain) explainDenials(r *guard.Request, result *mcp.CallToolResult, err
 	for _, failure := range failures[:min(len(failures), maxDenialsShown)] {
 		parts = append(parts, r.Tool.Plugin.Name+" could not reach "+term.Clean(failure)+".")
 	}
-	return strings.Join(parts, "\n")
+	return strings.Join(parts, "\n") + guard.ConsoleHint(r, denials...)
 }
 
 // unsetSecrets stands in for the denial that a script never met, since it turned

@@ -12,7 +12,6 @@ import (
 	"github.com/mcprun/mcprun/internal/base/apps"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/guard"
-	"github.com/mcprun/mcprun/internal/serve/lineup"
 	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/serve/relay"
 	"github.com/mcprun/mcprun/runtime"
@@ -59,7 +58,7 @@ func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, 
 	err = client.WithVisits(err)
 	denials := c.explainDenials(r, result, err)
 	if err != nil {
-		return nil, guard.Reword(err, joinExplanation(denials, describeFailure(r.Tool.Plugin, err)))
+		return nil, guard.Reword(err, joinExplanation(denials, describeFailure(r, err)))
 	}
 	prefixLinks(r, result.Content)
 	result.Meta = apps.RenamePages(result.Meta, r.Tool.Plugin.PageURI)
@@ -73,8 +72,8 @@ func (c *Chain) run(ctx context.Context, r *guard.Request, client *relay.Relay, 
 }
 
 // describeFailure names the plugin, and the way to raise a limit that it met.
-func describeFailure(p *lineup.Plugin, err error) string {
-	message := err.Error()
+func describeFailure(r *guard.Request, err error) string {
+	p, message := r.Tool.Plugin, err.Error()
 	if failure, own := errors.AsType[*runtime.Failure](err); own {
 		message += details(failure)
 	} else if !strings.HasPrefix(message, p.Name+":") {
@@ -84,7 +83,7 @@ func describeFailure(p *lineup.Plugin, err error) string {
 		message += ".\nTo raise it: " + p.LimitRemedy(limit.Flag...)
 	}
 	if demand, ok := errors.AsType[*runtime.LoginError](err); ok {
-		message += ".\nTo mend that, the user runs: " + term.Clean(p.CommandRemedy(demand.Command(p.Name)...))
+		message += ".\nTo mend that, the user runs: " + term.Clean(p.CommandRemedy(demand.Command(p.Name)...)) + r.Lineup.ConsoleHint()
 	}
 	return message
 }

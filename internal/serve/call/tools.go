@@ -87,7 +87,7 @@ func refuse(ctx context.Context, r *guard.Request, tool *lineup.Tool, reason str
 	}
 	r.Tool, r.Gates = tool, new(hostfuncs.Call)
 	cause, _, _ := strings.Cut(reason, "\n")
-	_ = r.Gates.Deny(&hostfuncs.Denial{Action: "use", Resource: tool.ClientName, Reason: strings.TrimSuffix(cause, ".")})
+	_ = r.Gates.Deny(&hostfuncs.Denial{Action: "use", Resource: tool.ClientName, Reason: strings.TrimSuffix(cause, "."), Command: r.Lineup.WithheldFix(tool.ClientName)})
 	return guard.Audit(ctx, r, func(context.Context, *guard.Request) (*mcp.CallToolResult, error) { return failure, nil })
 }
 

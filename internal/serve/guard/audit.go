@@ -6,18 +6,25 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/state/audit"
 )
 
-// maxLoggedArguments keeps one large write from taking over the log.
-const maxLoggedArguments = 16 << 10
+const (
+	// maxLoggedArguments keeps one large write from taking over the log.
+	maxLoggedArguments = 16 << 10
+	// maxLoggedFix and maxLoggedClient are longer than a real path, and a real client's name.
+	maxLoggedFix, maxLoggedClient = 1024, 64
+)
 
 var auditFailure sync.Once
 
@@ -32,6 +39,7 @@ func Audit(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, err
 		Time: start.UTC().Truncate(time.Millisecond), DurationMS: float64(time.Since(start).Microseconds()) / 1000,
 		Project: p.Store.ProjectDir(), Plugin: p.Name, Digest: cmp.Or(p.Digest, p.ModuleDigest),
 		Confinement: p.Manifest.Confinement(), Tool: r.Method, Risk: r.Tool.Risk.String(),
+		Client: strings.ToValidUTF8(r.Name[:min(len(r.Name), maxLoggedClient)], ""),
 	}
 	if r.Method == CallTool {
 		entry.Tool = r.Tool.ClientName
@@ -76,8 +84,21 @@ func recordAccess(entry *audit.Entry, r *Request) {
 		}
 	}
 	for _, d := range r.Gates.Denials() {
-		entry.Denials = append(entry.Denials, audit.Denial{Action: d.Action, Resource: scrub(d.Resource), Reason: scrub(d.Reason)})
+		entry.Denials = append(entry.Denials, audit.Denial{Action: d.Action, Resource: scrub(d.Resource), Reason: scrub(d.Reason), Fix: loggedFix(d, scrub), Exact: d.Exact})
 	}
+}
+
+// loggedFix returns what would allow d. One that is too long, or holds a secret, is
+// left out: once shortened or blanked, it would name something else.
+func loggedFix(d *hostfuncs.Denial, scrub func(string) string) []string {
+	fix := d.Flag
+	if len(fix) == 0 {
+		fix = d.Command
+	}
+	if slices.ContainsFunc(fix, func(word string) bool { return len(word) > maxLoggedFix || scrub(word) != word }) {
+		return nil
+	}
+	return fix
 }
 
 func loggedArguments(r *Request) json.RawMessage {

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,7 +25,15 @@ func Explain(p *lineup.Plugin, d *hostfuncs.Denial) string {
 	return text
 }
 
+// ConsoleHint points to the console if it can lift any of the denials.
+func ConsoleHint(r *Request, denials ...*hostfuncs.Denial) string {
+	if slices.ContainsFunc(denials, func(d *hostfuncs.Denial) bool { return len(d.Flag)+len(d.Command) > 0 }) {
+		return r.Lineup.ConsoleHint()
+	}
+	return ""
+}
+
 // notRun is the result of a call that a guard denied.
 func notRun(r *Request, d *hostfuncs.Denial) *mcp.CallToolResult {
-	return output.Failure("%s\nNothing was run.", Explain(r.Tool.Plugin, d))
+	return output.Failure("%s%s\nNothing was run.", Explain(r.Tool.Plugin, d), ConsoleHint(r, d))
 }

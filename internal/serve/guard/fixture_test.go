@@ -59,7 +59,7 @@ tools = [{ name = 'read', risk = 'read' }, { name = 'write', risk = 'write' }, {
 	t.Cleanup(rt.Close)
 	live, err := lineup.Open(lineup.Options{Scope: policy.Scope{User: f.store}, Runtime: rt})
 	f.must(err)
-	f.shared = &Shared{Live: live, NoBrowser: true}
+	f.shared = &Shared{Live: live}
 	f.returns(output.Text("done"), nil)
 	return f
 }

@@ -32,6 +32,8 @@ type permission struct {
 	// Without them, it lasts as long as the process.
 	granted func(*store.Record) bool
 	grant   func(*store.Record)
+	// site is the host that a "site" answer remembers, if the question offers that.
+	site string
 }
 
 // answers holds the "always" answers for plugins that are not installed, and so
@@ -39,10 +41,10 @@ type permission struct {
 type answers struct{ always sync.Map }
 
 // permit returns nil once the user allows p: through the client, else in their
-// browser, else by `mcprun approve` before the call is made again.
+// browser, else by `mcprun approve` or the console before the call is made again.
 func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 	plugin, key := r.Tool.Plugin, exactCall(r, p.action+" "+p.resource)
-	if r.answers.granted(plugin, p) || plugin.Store.UseApproval(key) {
+	if r.answers.granted(plugin, p) || r.answers.take(plugin, p, plugin.Store.UseAnswer(key)) {
 		return nil
 	}
 	q := p.question
@@ -50,7 +52,7 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 	if !p.keptFor(plugin) {
 		q.Always += ", until mcprun restarts"
 	}
-	choice, err := ask(ctx, r, q)
+	choice, err := ask(ctx, r, key, q)
 	if denial := r.Revoked(); denial != nil {
 		return denial
 	}
@@ -63,28 +65,38 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 		if waiting, err := plugin.Store.AskApproval(key, q); err != nil {
 			denial.Reason += fmt.Sprintf(" (nor can it wait for approval: %v)", err)
 		} else {
-			denial.Reason += ". The user can approve it in a terminal; then make the same call again"
+			denial.Reason += ". The user can approve it in a terminal or the console; then make the same call again"
 			denial.Command = []string{"approve", waiting.ID()}
 		}
-	case choice == approval.Always:
-		r.answers.grant(plugin, p)
-		return nil
-	case choice == approval.Once:
+	case r.answers.take(plugin, p, choice):
 		return nil
 	}
 	return denial
 }
 
+// take reports whether choice allows the call, and keeps one that is to last.
+func (a *answers) take(plugin *lineup.Plugin, p permission, choice approval.Choice) bool {
+	switch {
+	case choice == approval.Always:
+		a.grant(plugin, p)
+	case choice == approval.Site && p.site != "":
+		rememberSite(plugin, p.site)
+	default:
+		return choice == approval.Once
+	}
+	return true
+}
+
 var errDismissed = errors.New("the question was dismissed")
 
-func ask(ctx context.Context, r *Request, q approval.Question) (approval.Choice, error) {
+func ask(ctx context.Context, r *Request, key string, q approval.Question) (approval.Choice, error) {
 	switch {
 	case r.Client.Can(relay.CanElicit):
 		return elicitChoice(ctx, r, q)
-	case r.NoBrowser:
+	case r.Console == nil:
 		return approval.Deny, errors.New("there is no terminal to ask on")
 	}
-	return r.Browser.Ask(ctx, q)
+	return r.Console.Ask(ctx, key, q)
 }
 
 // maxValueShown keeps one argument from pushing the others out of a client's dialog.
@@ -99,9 +111,13 @@ func elicitChoice(ctx context.Context, r *Request, q approval.Question) (approva
 		}
 		message = append(message, a.Name+": "+shown)
 	}
-	help := output.Encode(fmt.Sprintf("once: %s. always: %s. deny: Nothing happens.", q.Once, q.Always))
+	choices, site := `"once","always","deny"`, ""
+	if q.Site != "" {
+		choices, site = `"once","site","always","deny"`, "site: "+q.Site+". "
+	}
+	help := output.Encode(fmt.Sprintf("once: %s. %salways: %s. deny: Nothing happens.", q.Once, site, q.Always))
 	form := `{"type":"object","required":["choice"],"properties":{"choice":` +
-		`{"type":"string","title":"Allow it?","enum":["once","always","deny"],"description":` + string(help) + `}}}`
+		`{"type":"string","title":"Allow it?","enum":[` + choices + `],"description":` + string(help) + `}}}`
 	answer, err := r.Elicit(ctx, strings.Join(message, "\n"), json.RawMessage(form))
 	switch {
 	case err != nil:
@@ -167,10 +183,18 @@ func (a *answers) grant(plugin *lineup.Plugin, p permission) {
 		a.always.Store(pluginID(plugin)+p.subject, true)
 		return
 	}
-	_ = plugin.Store.Update(plugin.Name, func(record *store.Record) error {
-		// The plugin may have been replaced while the user thought about it.
-		if record.Owner() == plugin.Owner() && record.Digest == plugin.Digest && !p.granted(record) {
+	keepAnswer(plugin, func(record *store.Record) {
+		if !p.granted(record) {
 			p.grant(record)
+		}
+	})
+}
+
+// keepAnswer edits a plugin's record, unless the plugin was replaced while the user thought about it.
+func keepAnswer(plugin *lineup.Plugin, edit func(*store.Record)) {
+	_ = plugin.Store.Update(plugin.Name, func(record *store.Record) error {
+		if record.Owner() == plugin.Owner() && record.Digest == plugin.Digest {
+			edit(record)
 		}
 		return nil
 	})

@@ -31,11 +31,10 @@ const (
 // Shared is what the requests of one process have in common.
 type Shared struct {
 	Live *lineup.Live
-	// NoBrowser keeps a confirmation from opening a page when the client cannot ask.
-	NoBrowser bool
-	Schemas   schema.Cache
-	Pages     output.Pages
-	Browser   approval.Server
+	// Console, unless nil, asks the user when the client cannot.
+	Console approval.Console
+	Schemas schema.Cache
+	Pages   output.Pages
 
 	logged  audit.Budget
 	answers answers

@@ -37,6 +37,8 @@ type Lineup struct {
 type withheldTool struct {
 	tool   *Tool
 	reason string
+	// fix is what would have it served, as in audit.Denial.
+	fix []string
 }
 
 // Skipped names a plugin that is not served.
@@ -101,6 +103,9 @@ func (l *Lineup) Plugin(name string) *Plugin {
 // change that. It returns "" for a name that it knows nothing about.
 func (l *Lineup) Withheld(name string) string {
 	if w, ok := l.withheld[name]; ok {
+		if len(w.fix) > 0 {
+			return name + " " + w.reason + l.ConsoleHint()
+		}
 		return name + " " + w.reason
 	}
 	plugin, _, _ := strings.Cut(name, "_")
@@ -113,11 +118,11 @@ func (l *Lineup) Withheld(name string) string {
 	case l.Plugin(plugin) != nil || !slices.Contains(store.BundledNames(), plugin):
 		return ""
 	case plugin == "fs" && l.desktop:
-		return "fs has no folder to work in.\nTo give it one: " + addFolder("one")
+		return "fs has no folder to work in.\nTo give it one: " + addFolder("one") + l.ConsoleHint()
 	case plugin == "fs":
 		return "fs has no folder to work in.\nTo give it one: add --read FOLDER or --write FOLDER to mcprun's arguments"
 	}
-	return plugin + " is bundled, but not installed.\nTo install it: " + term.Command("install", plugin)
+	return plugin + " is bundled, but not installed.\nTo install it: " + term.Command("install", plugin) + l.ConsoleHint()
 }
 
 // Instructions joins the plugins' advice for the model, each under its name.
@@ -133,6 +138,9 @@ func (l *Lineup) Instructions() string {
 
 // Knows reports whether name is a tool of a served plugin, be it withheld or not.
 func (l *Lineup) Knows(name string) bool { return l.tools[name] != nil || l.WithheldTool(name) != nil }
+
+// WithheldFix returns the grant flag or the command that would have that tool served, or nil.
+func (l *Lineup) WithheldFix(name string) []string { return l.withheld[name].fix }
 
 // WithheldTool returns the tool of a served plugin that is not offered under name, or nil.
 func (l *Lineup) WithheldTool(name string) *Tool { return l.withheld[name].tool }

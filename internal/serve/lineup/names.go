@@ -21,8 +21,8 @@ func (l *Lineup) name(flags policy.Flags) {
 			if t.ClientName = toolNames.take(p, t.Name); t.ClientName == "" {
 				continue
 			}
-			if reason := t.withholding(whole || slices.Contains(only, t.ClientName)); reason != "" {
-				l.withheld[t.ClientName] = withheldTool{t, reason}
+			if reason, fix := t.withholding(whole || slices.Contains(only, t.ClientName)); reason != "" {
+				l.withheld[t.ClientName] = withheldTool{t, reason, fix}
 				continue
 			}
 			if l.tools[t.ClientName] = t; t.ForModel() {
@@ -44,19 +44,20 @@ func (l *Lineup) name(flags policy.Flags) {
 }
 
 // withholding completes a sentence about why t is not served, or returns "".
-func (t *Tool) withholding(chosen bool) string {
+func (t *Tool) withholding(chosen bool) (reason string, fix []string) {
 	p := t.Plugin
 	switch {
 	case !chosen:
-		return "is left out by --only."
+		return "is left out by --only.", nil
 	case !p.Enabled(*t.Tool):
-		return "is disabled.\nTo allow it: " + p.command("enable", t.ClientName)
+		return "is disabled.\nTo allow it: " + p.command("enable", t.ClientName), []string{"enable", t.ClientName}
 	case t.WritesFiles && !p.Access.CanWrite():
-		return "may not write: " + p.Name + " has only read-only folders.\nTo allow it: " + p.GrantRemedy("--write", p.someFolder())
+		fix = []string{"--write", p.someFolder()}
+		return "may not write: " + p.Name + " has only read-only folders.\nTo allow it: " + p.GrantRemedy(fix...), fix
 	case p.view.hiddenTools[t.Name]:
-		return "is not offered by " + p.Name + " at the moment."
+		return "is not offered by " + p.Name + " at the moment.", nil
 	}
-	return ""
+	return "", nil
 }
 
 func (p *Plugin) someFolder() string {

@@ -25,7 +25,7 @@ func (p *Plugin) Narrows(before *Plugin) bool {
 		lost(was.HTTPRules(), now.HTTPRules()) || lost(was.TCPRules(), now.TCPRules()) ||
 		was.Storage() && !now.Storage() || lost(was.Env(), now.Env()) ||
 		lost(before.Grant.Accepted.Client, p.Grant.Accepted.Client) || p.secretsStamp != before.secretsStamp ||
-		lost(before.Always, p.Always) || before.AlwaysFlow && !p.AlwaysFlow
+		lost(before.Always, p.Always) || before.AlwaysFlow && !p.AlwaysFlow || lost(before.AlwaysSites, p.AlwaysSites)
 }
 
 // lost reports whether anything in from is missing from to.

@@ -16,6 +16,14 @@ import (
 
 const allowChanges = `switch on "Allow changes" in the extension's settings`
 
+// ConsoleHint returns the line that ends a remedy for the Desktop bundle's user, who may have no terminal.
+func (l *Lineup) ConsoleHint() string {
+	if !l.desktop {
+		return ""
+	}
+	return "\nThe easiest way: call mcprun_open_console, which opens a page where the user can do that."
+}
+
 func addFolder(which string) string {
 	return "add " + which + ` under "Folders" in the extension's settings`
 }

@@ -14,6 +14,8 @@ import (
 // A Caller is whoever made a request.
 type Caller struct {
 	Client Client
+	// Name is what an MCP client calls itself. Nothing vouches for it.
+	Name string
 	// Meta is the request's _meta, which the plugin gets.
 	Meta map[string]any
 	// Host is set for an MCP client, as against the user's own command. ShowsPages is set

@@ -19,6 +19,7 @@ type exchange struct {
 	session      *mcp.ServerSession
 	meta         map[string]any
 	revision     string
+	clientName   string
 	capabilities map[string]bool
 	showsPages   bool
 }
@@ -33,9 +34,12 @@ func exchangeOf[P mcp.Params](s *Server, r *mcp.ServerRequest[P]) *exchange {
 		x.revision, x.capabilities = revision, requestCapabilities(declared)
 		extensions, _ := declared["extensions"].(map[string]any)
 		x.showsPages = showsPages(extensions)
+		info, _ := x.meta[mcp.MetaKeyClientInfo].(map[string]any)
+		x.clientName, _ = info["name"].(string)
 	} else if initialize := r.Session.InitializeParams(); initialize != nil {
 		x.revision, x.capabilities = initialize.ProtocolVersion, sessionCapabilities(initialize.Capabilities)
 		x.showsPages = showsPages(orEmpty(initialize.Capabilities).Extensions)
+		x.clientName = orEmpty(initialize.ClientInfo).Name
 	}
 	return x
 }
@@ -78,7 +82,7 @@ func (x *exchange) caller(client relay.Client) relay.Caller {
 			meta[key] = value
 		}
 	}
-	return relay.Caller{Client: client, Meta: meta, Host: true, ShowsPages: x.showsPages}
+	return relay.Caller{Client: client, Name: x.clientName, Meta: meta, Host: true, ShowsPages: x.showsPages}
 }
 
 // reservedMeta reports whether a _meta key belongs to the protocol itself.

@@ -34,7 +34,9 @@ func (b *Budget) Fit(e *Entry) {
 		return
 	}
 	e.Files, e.Hosts = first(e, e.Files, clip), first(e, e.Hosts, clip)
-	e.Denials = first(e, e.Denials, func(d Denial) Denial { return Denial{d.Action, clip(d.Resource), clip(d.Reason)} })
+	e.Denials = first(e, e.Denials, func(d Denial) Denial {
+		return Denial{Action: d.Action, Resource: clip(d.Resource), Reason: clip(d.Reason)}
+	})
 }
 
 func first[T any](e *Entry, list []T, shorten func(T) T) []T {

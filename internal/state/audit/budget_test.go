@@ -32,7 +32,7 @@ func TestADayOfTheLargestEntriesFitsInTheLog(t *testing.T) {
 		fitted := func(plugin string) (Entry, int64) {
 			e := Entry{
 				Plugin: plugin, Digest: strings.Repeat("0", 71), Tool: strings.Repeat("t", 64), Risk: "destructive", Outcome: OutcomeDenied,
-				Files: slices.Repeat([]string{name}, 64), Hosts: slices.Repeat([]string{name}, 64), Denials: slices.Repeat([]Denial{{"write", name, name}}, 64),
+				Files: slices.Repeat([]string{name}, 64), Hosts: slices.Repeat([]string{name}, 64), Denials: slices.Repeat([]Denial{{Action: "write", Resource: name, Reason: name}}, 64),
 			}
 			budget.Fit(&e)
 			line, _ := e.line()

@@ -20,20 +20,22 @@ const (
 // An Entry is one call. Format comes first, which lets a reader find the
 // start of an entry that follows a torn one.
 type Entry struct {
-	Format      int       `json:"format"`
-	Time        time.Time `json:"time"`
-	Project     string    `json:"project,omitempty"`
-	Plugin      string    `json:"plugin"`
-	Digest      string    `json:"digest"`
-	Confinement string    `json:"confinement,omitempty"`
-	Tool        string    `json:"tool"`
-	Risk        string    `json:"risk"`
-	Outcome     string    `json:"outcome"`
-	DurationMS  float64   `json:"duration_ms"`
-	ResultBytes int       `json:"result_bytes"`
-	Files       []string  `json:"files,omitempty"`
-	Hosts       []string  `json:"hosts,omitempty"`
-	Denials     []Denial  `json:"denials,omitempty"`
+	Format  int       `json:"format"`
+	Time    time.Time `json:"time"`
+	Project string    `json:"project,omitempty"`
+	// Client is what the MCP client called itself.
+	Client      string   `json:"client,omitempty"`
+	Plugin      string   `json:"plugin"`
+	Digest      string   `json:"digest"`
+	Confinement string   `json:"confinement,omitempty"`
+	Tool        string   `json:"tool"`
+	Risk        string   `json:"risk"`
+	Outcome     string   `json:"outcome"`
+	DurationMS  float64  `json:"duration_ms"`
+	ResultBytes int      `json:"result_bytes"`
+	Files       []string `json:"files,omitempty"`
+	Hosts       []string `json:"hosts,omitempty"`
+	Denials     []Denial `json:"denials,omitempty"`
 	// Omitted counts the files, hosts and denials that did not fit in their lists.
 	Omitted   int             `json:"omitted,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
@@ -44,6 +46,10 @@ type Denial struct {
 	Action   string `json:"action"`
 	Resource string `json:"resource"`
 	Reason   string `json:"reason"`
+	// Fix is what would allow it: the narrowest flags of `mcprun grant`, or else the
+	// arguments of another command. Exact is set if a path's folder would not do.
+	Fix   []string `json:"fix,omitempty"`
+	Exact bool     `json:"exact,omitempty"`
 }
 
 // Denied reports whether the call was refused anything, even if it then succeeded.

@@ -3,12 +3,13 @@ package audit
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // A Reader reads the log from its oldest entry, and goes on from where
@@ -17,6 +18,8 @@ type Reader struct {
 	// Damaged and Newer count the lines skipped so far: those that are not
 	// entries, and those that a newer mcprun wrote.
 	Damaged, Newer int
+	// MaxFiles, unless 0, limits each Read to that many of the newest files.
+	MaxFiles int
 
 	audit  *Log
 	file   fs.FileInfo // the last one read
@@ -74,7 +77,7 @@ func (r *Reader) openUnread() (files []openFile, err error) {
 			continue
 		}
 		files = append(files, openFile{f, info})
-		if r.file != nil && os.SameFile(r.file, info) {
+		if r.file != nil && os.SameFile(r.file, info) || len(files) == r.MaxFiles {
 			break
 		}
 	}
@@ -107,7 +110,7 @@ func (r *Reader) parse(line []byte) *Entry {
 		return nil
 	}
 	var entry Entry
-	err := json.Unmarshal(line, &entry)
+	err := fastjson.Unmarshal(line, &entry)
 	switch {
 	case entry.Format > Format:
 		r.Newer++

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,9 +25,26 @@ type Question struct {
 	// Reason says why the user is asked.
 	Reason    string     `json:"reason"`
 	Arguments []Argument `json:"arguments,omitempty"`
-	// Once and Always say what those two choices would allow.
-	Once   string `json:"-"`
-	Always string `json:"-"`
+	// Once, Site and Always say what those choices would allow. One that is "" is not offered.
+	Once   string `json:"once,omitempty"`
+	Site   string `json:"site,omitempty"`
+	Always string `json:"always,omitempty"`
+}
+
+// A Choice is the user's answer to a Question.
+type Choice string
+
+// The choices.
+const (
+	Once   Choice = "once"
+	Site   Choice = "site"
+	Always Choice = "always"
+	Deny   Choice = "deny"
+)
+
+// Offers reports whether c is one of q's choices.
+func (q *Question) Offers(c Choice) bool {
+	return c == Once || c == Deny || c == Site && q.Site != "" || c == Always && q.Always != ""
 }
 
 // An Argument is one argument of the call in question.
@@ -44,6 +62,8 @@ type Approval struct {
 	Key string `json:"key"`
 	Question
 	Expires time.Time `json:"expires"`
+	// Choice is the answer. An approval without one is for once.
+	Choice Choice `json:"choice,omitempty"`
 }
 
 // The state of an approval is its file's ending, so that one rename changes it
@@ -69,7 +89,7 @@ func (s *Store) AskApproval(key string, q Question) (*Approval, error) {
 	if s.pruneApprovals() >= maxApprovals {
 		return nil, fmt.Errorf("%d calls already wait for approval", maxApprovals)
 	}
-	a := &Approval{Format, key, q, time.Now().Add(ApprovalTime)}
+	a := &Approval{Format: Format, Key: key, Question: q, Expires: time.Now().Add(ApprovalTime)}
 	other, err := s.readApproval(a.ID(), asked)
 	if _, newer := errors.AsType[*NewerFormatError](err); newer {
 		return nil, err
@@ -103,6 +123,19 @@ func (s *Store) AskedApproval(id string) (*Approval, error) {
 	return a, err
 }
 
+// AskedApprovals returns every call that waits.
+func (s *Store) AskedApprovals() (waiting []*Approval) {
+	entries, _ := os.ReadDir(s.approvalsDir())
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), asked); ok {
+			if a, err := s.readApproval(id, asked); err == nil {
+				waiting = append(waiting, a)
+			}
+		}
+	}
+	return waiting
+}
+
 func (s *Store) readApproval(id, state string) (*Approval, error) {
 	if len(id) != approvalIDLength || strings.Trim(id, "0123456789abcdef") != "" {
 		return nil, fs.ErrNotExist
@@ -117,19 +150,26 @@ func (s *Store) readApproval(id, state string) (*Approval, error) {
 	return &a, nil
 }
 
-// AnswerApproval records the user's answer to the call that they were shown.
+// AnswerApproval records the user's answer to the call that they were shown. A yes
+// is for once, unless a.Choice is set.
 func (s *Store) AnswerApproval(a *Approval, yes bool) error {
 	if err := os.Remove(s.approvalPath(a.ID(), asked)); err != nil || !yes {
 		return err
 	}
-	granted := Approval{Format: Format, Key: a.Key, Expires: time.Now().Add(ApprovalTime)}
+	granted := Approval{Format: Format, Key: a.Key, Expires: time.Now().Add(ApprovalTime), Choice: a.Choice}
 	return s.writeVersioned(s.approvalPath(a.ID(), approved), granted)
 }
 
 // UseApproval reports whether the call with this key was approved, and uses
 // the approval up.
-func (s *Store) UseApproval(key string) bool {
+func (s *Store) UseApproval(key string) bool { return s.UseAnswer(key) != Deny }
+
+// UseAnswer is UseApproval for a caller that can keep a lasting answer.
+func (s *Store) UseAnswer(key string) Choice {
 	id := key[:approvalIDLength]
 	a, err := s.readApproval(id, approved)
-	return err == nil && a.Key == key && os.Remove(s.approvalPath(id, approved)) == nil
+	if err != nil || a.Key != key || os.Remove(s.approvalPath(id, approved)) != nil {
+		return Deny
+	}
+	return cmp.Or(a.Choice, Once)
 }

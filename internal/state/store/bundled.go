@@ -21,6 +21,9 @@ func (s *Store) Bundled(name string) (*Plugin, error) {
 	}
 	p.Version, p.Grant = p.Manifest.Version, p.Manifest.Consent()
 	p.locate("")
+	if c := p.Manifest.Capabilities; len(c.HTTP)+len(c.TCP) > 0 {
+		p.AlwaysSites = s.BundledSites(name)
+	}
 	if err := s.readBundledLimits(&p.Record); err != nil {
 		return nil, err
 	}

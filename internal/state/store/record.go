@@ -80,6 +80,8 @@ type Record struct {
 	// flow guard no longer asks.
 	Always     []string `json:"always,omitempty"`
 	AlwaysFlow bool     `json:"always_flow,omitempty"`
+	// AlwaysSites are the hosts about which the flow guard no longer asks.
+	AlwaysSites []string `json:"always_sites,omitempty"`
 }
 
 // Previous is the release that an update replaced.

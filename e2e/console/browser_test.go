@@ -1,0 +1,32 @@
+package console
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+)
+
+func TestEveryViewInChromium(t *testing.T) {
+	f := newFixture(t)
+	const token = "ghp_0123456789abcdefghij"
+	projects := filepath.Join(f.User, "Notes", "Projects")
+	for _, dir := range []string{projects, filepath.Join(f.User, "Pictures"), filepath.Join(f.User, ".cursor")} {
+		check(t, os.MkdirAll(dir, 0o700))
+	}
+	letter := testkit.WriteFile(t, filepath.Join(f.User, "Documents", "letter.txt"), "Dear Ana")
+	claude := testkit.WriteFile(t, filepath.Join(f.User, ".claude.json"),
+		`{"mcpServers":{"memory":{"command":"npx","args":["-y","@modelcontextprotocol/server-memory"]},"boxed":{"command":"docker","args":["run","-i","example/tool"]}}}`)
+	f.MustRun("grant", "github", "--declared")
+	f.inChromium("tour.mjs", args{
+		"binary": testkit.Binary(t), "plugin": testkit.Guest(t, "guarded"), "token": token, "outside": letter, "effects": filepath.Join(projects, "effects"),
+	})
+
+	// The command line sees what was done in the browser.
+	testkit.Contains(t, f.MustRun("inspect", "guarded").Stdout, "guarded 1.1.0", "guarded_send (disabled)", "read from https://docs.example.com",
+		"read, change and delete your files in "+projects+"\n", "read your files in "+letter+"\n")
+	testkit.Contains(t, f.MustRun("secret", "list", "github", "--json").Stdout, `"source": "file"`)
+	testkit.Contains(t, testkit.ReadFile(t, filepath.Join(f.User, ".cursor", "mcp.json")), `"mcprun"`)
+	lacks(t, testkit.ReadFile(t, claude), "server-memory")
+}

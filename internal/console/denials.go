@@ -1,0 +1,128 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcprun/mcprun/internal/manage"
+	"github.com/mcprun/mcprun/internal/manage/grants"
+	"github.com/mcprun/mcprun/internal/state/audit"
+)
+
+const (
+	// A denial is put first for recentTime, since it is likely why the console was opened.
+	recentTime = time.Hour
+	// maxRecent are shown there, of the maxExamined newest.
+	maxRecent, maxExamined = 3, 12
+)
+
+// A refusal is a denial, with the way to lift it.
+type refusal struct {
+	audit.Denial
+	Plugin string
+	// Link and Button are "" if nothing in the console would lift it.
+	Link, Button string
+}
+
+// Refusals returns the call's denials.
+func (c *call) Refusals() (all []refusal) {
+	for i, d := range c.Denials {
+		r := refusal{Denial: d, Plugin: c.Plugin}
+		plugin := pluginLink(c.Plugin, c.Project)
+		switch command := append(slices.Clip(d.Fix), "")[0]; {
+		case strings.HasPrefix(command, "--"):
+			r.Link, r.Button = fmt.Sprintf("/denials/%d/%d", c.N, i), "Allow…"
+		case command == "approve":
+			r.Link, r.Button = "/approvals", "Answer…"
+		case command == "secret":
+			r.Link, r.Button = plugin+"#secrets", "Set it…"
+		case command == "enable":
+			r.Link, r.Button = plugin+"#tools", "Switch on…"
+		case command != "":
+			r.Link, r.Button = plugin, "Review…"
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+// recentRefusals returns the latest denials that stopped a call, and that a grant would still lift.
+func (s *site) recentRefusals(calls []*call) (recent []refusal) {
+	seen, since := map[string]bool{}, time.Now().Add(-recentTime)
+	for _, c := range slices.Backward(calls) {
+		if c.Time.Before(since) || len(recent) == maxRecent || len(seen) == maxExamined {
+			break
+		} else if c.Outcome != audit.OutcomeDenied {
+			continue
+		}
+		refusals := c.Refusals()
+		if i := slices.IndexFunc(refusals, func(r refusal) bool { return strings.HasPrefix(r.Link, "/denials/") }); i >= 0 {
+			if key := fmt.Sprint(c.Project, c.Plugin, refusals[i].Fix); !seen[key] {
+				if seen[key] = true; s.stillRefused(c, refusals[i].Denial) {
+					recent = append(recent, refusals[i])
+				}
+			}
+		}
+	}
+	return recent
+}
+
+func (s *site) stillRefused(c *call, d audit.Denial) bool {
+	p, err := s.managerOf(c.Project).Plugin(c.Plugin)
+	if err != nil {
+		return false
+	}
+	typed, err := grants.FromFlags(d.Fix)
+	if err != nil {
+		return false
+	}
+	if len(typed.Paths) == 1 && !d.Exact && grants.Reaches(p, typed.Paths[0]) != "" {
+		return false
+	}
+	return !grants.Empty(grants.Without(typed, p.Grant))
+}
+
+// denialPage offers the narrowest grant that would lift a denial. For a file it also offers
+// the folder, and under the Desktop bundle that folder to all of the file tools.
+func (s *site) denialPage(r *http.Request) (page, error) {
+	n, _ := strconv.Atoi(r.PathValue("n")) // no call is numbered 0
+	i, errIndex := strconv.ParseUint(r.PathValue("i"), 10, 16)
+	c, err := s.history.find(n)
+	if err != nil {
+		return page{}, err
+	} else if errIndex != nil || int(i) >= len(c.Denials) {
+		return page{}, errNoPage
+	}
+	d := c.Denials[i]
+	typed, err := grants.FromFlags(d.Fix)
+	if err != nil || grants.Empty(typed) {
+		return page{}, errNoPage
+	}
+	a := &allowing{Denial: &refusal{Denial: d, Plugin: c.Plugin}, Project: c.Project, Back: "/", Plugin: pluginLink(c.Plugin, c.Project)}
+	m, own := s.managerOf(c.Project), []string{c.Plugin}
+	switch {
+	case len(typed.Paths) > 0 && d.Fix[1] == "FOLDER":
+		a.Pick = &picking{Plugins: own, Project: c.Project, Writes: true, Write: typed.Paths[0].Write}
+	case !s.stillRefused(c, d) && m.StoreOf(c.Plugin).Has(c.Plugin):
+		a.Allowed, a.HeldBack = true, s.holdsBack(typed)
+	case len(typed.Paths) != 1 || d.Exact:
+		s.offer(a, m, "Allow only this", own, d.Fix)
+	default:
+		s.offer(a, m, "Allow only this", own, d.Fix)
+		folder, ok := manage.Holder(typed.Paths[0])
+		if ok {
+			a.Choices[0].Title = "Allow only this file"
+			s.offer(a, m, "Allow its folder", own, grants.PathFlag(folder))
+		} else {
+			folder = typed.Paths[0]
+		}
+		if all := s.folderPlugins(); len(all) > 1 && slices.Contains(all, c.Plugin) {
+			s.offer(a, m, "Allow it for all file tools", all, grants.PathFlag(folder))
+		}
+	}
+	return page{"Allow this?", "allow", a}, nil
+}

@@ -1,0 +1,40 @@
+package console
+
+import (
+	"strings"
+
+	"github.com/mcprun/mcprun/manifest"
+)
+
+type change = manifest.Change
+
+// A diff is lines to show side by side with their marks.
+type diff []diffLine
+
+// A diffLine's Kind is "added", "removed", "same", or "gap" where lines were left out.
+type diffLine struct{ Kind, Text string }
+
+func diffOf(lines []string) (d diff) {
+	for _, line := range lines {
+		switch {
+		case strings.HasPrefix(line, "+"):
+			d = append(d, diffLine{"added", line[1:]})
+		case strings.HasPrefix(line, "-"):
+			d = append(d, diffLine{"removed", line[1:]})
+		case strings.HasPrefix(line, " "):
+			d = append(d, diffLine{"same", line[1:]})
+		default:
+			d = append(d, diffLine{"gap", line})
+		}
+	}
+	return d
+}
+
+// unified reads a unified diff, without the names of its files if it starts with them.
+func unified(text string) diff {
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if len(lines) > 2 && strings.HasPrefix(lines[0], "--- ") && strings.HasPrefix(lines[1], "+++ ") && strings.HasPrefix(lines[2], "@@") {
+		lines = lines[2:]
+	}
+	return diffOf(lines)
+}
