@@ -7,4 +7,7 @@ require (
 	golang.org/x/text v0.44.0
 )
 
-require github.com/richardlehane/msoleps v1.0.3 // indirect
+require (
+	github.com/hhrutter/lzw v1.0.0 // indirect
+	github.com/richardlehane/msoleps v1.0.3 // indirect
+)

@@ -1,0 +1,187 @@
+package layout
+
+import (
+	"math"
+	"slices"
+	"unicode"
+)
+
+// maxDepth and maxTries bound the search for columns on a page that is made to be hard.
+const (
+	maxDepth = 12
+	maxTries = 200
+)
+
+// A channel is a gap that runs down through strips[from:to].
+type channel struct {
+	span
+	from, to int
+}
+
+// arrange writes words in reading order: down the page, and where it has columns, each in turn.
+func (s *setter) arrange(words []*word, depth int) {
+	strips, done := stripsOf(words), 0
+	var tried []channel
+	for i := 0; i < len(strips)-1 && depth < maxDepth; i++ {
+		c, ok := findColumns(strips, done, i, &tried)
+		if !ok {
+			continue
+		}
+		s.flow(strips[done:c.from])
+		first, second := c.sides(wordsOf(strips[c.from:c.to]))
+		if mostlyRightToLeft(first) && mostlyRightToLeft(second) {
+			first, second = second, first
+		}
+		s.arrange(first, depth+1)
+		s.arrange(second, depth+1)
+		done, i = c.to, c.to-1
+	}
+	s.flow(strips[done:])
+}
+
+// findColumns tries the gaps that strips i and i+1 share, the longest first.
+func findColumns(strips []strip, done, i int, tried *[]channel) (channel, bool) {
+	least := gutter * min(strips[i].size, strips[i+1].size, 12)
+	cells, known := union(strips[i].cells, strips[i+1].cells, least), len(*tried)
+	for j := 1; j < len(cells) && len(*tried) < maxTries; j++ {
+		c := channel{span{cells[j-1].right, cells[j].left}, i, i + 2}
+		if slices.ContainsFunc(*tried, func(old channel) bool { return old.to >= c.to && old.left < c.right && c.left < old.right }) {
+			continue
+		}
+		for ; c.to < len(strips) && strips[c.to].clear(c.span).width() >= least; c.to++ {
+			c.span = strips[c.to].clear(c.span)
+		}
+		for ; c.from > done && strips[c.from-1].clear(c.span).width() >= least; c.from-- {
+			c.span = strips[c.from-1].clear(c.span)
+		}
+		*tried = append(*tried, c)
+	}
+	found := (*tried)[known:]
+	slices.SortStableFunc(found, func(a, b channel) int { return (b.to - b.from) - (a.to - a.from) })
+	for _, c := range found {
+		if c.partsColumns(strips) {
+			*tried = (*tried)[:known]
+			return c, true
+		}
+	}
+	return channel{}, false
+}
+
+func (c *channel) isLeft(w *word) bool { return w.left < c.right-c.width()/2 }
+
+func (c *channel) sides(words []*word) (left, right []*word) {
+	for _, w := range words {
+		if c.isLeft(w) {
+			left = append(left, w)
+		} else {
+			right = append(right, w)
+		}
+	}
+	return left, right
+}
+
+// A stint is the words that were drawn on one side of a channel before turning to the other.
+type stint struct {
+	words, lines int
+	top, bottom  float64
+}
+
+func (c *channel) stints(words []*word) (all []stint) {
+	slices.SortFunc(words, func(a, b *word) int { return a.order - b.order })
+	for i, w := range words {
+		if i == 0 || c.isLeft(w) != c.isLeft(words[i-1]) {
+			all = append(all, stint{lines: 1, top: w.top, bottom: w.bottom})
+		} else if math.Abs(w.base-words[i-1].base) > 0.7*w.size {
+			all[len(all)-1].lines++
+		}
+		last := &all[len(all)-1]
+		last.words, last.top, last.bottom = last.words+1, min(last.top, w.top), max(last.bottom, w.bottom)
+	}
+	return all
+}
+
+// partsColumns reports whether a channel lies between columns, and cuts it down
+// to them. Columns are drawn one after the other, and a table row by row.
+func (c *channel) partsColumns(strips []strip) bool {
+	words := wordsOf(strips[c.from:c.to])
+	stints := c.stints(words)
+	for i := 1; i < len(stints); i++ {
+		a, b := stints[i-1], stints[i]
+		beside := min(a.bottom, b.bottom) > max(a.top, b.top)
+		most := 4*(a.words+b.words) >= 3*len(words) && a.lines+b.lines >= 4
+		if !beside || !most && min(a.lines, b.lines) < 6 {
+			continue
+		}
+		part := *c
+		for strips[part.from].bottom < min(a.top, b.top) {
+			part.from++
+		}
+		for strips[part.to-1].top > max(a.bottom, b.bottom) {
+			part.to--
+		}
+		if !part.pairsLines(strips) {
+			*c = part
+			return true
+		}
+	}
+	left, right := c.sides(words)
+	return len(stints) > c.to-c.from && isProse(left) && isProse(right)
+}
+
+// pairsLines spots what is drawn like columns but read across: bullets, line
+// numbers, or a table's figures.
+func (c *channel) pairsLines(strips []strip) bool {
+	left, right := c.sides(wordsOf(strips[c.from:c.to]))
+	if len(left) == 0 || len(right) == 0 {
+		return true
+	}
+	if len(right) < len(left) && !figures(left) || figures(right) {
+		left, right = right, left
+	}
+	if extent(left).width() > 3*left[0].size && !figures(left) {
+		return false
+	}
+	bases, level := map[int]bool{}, 0
+	for _, w := range right {
+		bases[int(w.base/2)] = true
+	}
+	for _, w := range left {
+		if bases[int(w.base/2-0.5)] || bases[int(w.base/2+0.5)] {
+			level++
+		}
+	}
+	return 10*level >= 9*len(left)
+}
+
+// figures reports whether most words have no letter.
+func figures(words []*word) bool {
+	n := 0
+	for _, w := range words {
+		if !hasLetter(w.text) {
+			n++
+		}
+	}
+	return 10*n >= 7*len(words)
+}
+
+// isProse reports whether words form running text: full lines, many of which go on with a sentence.
+func isProse(words []*word) bool {
+	if len(words) < 4 {
+		return false
+	}
+	strips := stripsOf(words)
+	var widest float64
+	for _, s := range strips {
+		widest = max(widest, s.cells[0].width())
+	}
+	full, continued := 0, 0
+	for _, s := range strips {
+		if width := s.cells[0].width(); width > 0.75*widest && width > 9*s.size {
+			full++
+		}
+		if r := firstRune(s.words[0].text); unicode.IsLower(r) || isUnspaced(r) && s.cells[0].width() > 0.95*widest {
+			continued++
+		}
+	}
+	return len(strips) >= 4 && 10*full >= 7*len(strips) && 10*continued >= 4*len(strips)
+}

@@ -1,0 +1,209 @@
+package layout
+
+import (
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mcprun/mcprun/plugins/formats/markdown"
+)
+
+// flow writes strips that are not in columns, as paragraphs and tables.
+func (s *setter) flow(strips []strip) {
+	if len(strips) == 0 {
+		return
+	}
+	region := span{math.Inf(1), math.Inf(-1)}
+	for _, st := range strips {
+		region = span{min(region.left, st.cells[0].left), max(region.right, st.cells[len(st.cells)-1].right)}
+	}
+	done := 0
+	for i := 0; i < len(strips); i++ {
+		table, length := s.alignedTable(strips[i:])
+		if table != "" {
+			s.paragraphs(linesOf(strips[done:i]), region)
+			s.add(table, false)
+			done = i + length
+		}
+		i += max(length-1, 0)
+	}
+	s.paragraphs(linesOf(strips[done:]), region)
+}
+
+func (s *setter) paragraphs(lines []line, region span) {
+	leading := usualLeading(lines)
+	for len(lines) > 0 {
+		n := 1
+		for n < len(lines) && sameBlock(&lines[n-1], &lines[n], leading) {
+			n++
+		}
+		text := s.join(lines[:n], region)
+		switch level := s.headingLevel(lines[:n], text); {
+		case lines[0].table:
+			s.add(lines[0].text, false)
+		case level > 0:
+			s.add(markdown.Heading(level, text), false)
+		default:
+			s.add(text, true)
+		}
+		lines = lines[n:]
+	}
+}
+
+// add appends a block. A word that is split between two columns joins them.
+func (s *setter) add(block string, paragraph bool) {
+	if last := len(s.blocks) - 1; paragraph && s.open && len(s.blocks[last]) < 1<<16 {
+		if head, ok := s.mend([]byte(s.blocks[last]), block); ok {
+			s.blocks[last] = string(head) + block
+			return
+		}
+	}
+	if block != "" {
+		s.blocks, s.open = append(s.blocks, block), paragraph
+	}
+}
+
+// usualLeading returns the least distance between full lines, in ems.
+func usualLeading(lines []line) float64 {
+	const single, double = 1.2, 2.5
+	least := math.Inf(1)
+	for i := 1; i < len(lines); i++ {
+		a, b := &lines[i-1], &lines[i]
+		if step := (b.base - a.base) / b.size; step > 1 && a.width() > 12*a.size && !strings.ContainsRune(".:!?。", lastRune(a.text)) {
+			least = min(least, step)
+		}
+	}
+	if least > double {
+		return single
+	}
+	return max(least, single)
+}
+
+func sameBlock(a, b *line, leading float64) bool {
+	return !a.table && !b.table && a.heading == b.heading && b.base-a.base < (leading+0.25)*max(a.size, b.size) &&
+		math.Abs(a.size-b.size) < 0.13*a.size
+}
+
+func (s *setter) headingLevel(lines []line, text string) int {
+	l := lines[0]
+	switch ratio := l.size / s.body; {
+	case l.heading > 0:
+		return l.heading
+	case len(lines) > 3, len(text) > 200, !hasLetter(text), l.mono, strings.Contains(text, ". . ."), strings.HasPrefix(text, "- "):
+		return 0
+	case ratio > 1.7:
+		return 1
+	case ratio > 1.3:
+		return 2
+	case len(lines) == 1 && l.bold && (ratio > 1.08 || ratio > 0.95 && len(text) < 60 && !strings.HasSuffix(text, ".")):
+		return 3
+	}
+	return 0
+}
+
+// join returns a block's text. It keeps the breaks that are not for want of room.
+func (s *setter) join(lines []line, region span) string {
+	edges := lines[0].span
+	for _, l := range lines {
+		edges = span{min(edges.left, l.left), max(edges.right, l.right)}
+	}
+	if edges.width() < 0.6*region.width() {
+		edges = region
+	}
+	var text []byte
+	for i := range lines {
+		l := &lines[i]
+		item, isItem := listItem(l.text)
+		if i > 0 {
+			text = s.separate(text, &lines[i-1], l, edges, isItem)
+		}
+		if l.mono && len(lines) > 1 && (i == 0 || text[len(text)-1] == '\n') {
+			text = append(text, strings.Repeat(" ", int(min(max((l.left-edges.left)/(0.55*l.size), 0), 40)))...)
+		}
+		text = append(text, item...)
+	}
+	return string(text)
+}
+
+// separate appends what comes between two lines.
+func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []byte {
+	room := edges.right - a.right
+	if a.rightToLeft {
+		room = a.left - edges.left
+	}
+	if head, ok := s.mend(text, b.text); ok && !(a.mono && b.mono) {
+		return head
+	}
+	last := lastRune(a.text)
+	indented := b.left > a.left+0.9*b.size && room > b.size && strings.ContainsRune(".!?。", last)
+	switch {
+	case isItem, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, strings.Contains(a.text, ". . ."), strings.Contains(a.text, "....."):
+		return append(text, '\n')
+	case isUnspaced(last) && isUnspaced(firstRune(b.text)), last == '-' && len(a.text) > 1 && a.text[len(a.text)-2] != ' ':
+		return text
+	}
+	return append(text, ' ')
+}
+
+// listItem reports whether a line starts with a bullet or a number, and makes a bullet Markdown's.
+func listItem(text string) (string, bool) {
+	r, size := utf8.DecodeRuneInString(text)
+	if r >= 0x80 && strings.ContainsRune("•◦▪▫■●○‣⁃∙", r) && len(text) > size {
+		return "- " + strings.TrimSpace(text[size:]), true
+	}
+	first, _, _ := strings.Cut(text, " ")
+	return text, isMarker(first) && len(first) < len(text)
+}
+
+// isMarker reports whether text is a bullet, or a label such as "2.", "(b)" or "[12]".
+func isMarker(text string) bool {
+	label := strings.TrimRight(strings.TrimLeft(text, "(["), ".)]")
+	if label == text {
+		r, size := utf8.DecodeRuneInString(text)
+		return size == len(text) && strings.ContainsRune("-–*·•◦▪▫■●○‣⁃∙☐☑☒✓", r)
+	}
+	return label != "" && (len(label) == 1 || len(label) <= 3 && (strings.Trim(label, "0123456789") == "" || strings.Trim(label, "ivx") == ""))
+}
+
+// mend reports whether text ends in the first half of a word that next goes on
+// with. It drops the hyphen unless the page shows that the word has one anyway.
+func (s *setter) mend(text []byte, next string) (_ []byte, ok bool) {
+	hyphen, size := utf8.DecodeLastRune(text)
+	if hyphen != '-' && hyphen != '‐' && hyphen != '\u00ad' {
+		return text, false
+	}
+	head := text[:len(text)-size]
+	before := trailingWord(string(head[max(len(head)-80, 0):]))
+	after := next[:len(next)-len(strings.TrimLeftFunc(next, unicode.IsLetter))]
+	switch {
+	case before == "" || after == "":
+		return text, false
+	case hyphen == '\u00ad':
+		return head, true
+	case unicode.IsUpper(firstRune(after)) && !unicode.IsUpper(lastRune(before)):
+		return text, false
+	}
+	before, after = strings.ToLower(before), strings.ToLower(after)
+	if s.count(before+after) == 0 && (s.count(before+"-"+after) > 0 || len(before) > 3 && len(after) > 3 && s.count(before) > 0 && s.count(after) > 1) {
+		return text, true
+	}
+	return head, true
+}
+
+func trailingWord(s string) string { return s[len(strings.TrimRightFunc(s, unicode.IsLetter)):] }
+
+// count returns how often the page has a word, which is in lower case.
+func (s *setter) count(text string) (n int) {
+	const maxLookups = 500 // each goes through all the words
+	if s.lookups++; s.lookups > maxLookups {
+		return 0
+	}
+	for _, w := range s.all {
+		if rest := len(w.text) - len(text); rest >= 0 && rest <= 1 && strings.EqualFold(w.text[:len(text)], text) &&
+			(rest == 0 || strings.IndexByte(".,;:)", w.text[len(text)]) >= 0) {
+			n++
+		}
+	}
+	return n
+}
