@@ -26,7 +26,7 @@ func (c *canvas) annotate(page object.Value) string {
 		c.state, c.tag, c.actual = state{transform: flip, stretch: 1}, nil, nil
 		before, place := c.glyphs, boxOf(a.Key("Rect"))
 		value, isBox := fieldValue(a)
-		if !isBox {
+		if !isBox && (kind == "Widget" || kind == "FreeText" || kind == "Stamp" || kind == "Watermark") {
 			c.drawAppearance(a, place)
 		}
 		// A program that fills a form in may leave the drawing to the viewer.

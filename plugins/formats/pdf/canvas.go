@@ -128,7 +128,7 @@ func (c *canvas) show(s []byte) {
 		DX: sign * dx / length, DY: sign * dy / length, Size: math.Abs(c.size*(m.a*m.d-m.b*m.c)) / math.Sqrt(m.a*m.a+m.b*m.b) * f.Scale,
 		Bold: f.Bold, Mono: f.Mono, Tag: c.tag,
 	}
-	x, y := m.apply(0, c.rise)
+	x, y := m.apply(0, c.rise-f.Drop*c.size)
 	visible, moved := length > 0 && g.Size > 0 && g.Size+length < 1e9, 0.0
 	for len(s) > 0 {
 		glyph, n := f.Next(s)

@@ -23,6 +23,7 @@ type interpreter struct {
 	strings    []byte
 	name       []byte
 	properties object.Value
+	picture    int // where an inline picture's description starts
 }
 
 type piece struct{ numbers, end int }
@@ -108,9 +109,11 @@ func (in *interpreter) operate(operator []byte) {
 		}
 	case "Do":
 		in.drawObject(in.resource("XObject"), in.resources)
+	case "BI":
+		in.picture = in.lexer.At
 	case "ID":
 		in.drawPicture()
-		skipPicture(&in.lexer)
+		skipPicture(&in.lexer, in.picture)
 	case "BMC":
 		in.beginMark(object.Value{})
 	case "BDC":
@@ -175,7 +178,10 @@ func (in *interpreter) operateOnText(operator byte) {
 
 // skipPicture passes over the data of an inline picture, whose length is not
 // stated. It ends at an "EI" that is followed by text.
-func skipPicture(l *object.Lexer) {
+func skipPicture(l *object.Lexer, start int) {
+	if description := l.Data[max(start, l.At-500):l.At]; bytes.Contains(description, []byte("/A85")) || bytes.Contains(description, []byte("/ASCII85")) {
+		l.At += max(bytes.Index(l.Data[l.At:], []byte("~")), 0)
+	}
 	for {
 		i := bytes.Index(l.Data[l.At:], []byte("EI"))
 		if i < 0 {
@@ -185,19 +191,8 @@ func skipPicture(l *object.Lexer) {
 		l.At += i + len("EI")
 		after := l.Data[l.At:min(l.At+10, len(l.Data))]
 		binary := bytes.ContainsFunc(after, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\r' && r != '\t' })
-		if len(after) == 0 || object.IsSpace(after[0]) && !binary && startsOperations(l.Data[l.At:]) {
+		if len(after) == 0 || object.IsSpace(after[0]) && !binary {
 			return
 		}
 	}
-}
-
-// startsOperations tells operators from a picture's data in ASCII.
-func startsOperations(data []byte) bool {
-	l := object.Lexer{Data: data[:min(len(data), 100)]}
-	for token := l.Next(); token != object.EOF; token = l.Next() {
-		if token == object.Keyword {
-			return len(l.Text) <= 3
-		}
-	}
-	return true
 }

@@ -133,11 +133,11 @@ func (t *tags) readTable(table object.Value) {
 			for column < maxSpan && freeFrom[column] > i {
 				column++
 			}
-			t.known[cell.ID] = &layout.Tag{Table: table.ID, Row: i, Column: column}
 			down, across := 1, 1
 			for attributes := range cell.Key("A").Each {
 				down, across = max(down, attributes.Key("RowSpan").Int()), max(across, attributes.Key("ColSpan").Int())
 			}
+			t.known[cell.ID] = &layout.Tag{Table: table.ID, Row: i, Column: column, Wide: across > 1}
 			for ; across > 0 && column < maxSpan; across, column = across-1, column+1 {
 				freeFrom[column] = i + down
 			}

@@ -79,11 +79,6 @@ func inherited(node object.Value, key string) object.Value {
 // Pages returns how many there are.
 func (d *Document) Pages() int { return len(d.pages) }
 
-// Title returns the title that the file gives itself, or "".
-func (d *Document) Title() string {
-	return strings.TrimSpace(font.Plain(d.file.Info().Key("Title").Text()))
-}
-
 // Warning says what is wrong with the file as a whole, as far as it has been read, or is "".
 func (d *Document) Warning() string {
 	switch {

@@ -27,6 +27,8 @@ type Font struct {
 	Mono bool
 	// Scale is the height of the letters where the size is 1. Only a Type 3 font's differs.
 	Scale float64
+	// Drop is how far below the pen the baseline is. TeX hangs its large brackets from their tops.
+	Drop float64
 
 	name      string // in lower case, without a subset's prefix
 	toUnicode *cmap
@@ -48,6 +50,9 @@ func Load(v object.Value) *Font {
 	f.name = f.name[strings.IndexByte(f.name, '+')+1:]
 	f.Bold = f.named("bold", "black", "heavy", "demi", "cmbx", "sfbx", "-medi") || descriptor.Key("FontWeight").Int() >= 600
 	f.Mono = f.named("mono", "courier", "cmtt", "sftt", "consol", "menlo", "typewriter", "nimbusmon") && !f.named("monotype")
+	if f.named("cmex", "mathextension") {
+		f.Drop = 0.8
+	}
 	if toUnicode := v.Key("ToUnicode"); toUnicode.IsStream() {
 		f.toUnicode = parseCMap(toUnicode.Bytes())
 	}

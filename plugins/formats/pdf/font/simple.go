@@ -85,17 +85,17 @@ func (f *Font) encoded(code byte) string {
 		} else if n, err := strconv.ParseUint(digits, 16, 8); err == nil && name[0] == 'G' && len(digits) == 2 {
 			code = byte(n)
 		}
-		return guess(code)
+		return s.guess(code)
 	}
 	if s.base == nil {
 		s.base = f.baseEncoding()
 	}
-	return cmp.Or(s.base[code], guess(code))
+	return cmp.Or(s.base[code], s.guess(code))
 }
 
-// guess reads a code as Windows would, or below the space as TeX's fonts have it.
-func guess(code byte) string {
-	if i := strings.IndexByte("\x0b\x0c\x0d\x0e\x0f\x1b\x1c\x1d\x1e\x1f\x10\x11\x15\x16", code); i >= 0 {
+// guess reads a code as Windows would, or below the space as TeX's bitmap fonts have it.
+func (s *simple) guess(code byte) string {
+	if i := strings.IndexByte("\x0b\x0c\x0d\x0e\x0f\x1b\x1c\x1d\x1e\x1f\x10\x11\x15\x16", code); i >= 0 && s.dict.Key("Subtype").Name() == "Type3" {
 		return strings.Fields("ff fi fl ffi ffl ff fi fl ffi ffl “ ” – —")[i]
 	}
 	return usable(string(charmap.Windows1252.DecodeByte(code)))

@@ -80,7 +80,7 @@ func newLine(words []*word) line {
 		switch gap := w.left - before.right; {
 		case l.mono && gap > w.size:
 			text.WriteString(strings.Repeat(" ", int(min(gap/(0.55*w.size), 40))))
-		case apart(before, w, tracking):
+		case apart(before, w, tracking), before == first && first.size < 0.85*w.size && first.base < w.base-0.2*w.size: // or a footnote's number
 			text.WriteByte(' ')
 		}
 		text.WriteString(w.text)
@@ -91,7 +91,33 @@ func newLine(words []*word) line {
 	if l.text = strings.TrimSpace(text.String()); !l.table && hasRightToLeft(l.text) {
 		l.text, l.rightToLeft = logical(l.text)
 	}
+	if !l.table {
+		l.text = shortenLeaders(l.text)
+	}
 	return l
+}
+
+// leader stands for the dots that lead to a page number.
+const leader = "....."
+
+func hasLeader(text string) bool { return strings.Contains(text, leader) }
+
+func shortenLeaders(text string) string {
+	var short strings.Builder
+	for {
+		i := strings.Index(text, ". . . . .")
+		if i < 0 {
+			if i = strings.Index(text, leader); i < 0 {
+				break
+			}
+		}
+		short.WriteString(strings.TrimRight(text[:i], " ") + " " + leader + " ")
+		text = strings.TrimLeft(text[i:], ". ")
+	}
+	if short.Len() == 0 {
+		return text
+	}
+	return strings.TrimSpace(short.String() + text)
 }
 
 func apart(a, b *word, tracking float64) bool {
@@ -101,6 +127,8 @@ func apart(a, b *word, tracking float64) bool {
 		return true
 	case isUnspaced(lastRune(a.text)) && isUnspaced(firstRune(b.text)):
 		return gap > 0.7
+	case math.Abs(a.base-b.base) > 0.1*a.size:
+		return gap > wordGap/2
 	}
 	return gap > wordGap+tracking
 }

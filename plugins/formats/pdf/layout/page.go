@@ -39,6 +39,8 @@ type Tag struct {
 	Heading int
 	// Table identifies the table that it is in, or is 0.
 	Table, Row, Column int
+	// Wide says that its cell takes several columns.
+	Wide bool
 }
 
 // A word is a run of glyphs without a gap, or a table that has been set already.
@@ -72,6 +74,7 @@ type Page struct {
 	last struct {
 		text        string
 		left, right float64
+		x, y        float64 // where it ends on the page
 	}
 }
 
@@ -118,6 +121,14 @@ func (p *Page) Add(g *Glyph) {
 		return
 	}
 	f := p.frameFor(g)
+	curves := p.open != f && p.open != nil && math.Abs(g.X-p.last.x)+math.Abs(g.Y-p.last.y) < 0.2*g.Size
+	if p.last.x, p.last.y = g.X+g.Width*g.DX, g.Y+g.Width*g.DY; curves { // as the words around a seal do
+		w := &p.open.words[len(p.open.words)-1]
+		if !w.spaced {
+			p.append(w, g.Text, w.right, w.right+g.Width)
+			return
+		}
+	}
 	x, y := f.turn(g.X, g.Y)
 	dx, dy := f.turn(g.DX, g.DY)
 	y -= x * dy / dx

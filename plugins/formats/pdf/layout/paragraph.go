@@ -2,6 +2,7 @@ package layout
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -64,20 +65,21 @@ func (s *setter) add(block string, paragraph bool) {
 	}
 }
 
-// usualLeading returns the least distance between full lines, in ems.
+// usualLeading returns the usual distance between full lines, in ems.
 func usualLeading(lines []line) float64 {
 	const single, double = 1.2, 2.5
-	least := math.Inf(1)
+	var steps []float64
 	for i := 1; i < len(lines); i++ {
 		a, b := &lines[i-1], &lines[i]
-		if step := (b.base - a.base) / b.size; step > 1 && a.width() > 12*a.size && !strings.ContainsRune(".:!?。", lastRune(a.text)) {
-			least = min(least, step)
+		if step := (b.base - a.base) / b.size; step > 1 && step < double && a.width() > 12*a.size && !strings.ContainsRune(".:!?。", lastRune(a.text)) {
+			steps = append(steps, step)
 		}
 	}
-	if least > double {
+	if len(steps) == 0 {
 		return single
 	}
-	return max(least, single)
+	slices.Sort(steps)
+	return max(steps[len(steps)/3], single)
 }
 
 func sameBlock(a, b *line, leading float64) bool {
@@ -90,7 +92,7 @@ func (s *setter) headingLevel(lines []line, text string) int {
 	switch ratio := l.size / s.body; {
 	case l.heading > 0:
 		return l.heading
-	case len(lines) > 3, len(text) > 200, !hasLetter(text), l.mono, strings.Contains(text, ". . ."), strings.HasPrefix(text, "- "):
+	case len(lines) > 3, len(text) > 200, !hasLetter(text), l.mono, hasLeader(text), strings.HasPrefix(text, "- "):
 		return 0
 	case ratio > 1.7:
 		return 1
@@ -138,7 +140,7 @@ func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []by
 	last := lastRune(a.text)
 	indented := b.left > a.left+0.9*b.size && room > b.size && strings.ContainsRune(".!?。", last)
 	switch {
-	case isItem, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, strings.Contains(a.text, ". . ."), strings.Contains(a.text, "....."):
+	case isItem, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, hasLeader(a.text):
 		return append(text, '\n')
 	case isUnspaced(last) && isUnspaced(firstRune(b.text)), last == '-' && len(a.text) > 1 && a.text[len(a.text)-2] != ' ':
 		return text

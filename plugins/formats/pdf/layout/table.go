@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -86,12 +87,39 @@ func (s *setter) taggedTables(words []*word) (rest []*word) {
 			}
 			(*r)[w.tag.Column] = append((*r)[w.tag.Column], w)
 		}
-		if isTable(rows) {
+		if isTable(rows) && linesUp(rows) {
 			inside = []*word{asWord(s.setTable(rows, false), inside)}
 		}
 		rest = append(rest, inside...)
 	}
 	return rest
+}
+
+// linesUp reports whether the cells are where their tags say. Some writers leave
+// out empty cells, or merged ones' widths.
+func linesUp(rows []row) bool {
+	var starts []span // between which each column's cells start
+	for j := range maxColumns {
+		column := span{math.Inf(1), math.Inf(-1)}
+		for _, r := range rows {
+			if j < len(r) && len(r[j]) > 0 && !r[j][0].tag.Wide {
+				left := extent(r[j]).left
+				column = span{min(column.left, left), max(column.right, left)}
+			}
+		}
+		if column.width() >= 0 {
+			starts = append(starts, column)
+		}
+	}
+	if len(starts) > 1 && starts[0].left > starts[len(starts)-1].left {
+		slices.Reverse(starts)
+	}
+	for j := 1; j < len(starts); j++ {
+		if starts[j-1].right >= starts[j].left {
+			return false
+		}
+	}
+	return true
 }
 
 // isTable tells a table from a frame around text, and from a grid that lays out a page.
@@ -134,7 +162,7 @@ func (s *setter) alignedTable(strips []strip) (table string, length int) {
 		narrowest = min(narrowest, columns[i+1].left-columns[i].right)
 	}
 	switch {
-	case len(columns) == 2 && markers == len(rows):
+	case len(columns) == 2 && markers == len(rows), hasLeader(linesOf(strips[:1])[0].text):
 		return "", n
 	case wide < 2, wide == 2 && narrowest < 1.2*strips[0].size, 3*wide < len(rows):
 		return "", 0

@@ -102,9 +102,6 @@ func (f *File) Spend(n int) bool {
 // Root returns the document's catalog.
 func (f *File) Root() Value { return f.value(f.trailer["Root"]) }
 
-// Info returns the document's title, author and so on.
-func (f *File) Info() Value { return f.value(f.trailer["Info"]) }
-
 func (f *File) read(offset, length int64) []byte {
 	if length = min(length, f.size-offset); offset < 0 || length <= 0 || !f.Spend(int(length)) {
 		return nil
