@@ -19,7 +19,7 @@ func writeNotices(path string) error {
 	if err != nil {
 		return err
 	}
-	modules := map[string]string{"The Go standard library": strings.TrimSpace(goroot)}
+	modules := map[string]string{"The Go standard library": strings.TrimSpace(goroot), "Character tables from Adobe": "plugins/formats/pdf/font/tables"}
 	for _, goos := range []string{"linux", "darwin", "windows"} {
 		if err := addModules(modules, "cmd/mcprun", "GOOS="+goos); err != nil {
 			return err

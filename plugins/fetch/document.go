@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/plugins/formats/pdf"
 	"github.com/mcprun/mcprun/sdk-guest/go/hosthttp/lite"
 )
 
@@ -75,6 +76,9 @@ func interpret(resp *lite.Response, as form) (document, error) {
 	if doc.mediaType == "" || doc.mediaType == "application/octet-stream" || isMedia(doc.mediaType) && !isText(doc.mediaType) && (sniffed == "text/html" || sniffed == "text/xml") {
 		doc.mediaType = sniffed
 	}
+	if sniffed == "application/pdf" || doc.mediaType == "application/pdf" && pdf.Is(body) {
+		return readPDF(doc, body)
+	}
 	labelledText := isText(doc.mediaType)
 	switch binary := looksBinary(body, contentType); {
 	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, sniffed) && (binary || !labelledText):
@@ -83,11 +87,11 @@ func interpret(resp *lite.Response, as form) (document, error) {
 		}
 		doc.mediaType, doc.image = sniffed, body
 		return doc, nil
-	case binary, sniffed == "application/pdf", !labelledText && isMedia(doc.mediaType):
+	case binary, !labelledText && isMedia(doc.mediaType):
 		if labelledText || isMedia(sniffed) {
 			doc.mediaType = sniffed
 		}
-		return document{}, fmt.Errorf("%s is binary data (%.80s, %d bytes), which fetch cannot show: it reads pages, text, JSON and PNG, JPEG, GIF or WebP images", doc.url, doc.mediaType, len(body))
+		return document{}, fmt.Errorf("%s is binary data (%.80s, %d bytes), which fetch cannot show: it reads pages, PDFs, text, JSON and PNG, JPEG, GIF or WebP images", doc.url, doc.mediaType, len(body))
 	}
 	page := doc.mediaType == "text/html" || doc.mediaType == "application/xhtml+xml"
 	doc.text = decode(body, contentType, page || strings.HasSuffix(doc.mediaType, "xml"))

@@ -35,7 +35,7 @@ func init() {
 	mcprun.AddTool(mcprun.Tool{
 		Name:  "fetch",
 		Title: "Fetch a URL",
-		Description: "Fetches a URL: a web page's main content as Markdown, JSON and text as they are, an image as an image. " +
+		Description: "Fetches a URL: a web page's main content or a PDF's text as Markdown, JSON and text as they are, an image as an image. " +
 			"Use it when the user gives a link or needs current information from a known address. It runs no JavaScript.",
 		Risk: mcprun.RiskPublic,
 	}, fetch)

@@ -116,6 +116,8 @@ func cannot(action, name string, err error) error {
 		reason = inner.Err.Error()
 	}
 	switch {
+	case action == "read" && isDocument(name) && !errors.As(err, new(*fs.PathError)):
+		reason = documentAdvice
 	case errors.Is(err, fs.ErrNotExist) && action == "write":
 		reason = "its folder does not exist; create_directory makes it"
 	case errors.Is(err, fs.ErrNotExist):

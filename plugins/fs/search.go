@@ -41,7 +41,7 @@ type search struct {
 	files                        []fileCount // those that match
 	excerpts                     strings.Builder
 	binary, notUTF8, failed      omissions
-	longLines                    omissions
+	longLines, documents         omissions
 	reason                       error // why the first file failed
 }
 
@@ -105,6 +105,9 @@ type fileSearch struct {
 
 func (s *search) file(name string) error {
 	f := fileSearch{search: s, name: name}
+	if isDocument(name) {
+		s.documents.add(path.Base(name))
+	}
 	data, err := load(name, searchChunk)
 	if err != nil {
 		if errors.As(err, new(tooLarge)) {
@@ -219,6 +222,7 @@ func (s *search) report() string {
 		failed += "The first: " + s.reason.Error() + "\n"
 	}
 	return out.String() + more +
+		s.documents.note("The text of %s (%s) is searched by documents_search, not here.", "PDF or Office file") +
 		s.binary.note("Skipped %s that would match (%s).", "binary file") +
 		s.notUTF8.note("Only ASCII can match in %s with text that is not UTF-8 (%s).", "file") +
 		s.longLines.note("Not searched to the end: %s longer than "+formatSize(maxLine)+

@@ -117,8 +117,8 @@ func (l *Lineup) Withheld(name string) string {
 	switch {
 	case l.Plugin(plugin) != nil || !slices.Contains(store.BundledNames(), plugin):
 		return ""
-	case plugin == "fs" && l.desktop:
-		return "fs has no folder to work in.\nTo give it one: " + addFolder("one") + l.ConsoleHint()
+	case l.desktop && slices.Contains(policy.FolderPlugins(policy.Flags{Desktop: true}), plugin):
+		return plugin + " has no folder to work in.\nTo give it one: " + addFolder("one") + l.ConsoleHint()
 	case plugin == "fs":
 		return "fs has no folder to work in.\nTo give it one: add --read FOLDER or --write FOLDER to mcprun's arguments"
 	}

@@ -13,7 +13,7 @@ import (
 
 // Flags are the layer that lasts for one process.
 type Flags struct {
-	// Paths are granted to bundled fs.
+	// Paths are granted to bundled fs, and for reading to the other [FolderPlugins].
 	Paths []manifest.PathGrant
 	// Deny hides files from every plugin, and ReadOnly keeps all from changing any.
 	Deny     []string
@@ -137,6 +137,9 @@ func gather(scope Scope, flags Flags) map[string]candidate {
 			delete(c, "fs") // Another's plugin must not get the folders by its name.
 		}
 		wanted = append(wanted, "fs")
+		if fs, taken := c["fs"]; !taken || fs.Plugin != nil { // Whoever disabled fs wants no other reader unasked.
+			wanted = append(wanted, FolderPlugins(flags)...)
+		}
 	}
 	for _, name := range wanted {
 		if _, taken := c[name]; taken {
@@ -151,6 +154,7 @@ func gather(scope Scope, flags Flags) map[string]candidate {
 		fs.ByFlags, fs.Grant.Paths = len(flags.Paths) > 0 || fs.Origin == Bundled, slices.Concat(flags.Paths, fs.Grant.Paths)
 		c["fs"] = fs
 	}
+	shareFolders(c, flags)
 	if flags.Dev != nil {
 		c[flags.Dev.Name] = candidate{Served: Served{Plugin: new(*flags.Dev), Origin: InDev}} // a copy, which admit may narrow
 	}
