@@ -6,5 +6,10 @@ import "path/filepath"
 func (h *Home) UseUV() {
 	h.t.Helper()
 	Program(h.t, "uv")
-	h.Env = append(h.Env, "UV_CACHE_DIR="+filepath.Join(cacheDir, "uv"), "UV_PYTHON_DOWNLOADS=never", "UV_PYTHON_PREFERENCE=only-system")
+	h.Env = append(h.Env, UVEnviron()...)
+}
+
+// UVEnviron returns the variables that UseUV sets.
+func UVEnviron() []string {
+	return []string{"UV_CACHE_DIR=" + filepath.Join(cacheDir, "uv"), "UV_PYTHON_DOWNLOADS=never", "UV_PYTHON_PREFERENCE=only-system"}
 }

@@ -110,6 +110,17 @@ func TestVersionFollowsTheOutput(t *testing.T) {
 	}
 }
 
+func TestPartVersionFollowsTheOutput(t *testing.T) {
+	admitted, err := AdmitPart(sample())
+	if err != nil {
+		t.Fatal(err)
+	}
+	outline, image := admitted.Outline()
+	if want := fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(slices.Concat(admitted.Wasm, outline, image), admitted.Interface))); PartVersion != want {
+		t.Errorf("the pass's output has changed, so cached code is stale: set PartVersion to %q", want)
+	}
+}
+
 func TestInterfaceKeepsTheAuthorsNamesWhileHTTPIsRenamed(t *testing.T) {
 	admitted := mustAdmit(t, sample())
 	if !admitted.HasImport(ExtismModule, "http_request") || !admitted.HasFunc("run") || admitted.HasFunc("memory") {

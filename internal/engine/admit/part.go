@@ -3,7 +3,7 @@ package admit
 import "strconv"
 
 // PartVersion is to [AdmitPart] what [Version] is to [Admit].
-const PartVersion = "00000000"
+const PartVersion = "c39c8a8c"
 
 // Where a part finds its imports. Each is named by its position in PartImports,
 // and its meter is the only export of an instance of [SharedMeter].

@@ -36,6 +36,9 @@ func (r *reader) limits() (lower, upper uint32) {
 }
 
 func (m *module) readTable(r *reader) table {
+	if r.left() > 0 && r.data[r.pos] == typeNone {
+		r.unsupported(featureTypedRefs, "a table with an initial value")
+	}
 	t := table{element: r.referenceType()}
 	t.min, t.max = r.limits()
 	m.shapes[Table] = append(m.shapes[Table], Shape{Value: t.element, Min: t.min, Max: t.max})

@@ -2,6 +2,10 @@ package component
 
 import (
 	"context"
+	"flag"
+	"log"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/mcprun/mcprun/hostfuncs"
@@ -44,4 +48,31 @@ func enter(ctx context.Context, t testing.TB, m Module, box *sandbox.Sandbox, ho
 		in.Enter(ctx)
 	}
 	return in, err
+}
+
+func mustStart(t testing.TB, b *builder, host Host) *Instance {
+	t.Helper()
+	in, err := enter(t.Context(), t, newModule(t, compile.Compiler{}, "", b.bytes()), newSandbox(t), host)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return in
+}
+
+func wantError(t *testing.T, err error, words string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		t.Errorf("got %v, want an error with %q", err, words)
+	}
+}
+
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "compile" {
+		log.Fatal(compile.Child(os.Args[2:]))
+	}
+	flag.Parse()
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		_ = seed.Value.Set("1")
+	}
+	os.Exit(m.Run())
 }

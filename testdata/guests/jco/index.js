@@ -5,6 +5,7 @@ import { bytes, dropping, readAll, text, writeAll } from "./streams.js";
 import { perform } from "./script.js";
 
 export { perform };
+export { values, witness } from "./values.js";
 
 async function answer({ method, params }) {
   if (method === "tools/list") return { tools: [{ name: "write" }, { name: "read", annotations: { readOnlyHint: true } }] };
