@@ -72,6 +72,10 @@ func exportWASI(ctx context.Context, builder wazero.HostModuleBuilder) error {
 	if err != nil {
 		return err
 	}
+	poll, readClock := stock.ExportedFunctions()["poll_oneoff"], stock.ExportedFunctions()["clock_time_get"]
+	builder.NewFunctionBuilder().WithGoModuleFunction(
+		withDeadlines(poll.GoFunction().(api.GoModuleFunction), readClock.GoFunction().(api.GoModuleFunction)),
+		poll.ParamTypes(), poll.ResultTypes()).Export(poll.Name())
 	wrap := func(name string, onStdin func(nonblocking *bool, mod api.Module, argument uint32, stack []uint64)) {
 		definition := stock.ExportedFunctions()[name]
 		original := definition.GoFunction().(api.GoModuleFunction)
