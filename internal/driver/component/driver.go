@@ -21,6 +21,7 @@ import (
 // host is all that a component may import.
 var host = sync.OnceValue(func() component.Host {
 	all := wasip2.Host()
+	addWorld(all)
 	return all
 })
 
@@ -63,6 +64,8 @@ func (p *plugin) chooseShape(c *component.Component) (func(context.Context) (dri
 	m := p.box.Manifest
 	switch shape := shapeOf(c); {
 	case len(m.Tools) > 0:
+	case shape == World:
+		return p.openWorld, nil
 	case shape == Program, len(m.Args) > 0 && exports(c, runInterface):
 		return p.openServer, nil
 	}
