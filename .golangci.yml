@@ -102,6 +102,7 @@ linters:
             - github.com/mcprun/mcprun/hostfuncs
             - github.com/mcprun/mcprun/runtime
             - github.com/mcprun/mcprun/internal/engine/admit
+            - github.com/mcprun/mcprun/internal/engine/component
             - github.com/mcprun/mcprun/internal/bundled
             - github.com/mcprun/mcprun/internal/state
             - github.com/mcprun/mcprun/internal/manage

@@ -14,7 +14,6 @@ import (
 	"github.com/mcprun/mcprun/internal/author/lint"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/bundled"
-	"github.com/mcprun/mcprun/internal/engine/admit"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
@@ -140,7 +139,7 @@ func (a *app) readForLint(ctx context.Context, dir string) (plugin lint.Plugin, 
 	}
 	plugin = lint.Plugin{Manifest: pkg.Manifest, Catalog: pkg.Catalog}
 	if module := pkg.Module(); module != nil {
-		if plugin.Module, err = admit.Inspect(module); err != nil {
+		if plugin.Module, err = author.Inspect(module); err != nil {
 			return plugin, err
 		}
 	}

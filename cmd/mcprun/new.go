@@ -60,21 +60,33 @@ func initCommand(a *app) *cobra.Command {
 		Short: "Write the plugin.toml of an existing MCP server",
 		Long: `Init makes a plugin of a stdio server in TypeScript, JavaScript, Go or Rust, without
 changing its source. For a Node server it declares the hosts, variables and file
-access that the code mentions, and names what cannot work in the sandbox.`,
+access that the code mentions, and names what cannot work in the sandbox. For a Python
+server it says which lines to change, or why it should run as a native process.`,
 		Example: `  mcprun init
   mcprun init ./weather --entry src/stdio.ts`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := folderArg(args)
-			m, unavailable, err := author.Init(cmd.Context(), dir, entry)
+			builder, _, err := a.builder()
 			if err != nil {
 				return err
 			}
-			for _, sentence := range unavailable {
+			defer builder.Runtime.Close()
+			m, advice, err := builder.Init(cmd.Context(), dir, entry)
+			if err != nil {
+				return err
+			}
+			for _, sentence := range advice.Unavailable {
 				a.ui.Warn("the server will throw if it uses %s", term.Clean(sentence))
 			}
 			a.ui.Printf("Wrote %s for %s %s.\n", term.Clean(filepath.Join(dir, manifest.FileName)), m.Name, m.Version)
 			printDeclared(a.ui, m)
+			if advice.Changes != nil {
+				a.ui.Printf("\nThis server fits WebAssembly, on mcprun's Python SDK, with these changes:\n")
+			}
+			for _, change := range advice.Changes {
+				a.ui.Printf("  - %s\n", term.Clean(change))
+			}
 			a.ui.Printf("\nCheck it, then run:\n\n  %s\n", term.Command(append([]string{"build"}, args...)...))
 			return nil
 		},

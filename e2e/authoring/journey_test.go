@@ -106,7 +106,7 @@ func testHeader(t *testing.T, h *testkit.Home, lang string) {
 func TestTemplatesReleaseWorkflowIsValid(t *testing.T) {
 	actionlint, h := testkit.Program(t, "actionlint"), newAuthor(t)
 	args := []string{"-oneline"}
-	for _, lang := range []string{"go", "rust", "c", "zig"} {
+	for _, lang := range []string{"go", "rust", "c", "zig", "python"} {
 		h.MustRun("new", lang+"-demo", "--lang", lang)
 		args = append(args, filepath.Join(h.Work, lang+"-demo", ".github", "workflows", "release.yml"))
 	}

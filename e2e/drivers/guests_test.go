@@ -74,6 +74,11 @@ func jcoGuest(t *testing.T) string {
 	return folder(t, `abi = "component"`+common+exportedTools, "plugin.wasm", string(testkit.JcoComponent(t)))
 }
 
+func pythonGuest(t *testing.T) string {
+	built := testkit.PythonGuest(t, "abi = 'component'\nname = 'fileops'\nversion = '1.0.0'\nbuild = { lang = 'python', entry = 'fileops.py' }")
+	return folder(t, `abi = "component"`+common, "plugin.wasm", testkit.ReadFile(t, filepath.Join(built, "plugin.wasm")))
+}
+
 func nativeGuest(t *testing.T) string {
 	testkit.NeedJail(t, false)
 	return folder(t, "abi = 'process'\nmodule = 'server'\nargs = ['serve']"+common, "server", string(testkit.NativeGuest(t, "fileops")))
@@ -112,6 +117,8 @@ type guest struct {
 	t    *testing.T
 	abi  manifest.ABI
 	home *testkit.Home
+	// source, if set, is used in place of the ABI's usual guest.
+	source func(*testing.T) string
 }
 
 // forEveryDriver runs test once for each ABI.
@@ -123,6 +130,10 @@ func forEveryDriver(t *testing.T, test func(*testing.T, *guest)) {
 			test(t, &guest{t: t, abi: abi, home: testkit.NewHome(t)})
 		})
 	}
+	t.Run("component in Python", func(t *testing.T) {
+		t.Parallel()
+		test(t, &guest{t: t, abi: manifest.ABIComponent, home: testkit.NewHome(t), source: pythonGuest})
+	})
 	if os.Geteuid() == 0 {
 		t.Run("process as an ordinary user", func(t *testing.T) {
 			t.Parallel()
@@ -155,7 +166,10 @@ func (g *guest) start(flags ...string) {
 		flags = append(flags, "--unsigned")
 	}
 	g.home.Configure("rate = 0\nflow_guard = false\n")
-	g.home.MustRun(append([]string{"install", guests[g.abi](g.t), "--as", "fileops", "--yes"}, flags...)...)
+	if g.source == nil {
+		g.source = guests[g.abi]
+	}
+	g.home.MustRun(append([]string{"install", g.source(g.t), "--as", "fileops", "--yes"}, flags...)...)
 	g.Session = g.home.Connect(testkit.ClientOptions{}, "--max-output", "0")
 }
 

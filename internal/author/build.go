@@ -13,7 +13,6 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/textfile"
-	"github.com/mcprun/mcprun/internal/engine/admit"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
@@ -35,7 +34,7 @@ type Builder struct {
 
 // Build runs the folder's toolchain, if it has source, checks the module and
 // records its catalog. A module that mcprun could never run replaces nothing.
-func (b *Builder) Build(ctx context.Context, dir string) (*pack.Package, error) {
+func (b *Builder) Build(ctx context.Context, dir string) (_ *pack.Package, err error) {
 	m, err := ReadManifest(dir)
 	if err != nil {
 		return nil, err
@@ -44,6 +43,14 @@ func (b *Builder) Build(ctx context.Context, dir string) (*pack.Package, error) 
 	switch {
 	case err != nil:
 	case l != nil:
+		if l.Interpreted {
+			restore := remember(filepath.Join(dir, filepath.FromSlash(m.Module)))
+			defer func() {
+				if err != nil {
+					restore()
+				}
+			}()
+		}
 		err = b.compile(ctx, dir, m, l)
 	case m.Module != "" && !exists(dir, m.Module):
 		err = fmt.Errorf("%s has neither the module %s nor source to build it from: "+
@@ -66,6 +73,19 @@ func (b *Builder) Build(ctx context.Context, dir string) (*pack.Package, error) 
 		return nil, err
 	}
 	return pkg, atomicfile.Write(filepath.Join(dir, pack.CatalogFile), pkg.Files[pack.CatalogFile], 0o644)
+}
+
+// remember returns a function that puts a module back as it is now, or removes one that is new.
+func remember(module string) (restore func()) {
+	info, missing := os.Stat(module)
+	data, err := pack.ReadFile(module, pack.MaxModuleSize)
+	return func() { // the build's own error is the one to report
+		if errors.Is(missing, fs.ErrNotExist) {
+			_ = os.Remove(module)
+		} else if missing == nil && err == nil && atomicfile.Write(module, data, 0o644) == nil {
+			_ = os.Chtimes(module, time.Time{}, info.ModTime())
+		}
+	}
 }
 
 // Current returns the folder's package, and builds it first only if the source is
@@ -118,7 +138,7 @@ func (b *Builder) compile(ctx context.Context, dir string, m *manifest.Manifest,
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	job := &Job{Dir: dir, Output: filepath.Join(scratch, "plugin.wasm"), Manifest: m, CacheDir: b.CacheDir, Log: b.Log}
+	job := &Job{Dir: dir, Output: filepath.Join(scratch, "plugin.wasm"), Manifest: m, SDK: b.SDK, CacheDir: b.CacheDir, Log: b.Log}
 	if err := l.Compile(ctx, job); err != nil {
 		return errors.Join(ctx.Err(), err)
 	}
@@ -126,7 +146,7 @@ func (b *Builder) compile(ctx context.Context, dir string, m *manifest.Manifest,
 	if err != nil {
 		return err
 	}
-	if _, err := admit.Inspect(module); err != nil {
+	if _, err := Inspect(module); err != nil {
 		return err
 	}
 	target := filepath.Join(dir, filepath.FromSlash(m.Module))

@@ -20,11 +20,18 @@ const initHeader = `# Check this against what the server needs: it can reach onl
 # here, and then only what the user grants.
 `
 
-// Init writes the manifest of the MCP stdio server in dir, and changes none of
-// its source. It returns a sentence for each thing that the server cannot have.
-func Init(ctx context.Context, dir, entry string) (m *manifest.Manifest, unavailable []string, err error) {
+// Advice is what the author of an existing server should know before building it.
+type Advice struct {
+	// Unavailable has a sentence for each thing that the server cannot have.
+	Unavailable []string
+	// Changes must be made to its source.
+	Changes []string
+}
+
+// Init writes the manifest of the MCP stdio server in dir, and changes none of its source.
+func (b *Builder) Init(ctx context.Context, dir, entry string) (m *manifest.Manifest, advice Advice, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
-		return nil, nil, err
+		return nil, advice, err
 	}
 	file := filepath.Join(dir, manifest.FileName)
 	m = &manifest.Manifest{Name: jsbuild.PluginName(filepath.Base(dir)), Version: "0.1.0", ABI: manifest.ABIStdio}
@@ -35,20 +42,23 @@ func Init(ctx context.Context, dir, entry string) (m *manifest.Manifest, unavail
 		m.Build = manifest.Build{Lang: "go", Entry: entry}
 	case exists(dir, "Cargo.toml"):
 		m.Build = manifest.Build{Lang: "rust", Entry: entry}
+	case isPythonServer(dir, entry):
+		m.Build.Entry = entry
+		advice.Changes, err = describePythonServer(ctx, &Job{Dir: dir, Manifest: m, SDK: b.SDK, CacheDir: b.CacheDir, Log: b.Log})
 	case entry != "" || len(matching(dir, slices.Concat(languages["ts"].Markers, languages["js"].Markers)...)) > 0:
-		unavailable, err = describeNodeServer(ctx, m, dir, entry)
+		advice.Unavailable, err = describeNodeServer(ctx, m, dir, entry)
 	default:
-		err = fmt.Errorf("%s has no package.json, go.mod or Cargo.toml: name a server's folder, or start one with: mcprun new NAME --lang ts", dir)
+		err = fmt.Errorf("%s has no package.json, pyproject.toml, go.mod or Cargo.toml: name a server's folder, or start one with: mcprun new NAME --lang ts", dir)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, advice, err
 	}
 	text := bytes.ReplaceAll(m.Encode(), []byte("[config]\n"), nil)
 	text = bytes.ReplaceAll(text, []byte("[secrets]\n"), nil)
 	if m, err = manifest.Parse(text); err != nil {
-		return nil, nil, err
+		return nil, advice, err
 	}
-	return m, unavailable, atomicfile.Create(file, append([]byte(initHeader), text...), 0o666)
+	return m, advice, atomicfile.Create(file, append([]byte(initHeader), text...), 0o666)
 }
 
 func describeNodeServer(ctx context.Context, m *manifest.Manifest, dir, entry string) ([]string, error) {

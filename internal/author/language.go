@@ -40,6 +40,9 @@ type Language struct {
 	// Generated, if set, names further paths that Compile writes in the folder.
 	// Like those in Ignore, they never start a rebuild.
 	Generated func(*manifest.Manifest) []string
+	// Interpreted is set if Compile does not look at the code, so that even a
+	// syntax error shows only when the module first runs.
+	Interpreted bool
 	// Compile writes the module to the job's Output.
 	Compile func(context.Context, *Job) error
 }
@@ -55,7 +58,7 @@ func Languages() []string { return slices.Sorted(maps.Keys(languages)) }
 // LanguageNamed finds a language by any usual spelling of its name.
 func LanguageNamed(name string) (*Language, error) {
 	name = strings.ToLower(name)
-	short := map[string]string{"golang": "go", "rs": "rust", "typescript": "ts", "javascript": "js"}[name]
+	short := map[string]string{"golang": "go", "rs": "rust", "typescript": "ts", "javascript": "js", "py": "python", "python3": "python"}[name]
 	for _, known := range []string{name, short} {
 		if l := languages[known]; l != nil {
 			return l, nil
@@ -81,6 +84,10 @@ func languageOf(dir string, m *manifest.Manifest) (*Language, error) {
 	candidates := []string{"rust", "go", "zig", "c"}
 	if m.ABI.Traits().Script {
 		candidates = []string{"ts", "js"}
+	} else if m.ABI == manifest.ABIComponent && exists(dir, SDKFolder, "mcprun") { // other Python is built by its author's own recipe
+		candidates = []string{"python"}
+	} else if m.ABI == manifest.ABIComponent {
+		candidates = nil
 	}
 	for _, name := range candidates {
 		if l := languages[name]; l != nil && len(matching(dir, l.Markers...)) > 0 {
@@ -106,6 +113,8 @@ type Job struct {
 	// Output is temporary: it replaces the folder's module once it is checked.
 	Dir, Output string
 	Manifest    *manifest.Manifest
+	// SDK is the tree of SDK sources.
+	SDK fs.FS
 	// CacheDir may keep downloads between builds.
 	CacheDir string
 	// Log takes the toolchain's messages.

@@ -75,7 +75,7 @@ func outputsOf(dir string) []string {
 }
 
 func isLeftover(name string) bool {
-	return name[0] == '.' || name[0] == '#' || strings.HasSuffix(name, "~") ||
+	return name[0] == '.' || name[0] == '#' || strings.HasSuffix(name, "~") || name == "__pycache__" ||
 		slices.Contains([]string{pack.Extension, ".log", ".key", ".pub"}, path.Ext(name))
 }
 

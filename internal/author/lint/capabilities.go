@@ -29,22 +29,24 @@ func (l *linter) checkImports() {
 		}
 	}
 	// Every Rust plugin can stat a path, to enter its first folder, so that does not count.
-	files := []string{"path_open", "path_create", "path_remove", "path_rename", "path_unlink", "file_", "folders"}
+	files := []string{"path_open", "path_create", "path_remove", "path_rename", "path_unlink", "file_", "folders",
+		"wasi:filesystem/types@0.2#[method]descriptor.", "mcprun:plugin/files"}
+	requests := []string{"http_request", "wasi:http/outgoing-handler"}
 	unused(c.Files != "", "files", "open a file", files...)
 	unused(c.Storage, "storage", "open a file", files...)
-	unused(len(c.HTTP) > 0, "http", "send a request", "http_request")
-	unused(len(c.TCP) > 0, "tcp", "open a connection", "tcp_dial")
-	unused(len(c.Env) > 0, "env", "read a variable", "environ_get")
-	if !l.Manifest.ABI.Traits().Server { // which asks on its stdout
+	unused(len(c.HTTP) > 0, "http", "send a request", requests...)
+	unused(len(c.TCP) > 0, "tcp", "open a connection", "tcp_dial", "wasi:sockets/tcp")
+	unused(len(c.Env) > 0, "env", "read a variable", "environ_get", "wasi:cli/environment")
+	if abi := l.Manifest.ABI.Traits(); !abi.Server && (!abi.Component || !l.imports("wasi:cli/stdin")) { // a server asks on its stdout
 		for _, kind := range c.Client {
 			function := map[string]string{"elicitation": "create_elicitation", "sampling": "create_message", "roots": "list_roots"}[kind]
-			unused(true, fmt.Sprintf("client %q", kind), "ask for it", function, "ask")
+			unused(true, fmt.Sprintf("client %q", kind), "ask for it", function, "ask", "mcprun:plugin/host@1#ask")
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(l.Manifest.Secrets)) {
 		secret, what := l.Manifest.Secrets[key], fmt.Sprintf("the secret %q", key)
-		unused(secret.Expose && secret.Env == "", what, "read it", "secret", "config_get")
-		unused(!secret.Expose, what, "send a request", "http_request")
+		unused(secret.Expose && secret.Env == "", what, "read it", "secret", "config_get", "mcprun:plugin/host@1#secret", "wasi:config/")
+		unused(!secret.Expose, what, "send a request", requests...)
 	}
 }
 

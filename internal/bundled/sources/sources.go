@@ -73,7 +73,7 @@ func siblings(root, name string) (dirs []string) {
 // isSource leaves out tests, and whatever a local build may have left behind.
 func isSource(name string) bool {
 	switch name {
-	case "testdata", "node_modules", "target", "Cargo.lock", "catalog.json":
+	case "testdata", "node_modules", "__pycache__", "target", "Cargo.lock", "catalog.json":
 		return false
 	}
 	return !strings.HasPrefix(name, ".") && !strings.HasSuffix(name, "_test.go") && !strings.HasSuffix(name, ".wasm")

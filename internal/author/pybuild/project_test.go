@@ -1,0 +1,140 @@
+package pybuild
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/mcprun/mcprun/internal/testkit"
+)
+
+const server = "from mcprun import MCPServer\nmcp = MCPServer('a')\n"
+
+func read(t *testing.T, files map[string]string) (*project, error) {
+	dir := t.TempDir()
+	for name, text := range files {
+		testkit.WriteFile(t, filepath.Join(dir, name), text)
+	}
+	return readProject(dir, "", []string{"mcprun-sdk", "assets"})
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestOnlyCodeAndTheDataThatWasMeantAreBuiltIn(t *testing.T) {
+	wanted := []string{"data/a/b.json", "lib/more.py", "pkg/__init__.py", "pkg/pages/a.html", "server.py", "words.txt"}
+	files := map[string]string{}
+	for _, name := range slices.Concat(wanted, []string{
+		".env", "token.txt", "credentials.json", "demo.key", "pkg/.env", "pkg/demo.key", "pkg/__pycache__/a.pyc", "lib/notes.txt", "data/.secret",
+		"test_server.py", "tests/a.py", "conftest.py", "env/pyvenv.cfg", "env/lib/a.py", "mcprun-sdk/mcprun/a.py", "assets/a.py", "build/lib/server.py",
+	}) {
+		files[name] = ""
+	}
+	files["server.py"], files[ProjectFile] = server, "\ufeff[tool.mcprun]\r\ninclude = ['./words.txt', 'data']\r\n"
+	p, err := read(t, files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, slices.Sorted(maps.Keys(p.files)), wanted)
+}
+
+func TestTheEntryIsImportedAsPythonWould(t *testing.T) {
+	for want, names := range map[string][]string{
+		"main from .": {"main.py"}, "app from src": {"src/app.py"}, "a from .": {"a/__init__.py"},
+		"a.b.server from src": {"src/a/b/server.py", "src/a/__init__.py", "src/a/b/__init__.py"},
+	} {
+		files := map[string]string{}
+		for _, name := range names {
+			files[name] = ""
+		}
+		files[names[0]] = server
+		p, err := read(t, files)
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, p.start().Module+" from "+p.start().Path[0], want)
+	}
+}
+
+func TestAProjectThatCannotBeBuiltSaysWhy(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"no Python file":              {"a.py": "# mcp = MCPServer()"},
+		"a.py and b.py each":          {"a.py": server, "b.py": server},
+		"pyproject.toml: toml: line ": {"a.py": server, ProjectFile: "[project"},
+		"requirements.txt lists mcp":  {"a.py": server, requirementsFile: "httpx\r\nMCPRun>=1\r\n"},
+	} {
+		if _, err := read(t, files); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+const imports = `import a, b.c as d  # not e
+from f.g import (
+    h as i,  # nor j
+    k,
+)
+from . import l
+from .m import n
+important = 1
+def o():
+    if p: import q; import r
+    from s import \
+        t
+`
+
+func TestImportsAreFoundWhereverTheyStand(t *testing.T) {
+	modules, members := importsIn(imports)
+	equal(t, modules, []string{"a", "b.c", "f.g", "q", "r", "s"})
+	equal(t, members, []string{"f.g.h", "f.g.k", "s.t"})
+}
+
+func FuzzImports(f *testing.F) {
+	f.Add(imports)
+	f.Fuzz(func(t *testing.T, code string) {
+		modules, _ := importsIn(code)
+		for _, name := range modules {
+			if name == "" || !strings.Contains(code, name) || strings.ContainsAny(name, " \n/") {
+				t.Errorf("found %q", name)
+			}
+		}
+	})
+}
+
+func TestMachineCodeIsLeftOutAndRemembered(t *testing.T) {
+	site := fstest.MapFS{}
+	record := ""
+	for _, name := range []string{"a/__init__.py", "a/fast.py", "a/fast.cpython-314-x86_64-linux-gnu.so", "a/_core.abi3.so", "a/data.txt", "a_b.libs/libz.so.1", "bin/a"} {
+		site[name], record = &fstest.MapFile{}, record+name+",,\r\n"
+	}
+	site["A_b-1.0.dist-info/RECORD"] = &fstest.MapFile{Data: []byte(record + "../outside.py,,\r\n")}
+	s, err := readPackages(site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, slices.Sorted(maps.Keys(s.files)), []string{"a/__init__.py", "a/data.txt", "a/fast.py"})
+	equal(t, s.compiled, map[string]string{"a._core": "a-b"})
+	equal(t, s.tops, map[string][]string{"a-b": {"a"}})
+}
+
+func TestTheCodeGoesOnlyIntoAWholeRoom(t *testing.T) {
+	room := bytes.Repeat([]byte(filler), 4)
+	component := slices.Concat([]byte(filler+"|"), room)
+	if err := fill(component, len(room), []byte("code")); err != nil || !bytes.Contains(component, []byte("|code")) {
+		t.Errorf("got %q, %v", component, err)
+	}
+	for _, unfit := range [][]byte{room[1:], slices.Concat(room, room)} {
+		if fill(unfit, len(room), []byte("code")) == nil {
+			t.Errorf("%q was filled", unfit)
+		}
+	}
+}

@@ -1,0 +1,1 @@
+motto: keep it short
