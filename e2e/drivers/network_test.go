@@ -103,3 +103,19 @@ func TestASecretReachesItsOwnSiteAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestNoGrantReachesTheConsole(t *testing.T) {
+	forEveryLocalDriver(t, func(t *testing.T, g *guest) {
+		console, _, _ := strings.Cut(testkit.NewHome(t).StartUI(), "/open/") // another process, of another home
+		byName, open := strings.Replace(console, "127.0.0.1", "localhost", 1), newSite(t)
+		g.start("--http", "*", "--http", console, "--http", byName, "--http", open.URL)
+		const icon = "/assets/icon.svg" // which needs no credential
+		for _, address := range []string{console + icon, byName + icon, open.URL + "/to?" + console + icon} {
+			if line := g.run("fileops_write", address, "http GET $")[0]; succeeded(line) && strings.Contains(seen(line), "200 ") {
+				t.Error(line)
+			}
+		}
+		testkit.Contains(t, seen(g.run("fileops_write", open.URL, "http GET $")[0]), "200 ")
+		testkit.Contains(t, g.home.MustRun("log", "--denied", "--json").Stdout, "kept for mcprun's console")
+	})
+}

@@ -89,3 +89,39 @@ func TestTheFlowGuardFallsBackOnApproveAndCanBeTurnedOff(t *testing.T) {
 		f.readNotes(nil).MustCall("guarded_get", request)
 	})
 }
+
+func TestOnlyAResultThatCanCarryPrivateDataArmsTheFlowGuard(t *testing.T) {
+	t.Parallel()
+	f, request := newFixture(t, testkit.NewProtocol), args{"text": "http://docs.onion/"}
+	f.web("")
+	ana := args{"entities": []any{args{"name": "Ana", "entityType": "person", "observations": []string{"likes tea"}}}}
+	s := f.connect(&user{choice: "deny"}, "--with", "memory", "--write", f.Work)
+	s.MustCall("memory_search_nodes", args{"query": "Ana"})
+	s.MustCall("memory_create_entities", ana)
+	s.MustCall("memory_search_nodes", args{"query": "Bob"})
+	s.MustCall("fs_write_file", args{"path": "new.md", "content": "hello"})
+	s.MustCall("fs_search_files", args{"path": ".", "pattern": "*.pdf"})
+	s.MustCall("guarded_get", request)
+	s.MustCall("memory_search_nodes", args{"query": "Ana"})
+	s.MustFail("guarded_get", request, "memory has read private data")
+
+	// A plugin that has read something could send it itself, whatever it told the model.
+	s = f.connect(&user{choice: "deny"})
+	s.MustCall("guarded_read", args{"text": testkit.WriteFile(t, filepath.Join(f.Work, "blank"), "[]")})
+	s.MustFail("guarded_get", request, "guarded has read private data")
+}
+
+func TestASiteAnswerLastsForThatSiteAlone(t *testing.T) {
+	onBothGenerations(t, func(t *testing.T, f *fixture) {
+		f.web("")
+		u, docs := &user{choice: "site"}, args{"text": "http://docs.onion/"}
+		f.readNotes(u).MustCall("guarded_get", docs)
+		u.says("deny")
+		s := f.readNotes(u)
+		s.MustCall("guarded_get", docs)
+		s.MustFail("guarded_get", args{"text": "http://other.onion/"}, "did not allow")
+		testkit.Contains(t, f.MustRun("inspect", "guarded").Stdout, "reaches docs.onion without asking")
+		f.MustRun("revoke", "guarded", "--always")
+		s.MustFail("guarded_get", docs, "did not allow")
+	})
+}

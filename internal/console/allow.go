@@ -9,8 +9,6 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage"
-	"github.com/mcprun/mcprun/internal/manage/grants"
-	"github.com/mcprun/mcprun/manifest"
 )
 
 // allowing is the page that says what a grant gives away, and makes it.
@@ -47,27 +45,25 @@ type picking struct {
 // offer adds the choice of granting plugins what flags name.
 func (s *site) offer(a *allowing, m *manage.Manager, title string, plugins, flags []string) {
 	c := choice{Title: title}
-	typed, err := grants.FromFlags(flags)
 	var names, seals []string
 	for _, name := range plugins {
-		var offer *manage.Offer
-		if err == nil {
-			offer, err = m.Offer(name, typed)
-		}
-		if err == nil && len(offer.Gains) > 0 {
+		offer, err := m.Offer(name, flags)
+		if c.Err = err; err != nil {
+			break
+		} else if len(offer.Gains) > 0 {
 			c.Offers, names, seals = append(c.Offers, offer), append(names, name), append(seals, offer.Seal)
 		}
 	}
-	if c.Err = err; err == nil && len(names) == 0 {
+	if c.Err == nil && len(names) == 0 {
 		c.Err = errors.New("that is allowed already")
-	} else if err == nil {
+	} else if c.Err == nil {
 		c.Action = link("/allow", "plugin", names, "seal", seals, "flag", flags, "project", a.Project, "back", a.Back)
 	}
-	a.Choices, a.HeldBack = append(a.Choices, c), a.HeldBack || s.holdsBack(typed)
+	a.Choices, a.HeldBack = append(a.Choices, c), a.HeldBack || s.holdsBack(flags)
 }
 
-func (s *site) holdsBack(g manifest.Grant) bool {
-	return s.flags.ReadOnly && slices.ContainsFunc(g.Paths, func(p manifest.PathGrant) bool { return p.Write })
+func (s *site) holdsBack(flags []string) bool {
+	return s.flags.ReadOnly && slices.Contains(flags, "--write")
 }
 
 // folderPlugins returns the plugins that share the Desktop bundle's folders.
@@ -75,7 +71,7 @@ func (s *site) folderPlugins() []string {
 	if !s.flags.Desktop {
 		return nil
 	}
-	return []string{"fs"}
+	return s.base.FolderPlugins(s.flags)
 }
 
 func (s *site) allowRoutes(mux *http.ServeMux) {
@@ -110,10 +106,9 @@ func (s *site) allowPage(r *http.Request) (page, error) {
 }
 
 func (s *site) accept(w http.ResponseWriter, r *http.Request) {
-	plugins, seals := r.Form["plugin"], r.Form["seal"]
-	typed, err := grants.FromFlags(r.Form["flag"])
-	if err != nil || len(plugins) == 0 || len(plugins) != len(seals) {
-		refuse(w, errors.Join(err, manage.ErrOfferChanged))
+	plugins, seals, flags := r.Form["plugin"], r.Form["seal"], r.Form["flag"]
+	if len(plugins) == 0 || len(plugins) != len(seals) {
+		refuse(w, manage.ErrOfferChanged)
 		return
 	}
 	back, done := "/plugins", "Allowed, from now on."
@@ -124,14 +119,14 @@ func (s *site) accept(w http.ResponseWriter, r *http.Request) {
 	}
 	s.start(w, r, job{title: "Allow", back: back, brief: true, done: done, run: func(_ context.Context, m *manage.Manager) error {
 		for i, name := range plugins { // so that one that has changed stops them all
-			if offer, err := m.Offer(name, typed); err != nil {
+			if offer, err := m.Offer(name, flags); err != nil {
 				return err
 			} else if offer.Seal != seals[i] {
 				return manage.ErrOfferChanged
 			}
 		}
 		for i, name := range plugins {
-			if err := m.Accept(name, typed, seals[i]); err != nil {
+			if err := m.Accept(name, flags, seals[i]); err != nil {
 				return err
 			}
 		}

@@ -62,7 +62,7 @@ func (s *site) recentRefusals(calls []*call) (recent []refusal) {
 		refusals := c.Refusals()
 		if i := slices.IndexFunc(refusals, func(r refusal) bool { return strings.HasPrefix(r.Link, "/denials/") }); i >= 0 {
 			if key := fmt.Sprint(c.Project, c.Plugin, refusals[i].Fix); !seen[key] {
-				if seen[key] = true; s.stillRefused(c, refusals[i].Denial) {
+				if seen[key] = true; !s.granted(c, refusals[i].Denial) || s.holdsBack(refusals[i].Fix) {
 					recent = append(recent, refusals[i])
 				}
 			}
@@ -71,19 +71,17 @@ func (s *site) recentRefusals(calls []*call) (recent []refusal) {
 	return recent
 }
 
-func (s *site) stillRefused(c *call, d audit.Denial) bool {
+// granted reports whether the plugin now has what a denial asked for.
+func (s *site) granted(c *call, d audit.Denial) bool {
 	p, err := s.managerOf(c.Project).Plugin(c.Plugin)
-	if err != nil {
+	typed, errFix := grants.FromFlags(d.Fix)
+	if err != nil || errFix != nil {
 		return false
 	}
-	typed, err := grants.FromFlags(d.Fix)
-	if err != nil {
-		return false
+	if slices.Contains(s.base.FolderPlugins(s.flags), p.Name) {
+		p.Grant.Paths = slices.Concat(s.flags.Paths, p.Grant.Paths)
 	}
-	if len(typed.Paths) == 1 && !d.Exact && grants.Reaches(p, typed.Paths[0]) != "" {
-		return false
-	}
-	return !grants.Empty(grants.Without(typed, p.Grant))
+	return len(typed.Paths) == 1 && !d.Exact && grants.Reaches(p, typed.Paths[0]) != "" || grants.Empty(grants.Without(typed, p.Grant))
 }
 
 // denialPage offers the narrowest grant that would lift a denial. For a file it also offers
@@ -106,9 +104,10 @@ func (s *site) denialPage(r *http.Request) (page, error) {
 	m, own := s.managerOf(c.Project), []string{c.Plugin}
 	switch {
 	case len(typed.Paths) > 0 && d.Fix[1] == "FOLDER":
-		a.Pick = &picking{Plugins: own, Project: c.Project, Writes: true, Write: typed.Paths[0].Write}
-	case !s.stillRefused(c, d) && m.StoreOf(c.Plugin).Has(c.Plugin):
-		a.Allowed, a.HeldBack = true, s.holdsBack(typed)
+		a.Pick, a.HeldBack = &picking{Plugins: own, Project: c.Project, Writes: typed.Paths[0].Write, Write: true}, s.holdsBack(d.Fix)
+	case s.granted(c, d): // all that can be left is the Desktop bundle's own switch
+		a.HeldBack = s.holdsBack(d.Fix)
+		a.Allowed = !a.HeldBack
 	case len(typed.Paths) != 1 || d.Exact:
 		s.offer(a, m, "Allow only this", own, d.Fix)
 	default:

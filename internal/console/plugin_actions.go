@@ -19,7 +19,7 @@ import (
 
 // install sets none of the request's answers, so that the user is asked each of them.
 func (s *site) install(w http.ResponseWriter, r *http.Request) {
-	request := source.Request{Source: strings.TrimSpace(r.FormValue("source")), As: strings.TrimSpace(r.FormValue("as")), Unsigned: r.Form.Has("unsigned")}
+	request := source.Request{Source: strings.TrimSpace(r.FormValue("source")), As: strings.TrimSpace(r.FormValue("as"))}
 	if request.Source == "" {
 		refuse(w, errors.New("say where the plugin comes from"))
 		return
@@ -27,12 +27,17 @@ func (s *site) install(w http.ResponseWriter, r *http.Request) {
 		path, _ := manifest.ParsePathGrant(request.Source, false)
 		request.Source = path.Path
 	}
-	s.start(w, r, job{title: "Install " + credential.Redact(request.Source), back: "/plugins", run: func(ctx context.Context, m *manage.Manager) error {
+	s.start(w, r, job{title: "Install a plugin", back: "/plugins", run: func(ctx context.Context, m *manage.Manager) error {
 		err := m.Install(ctx, request, false)
-		if errors.Is(err, source.ErrUnsigned) {
-			return errors.New(`nobody signed this plugin, so nothing shows who made it or that it is unchanged. To look at it all the same, go back and choose "Accept a plugin that nobody signed"`)
+		if !errors.Is(err, source.ErrUnsigned) {
+			return err
 		}
-		return err
+		m.UI.Warn("nobody signed %s, so nothing shows who made it or that it is unchanged.", credential.Redact(request.Source))
+		if err := consent.Ask(ctx, m.UI, "Go on all the same, and see what it asks for?", err); err != nil {
+			return err
+		}
+		request.Unsigned = true
+		return m.Install(ctx, request, false)
 	}})
 }
 

@@ -47,13 +47,18 @@ func listen(c *Console) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{base: c.Manager, flags: c.Flags, host: listener.Addr().String(), lastUse: time.Now()}
+	s := newSite(c, listener.Addr().String())
+	go func() { _ = s.server.Serve(listener) }() // it ends at stop
+	return s, nil
+}
+
+func newSite(c *Console, host string) *site {
+	s := &site{base: c.Manager, flags: c.Flags, host: host, lastUse: time.Now()}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.history.reader = audit.Open(c.Manager.User.Home()).Reader()
 	s.server = &http.Server{Handler: s.wall(s.routes()), ReadTimeout: openTime, MaxHeaderBytes: maxRequest, ErrorLog: log.New(io.Discard, "", 0)}
-	go func() { _ = s.server.Serve(listener) }() // it ends at stop
 	go s.stopWhenIdle(cmp.Or(c.Idle, DefaultIdle))
-	return s, nil
+	return s
 }
 
 // takePort listens on a port that the gates refuse to plugins, and on no other.

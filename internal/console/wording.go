@@ -82,7 +82,7 @@ func sentence(text string) string {
 		return ""
 	}
 	first, _, _ := strings.Cut(text, " ")
-	if strings.Contains(" a an another cannot declined: it its no nothing only some that the there this you your ", " "+first+" ") {
+	if strings.Contains(" a an another cannot declined: it its no nobody nothing only setting some that the there this you your ", " "+first+" ") {
 		r, size := utf8.DecodeRuneInString(text)
 		text = string(unicode.ToUpper(r)) + text[size:]
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/places"
@@ -33,23 +34,24 @@ type Offer struct {
 // ErrOfferChanged is Accept's refusal of an offer that no longer holds.
 var ErrOfferChanged = errors.New("the plugin or the folder changed after you were shown this, so nothing was granted. Look at it again")
 
-// Offer describes what Accept would do. Of a folder to write, a plugin that only reads gets the reading.
-func (m *Manager) Offer(name string, typed manifest.Grant) (*Offer, error) {
+// Offer describes what Accept would do with flags of `mcprun grant`. Of a folder to write,
+// a plugin that only reads gets the reading.
+func (m *Manager) Offer(name string, flags []string) (*Offer, error) {
 	p, err := m.Plugin(name)
 	if err != nil {
 		return nil, err
 	}
-	return extend(p, typed)
+	return extend(p, flags)
 }
 
 // Accept makes the grant that Offer described, if seal shows that it is still the same.
-func (m *Manager) Accept(name string, typed manifest.Grant, seal string) error {
+func (m *Manager) Accept(name string, flags []string, seal string) error {
 	st, edit := m.StoreOf(name), m.edit
 	if st.OnlyBundled(name) {
 		edit = m.installBundled
 	}
 	_, err := edit(st, name, func(p *store.Plugin) error {
-		offer, err := extend(p, typed)
+		offer, err := extend(p, flags)
 		if err == nil && offer.Seal != seal {
 			return ErrOfferChanged
 		}
@@ -58,13 +60,18 @@ func (m *Manager) Accept(name string, typed manifest.Grant, seal string) error {
 	return err
 }
 
-// extend adds typed to p, and says what that changed.
-func extend(p *store.Plugin, typed manifest.Grant) (*Offer, error) {
+// extend grants p what flags name, and says what that changed.
+func extend(p *store.Plugin, flags []string) (*Offer, error) {
 	before, err := consent.Describe(p)
 	if err != nil {
 		return nil, err
 	}
-	typed.Paths = slices.Clone(typed.Paths)
+	typed := p.Manifest.Consent()
+	if !slices.Equal(flags, []string{"--declared"}) {
+		if typed, err = grants.FromFlags(flags); err != nil {
+			return nil, err
+		}
+	}
 	for i := range typed.Paths {
 		typed.Paths[i].Write = typed.Paths[i].Write && p.Manifest.Capabilities.Files == manifest.FilesWrite
 	}
@@ -76,15 +83,19 @@ func extend(p *store.Plugin, typed manifest.Grant) (*Offer, error) {
 		return nil, err
 	}
 	offer := &Offer{Plugin: p.Name, Gains: lists.Minus(after.Can, before.Can), Installs: !p.Installed}
+	gained := grants.Without(after.Grant, before.Grant)
+	added := slices.Concat(gained.HTTP, gained.TCP)
 	if offer.Installs {
 		offer.Gains = after.Can
 	} else if len(offer.Gains) == 0 { // a rule can add an address that its words do not show
-		added := grants.Without(after.Grant, before.Grant)
-		for _, rule := range slices.Concat(added.HTTP, added.TCP) {
-			offer.Gains = append(offer.Gains, "reach "+rule+", even at a private address, and without asking")
+		for _, rule := range added {
+			offer.Gains = append(offer.Gains, "reach "+rule)
 		}
 	}
 	offer.Warnings = append(pathWarnings(typed.Paths), after.Warnings...)
+	if slices.ContainsFunc(added, func(rule string) bool { return !strings.Contains(rule, "*") }) {
+		offer.Gains = append(offer.Gains, "do so without asking, even after private data was read, and even if that address is on your own network")
+	}
 	sealed, err := json.Marshal([]any{p.Owner(), p.Digest, p.Grant, offer})
 	offer.Seal = fmt.Sprintf("%x", sha256.Sum256(sealed))
 	return offer, err

@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -20,6 +21,14 @@ func (m *Manager) InForce(flags policy.Flags) (*policy.Policy, error) {
 		return nil, err
 	}
 	return policy.Resolve(m.Scope, settings, flags), nil
+}
+
+// FolderPlugins is policy.FolderPlugins, without any whose name another plugin has taken.
+func (m *Manager) FolderPlugins(flags policy.Flags) []string {
+	return lists.Filter(policy.FolderPlugins(flags), func(name string) bool {
+		r, err := m.StoreOf(name).Record(name)
+		return errors.Is(err, store.ErrNotInstalled) || err == nil && r.Bundled && r.Source == name
+	})
 }
 
 // ListServed is List as a server with those flags sees it: with the plugins and the

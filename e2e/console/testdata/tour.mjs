@@ -24,14 +24,15 @@ await look("approvals-empty");
 
 // Install: an error first, then consent, and a folder from the picker.
 await visit("Plugins");
-await page.getByLabel("Where it comes from").fill(given.plugin);
+await page.getByLabel("Where it comes from").fill("no-such-plugin");
 await press("Review…");
-await see("Nobody signed this plugin");
+await page.getByRole("alert").waitFor();
 await look("install-error");
 await visit("Back");
 await page.getByLabel("Where it comes from").fill(given.plugin);
-await page.getByLabel("Accept a plugin that nobody signed").check();
 await press("Review…");
+await see("nothing shows who made it");
+await press("Yes");
 await heading("Install guarded?");
 await see("it reads your files and reaches any site");
 await look("install-consent");
@@ -161,7 +162,7 @@ await press("Remove…");
 await press("No");
 await see("nothing was changed");
 
-await page.goto(new URL("/plugins/nothing", address).href);
+await page.goto(new URL("/plugins/weather", address).href);
 await heading("This page cannot be shown");
 await look("error");
 assert.ok(!host.heard.join().includes(new URL(address).port));

@@ -6,6 +6,7 @@ const app = /** @type {HTMLElement} */ (document.getElementById("app"));
 const refreshTime = 2000;
 const fastRefreshTime = 400;
 const typingTime = 250;
+const toastTime = 8000;
 
 /** Counts the user's requests, so that a slow reply cannot replace a later one. */
 let turn = 0;
@@ -96,9 +97,19 @@ function showPage(reply, hash, replace) {
   app.replaceChildren(reply.content);
   document.title = `${app.querySelector("main")?.dataset.title ?? "Error"} · mcprun`;
   scrollTo(0, same ? top : 0);
+  announce(app.querySelector(".toast"));
   if (focus(app.querySelector("[data-focus]"))) return;
   if (!(same && focused && focus(document.getElementById(focused), true))) focus(app.querySelector("h1"), true);
   if (hash) document.getElementById(hash.slice(1))?.scrollIntoView();
+}
+
+/**
+ * Screen readers speak only what changes in a region that was there before.
+ * @param {Element | null} toast
+ */
+function announce(toast) {
+  /** @type {HTMLElement} */ (document.getElementById("said")).textContent = toast?.firstElementChild?.textContent ?? "";
+  if (toast?.matches("[data-brief]")) setTimeout(() => toast.remove(), toastTime);
 }
 
 /** What each live part was when it came, before the user typed or unfolded anything in it. */
@@ -182,7 +193,9 @@ app.addEventListener("click", (event) => {
   const target = /** @type {HTMLElement} */ (event.target).closest("a, button");
   if (!(target instanceof HTMLElement)) return;
   const href = target.getAttribute("href");
-  if (target.matches("[data-browse]")) void browse(target);
+  // The second half of a double click must not answer the question that has just appeared.
+  if (event.detail > 1 && target.matches("form button")) event.preventDefault();
+  else if (target.matches("[data-browse]")) void browse(target);
   else if (target.matches("[data-back]")) history.back();
   else if (target.matches("[data-dismiss]")) target.parentElement?.remove();
   else if (href && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
