@@ -27,6 +27,8 @@ type Call struct {
 	// BeforeWildcard, if set, can stop a request to a host that only a
 	// wildcard allows. It runs before the name is resolved.
 	BeforeWildcard func(ctx context.Context, host string) error
+	// Watcher, if set, follows the call's changes to files.
+	Watcher Watcher
 
 	mu      sync.Mutex
 	private bool

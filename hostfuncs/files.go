@@ -53,6 +53,8 @@ type Files struct {
 	quota        quota
 	descriptors  *Descriptors
 	beforeChange func(Change) error
+	changing     *place // that of the change which watcher was last told of, until it is made
+	watcher      Watcher
 	call         atomic.Pointer[Call]
 	refreshed    *Call // the last call for which the policy was refreshed
 	listed       int   // what the open folders have handed out, in bytes

@@ -18,6 +18,9 @@ const (
 	ChangeTimes    ChangeKind = "times"
 	ChangeDelete   ChangeKind = "delete" // a file, a link or an empty folder
 	ChangeMkdir    ChangeKind = "mkdir"
+	// ChangeDraft is the gate's own temporary file, which a kill could leave
+	// behind. Only a [Watcher] hears of it.
+	ChangeDraft ChangeKind = "draft"
 )
 
 // A Change is something that the file gate has allowed and is about to do. The
@@ -26,7 +29,9 @@ type Change struct {
 	Kind ChangeKind
 	Call *Call
 	// Path and From are host paths with no link above their last name.
-	Path, From   string
+	Path, From string
+	// Root is the granted folder or the storage that holds Path.
+	Root         string
 	Offset, Size int64
 	// Before describes what is changed, and is nil if nothing is at Path yet. An
 	// open file may have been deleted, or moved by another program: see [os.SameFile].
@@ -40,15 +45,20 @@ func (f *Files) change(p *place, c Change) error {
 	if err := f.reserve(p, c); err != nil {
 		return err
 	}
-	return f.announce(p, c)
+	return f.announce(p, c, nil)
 }
 
-func (f *Files) announce(p *place, c Change) error {
+// announce takes the data of a ChangeReplace.
+func (f *Files) announce(p *place, c Change, data []byte) error {
 	c.Call, c.Path, c.Before, c.Storage = f.call.Load(), nativeForm(p.host), p.info, p.mount.storage()
+	c.Root = nativeForm(p.mount.base())
 	if f.beforeChange != nil {
 		if err := f.beforeChange(c); err != nil {
 			return f.forbid("write", p.guest, err.Error())
 		}
+	}
+	if err := f.tellWatcher(p, c, data); err != nil {
+		return err
 	}
 	f.touch(p)
 	f.forget()

@@ -163,6 +163,7 @@ func (h *handle) write(buf []byte, offset int64, positioned bool) (n int, err er
 	} else if err == nil {
 		n, err = h.file.Write(buf)
 	}
+	h.files.changed(&h.at, h.file, err)
 	return n, h.files.diskFull(h.at.guest, err)
 }
 
@@ -186,7 +187,9 @@ func (h *handle) alter(c Change, do func() error) error {
 	} else if err := h.files.change(&h.at, c); err != nil {
 		return err
 	}
-	return do()
+	err := do()
+	h.files.changed(&h.at, h.file, err)
+	return err
 }
 
 func (h *handle) setAppend(enable bool) error {

@@ -294,6 +294,7 @@ func (f *Files) at(name string, want intent, do func(*place) error) error {
 		} else if err == nil {
 			p.slash = strings.HasSuffix(name, "/")
 			err = do(p)
+			f.changed(p, nil, err)
 			p.close()
 		}
 		if swaps == maxSwaps || !errors.Is(err, errSwapped) {

@@ -61,6 +61,7 @@ func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
 	}
 	f.touch(p)
 	temporary := ".mcprun-" + rand.Text()[:12] + ".tmp"
+	f.tellOfDraft(p, temporary)
 	if err = p.writeTemporary(temporary, data); err == nil {
 		err = p.commit(temporary, func(locked bool) error {
 			if compare { // a plain replace waits its turn too, but has nothing to lose
@@ -71,7 +72,10 @@ func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
 					return err
 				}
 			}
-			return f.announce(p, c)
+			if p.info, _ = p.dir.Lstat(p.name); p.info != nil && !typeOf(p.info).IsRegular() {
+				return errSwapped // while the temporary file was written
+			}
+			return f.announce(p, c, data)
 		})
 	}
 	if err != nil {

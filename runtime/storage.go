@@ -8,15 +8,35 @@ import (
 	"sync/atomic"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/storagelock"
 	"github.com/mcprun/mcprun/internal/driver"
 )
 
 // openSession starts a session for the pool.
 func (p *Plugin) openSession(ctx context.Context) (driver.Session, error) {
 	if p.spec.Storage == "" {
-		return p.driver.Open(ctx)
+		s, err := p.driver.Open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return watchedSession{s}, nil
 	}
 	return &storageSession{plugin: p}, nil
+}
+
+// A watchedSession tells each call's Watcher when the call has its turn.
+type watchedSession struct{ driver.Session }
+
+func (s watchedSession) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
+	defer watch(ctx)()
+	return s.Session.Exchange(ctx, method, params)
+}
+
+func watch(ctx context.Context) (stop func()) {
+	if call := hostfuncs.CallFrom(ctx); call != nil && call.Watcher != nil {
+		return call.Watcher.Watch(ctx)
+	}
+	return func() {}
 }
 
 // A storageSession runs each call of a plugin with storage while no other
@@ -25,13 +45,13 @@ type storageSession struct {
 	plugin *Plugin
 	inner  driver.Session
 	// seen is the state of the storage that inner knows.
-	seen storageStamp
+	seen storagelock.Stamp
 }
 
 // storage is shared by the file gate and a plugin's one storageSession.
 type storage struct {
 	// lock is that of the call in progress, or of the last one.
-	lock  atomic.Pointer[storageLock]
+	lock  atomic.Pointer[storagelock.Lock]
 	wrote atomic.Bool
 }
 
@@ -39,7 +59,7 @@ func (s *storage) beforeChange(c hostfuncs.Change) error {
 	if !c.Storage {
 		return nil
 	}
-	if cause := s.lock.Load().readOnly; cause != nil {
+	if cause := s.lock.Load().ReadOnly; cause != nil {
 		return fmt.Errorf("the lock of its storage cannot be written (%w), so a change could be lost", cause)
 	}
 	s.wrote.Store(true)
@@ -47,15 +67,18 @@ func (s *storage) beforeChange(c hostfuncs.Change) error {
 }
 
 func (s *storageSession) Exchange(ctx context.Context, method string, params json.RawMessage) (*driver.Reply, error) {
-	lock, err := lockStorage(ctx, s.plugin.spec.Storage)
-	if err != nil {
+	lock, err := storagelock.Take(ctx, s.plugin.spec.Storage)
+	if err != nil && ctx.Err() != nil {
+		return nil, queued(ctx)
+	} else if err != nil {
 		return nil, err
 	}
 	wrote := &s.plugin.storage.wrote
 	wrote.Store(false)
 	s.plugin.storage.lock.Store(lock)
-	defer func() { s.seen = lock.release(wrote.Load()) }()
-	if lock.found != s.seen {
+	defer func() { s.seen = lock.Release(wrote.Load()) }()
+	defer watch(ctx)() // within the turn, so that the next call's changes are not taken for this one's
+	if lock.Found != s.seen {
 		s.Close()
 	}
 	if s.inner == nil {
