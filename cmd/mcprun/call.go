@@ -42,7 +42,7 @@ repeat the key or write JSON. Pairs replace the same keys in --args.`,
 			if flags.maxOutput > 0 {
 				a.ui.Warn("--max-output has no effect on call, which prints a result whole")
 			}
-			chain, stop, err := a.startChain(plugins, call.Options{}, false)
+			chain, stop, err := a.startChain(plugins, call.Options{WholeHistory: true}, false)
 			if err != nil {
 				return err
 			}

@@ -152,6 +152,10 @@ It needs a terminal, and no flag answers for it.`,
 			}
 			a.ui.Printf("%s\n%s\n", a.ui.Bold(term.Clean(call.Title)), term.Clean(call.Reason))
 			for _, argument := range call.Arguments {
+				if argument.Diff {
+					a.ui.Printf("  %s:\n    %s\n", term.Clean(argument.Name), strings.ReplaceAll(term.CleanLines(argument.Value), "\n", "\n    "))
+					continue
+				}
 				a.ui.Printf("  %s: %s\n", term.Clean(argument.Name), term.Clean(argument.Value))
 			}
 			yes, err := a.ui.Confirm(cmd.Context(), "Allow it once?")

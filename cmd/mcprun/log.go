@@ -167,6 +167,9 @@ func logDetails(e *audit.Entry) []string {
 	if len(touched) > 0 || len(details) == 0 {
 		details = append(details, strings.Join(touched, ", "))
 	}
+	if e.Change != "" {
+		details[len(details)-1] = strings.TrimSpace(details[len(details)-1] + " (change " + e.Change + ")")
+	}
 	return details
 }
 

@@ -35,7 +35,7 @@ type Needs func(*store.Plugin) []string
 // New returns the tools, in the order in which they are listed.
 func New(dispatch Dispatch, needs Needs) Tools {
 	s := &search{dispatch: dispatch}
-	s.builtins = slices.Concat(Tools{readMore}, s.tools(), Tools{status(needs), openConsole})
+	s.builtins = slices.Concat(Tools{readMore}, s.tools(), Tools{changes, undo, status(needs), openConsole})
 	return s.builtins
 }
 

@@ -15,6 +15,8 @@ import (
 type Options struct {
 	// Console, unless nil, asks the user when the client cannot, and is what mcprun_open_console opens.
 	Console approval.Console
+	// WholeHistory lets mcprun_changes and mcprun_undo reach the calls of other processes.
+	WholeHistory bool
 	// OnDenial, if set, is told of everything that a gate refuses.
 	OnDenial func(*lineup.Plugin, *hostfuncs.Denial)
 	// Needs is for mcprun_status, and for a call to a plugin that has no tools yet.
@@ -32,6 +34,7 @@ type Chain struct {
 // New returns a chain for the plugins of live.
 func New(live *lineup.Live, options Options) *Chain {
 	c := &Chain{options: options, shared: &guard.Shared{Live: live, Console: options.Console}, guards: guard.ForPlugins()}
+	c.shared.Guards, c.shared.History.Whole = c.guards, options.WholeHistory
 	c.builtins = builtin.New(c.dispatch, options.Needs)
 	return c
 }

@@ -50,6 +50,7 @@ func Audit(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, err
 		entry.ResultBytes = output.Size(result.Content)
 	}
 	recordAccess(&entry, r)
+	entry.Change = r.Change
 	switch {
 	case err == nil && !result.IsError:
 		entry.Outcome = audit.OutcomeOK

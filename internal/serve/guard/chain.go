@@ -27,6 +27,7 @@ func ForPlugins() Chain {
 		new(rateWindows).limitRate,
 		new(recentCalls).dedupe,
 		confirm,
+		record,
 		keepFromPages,
 		new(flowState).guardFlow,
 		warnUnknownOutcome,

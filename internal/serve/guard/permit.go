@@ -48,7 +48,7 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 		return nil
 	}
 	q := p.question
-	q.Arguments = shownArguments(r.Args)
+	q.Arguments = withDiffs(r, shownArguments(r.Args))
 	if !p.keptFor(plugin) {
 		q.Always += ", until mcprun restarts"
 	}
@@ -108,6 +108,9 @@ func elicitChoice(ctx context.Context, r *Request, q approval.Question) (approva
 		shown, rest := output.CutChars(a.Value, maxValueShown)
 		if rest != "" {
 			shown += fmt.Sprintf("… (%d more bytes not shown)", len(rest))
+		}
+		if a.Diff {
+			shown = "\n" + shown
 		}
 		message = append(message, a.Name+": "+shown)
 	}

@@ -35,6 +35,9 @@ type Shared struct {
 	Console approval.Console
 	Schemas schema.Cache
 	Pages   output.Pages
+	// Guards are those of whatever acts as a plugin.
+	Guards  Chain
+	History History
 
 	logged  audit.Budget
 	answers answers
@@ -58,6 +61,8 @@ type Request struct {
 	// Gates is what the gates see. A guard sets its hooks before next, and reads
 	// what was touched and denied after it.
 	Gates *hostfuncs.Call
+	// Change is the ID of the call's entry in the journal, once it has run.
+	Change string
 
 	filters []func(string) string
 	// stop interrupts the plugin, once it has begun to run.

@@ -36,6 +36,8 @@ type Entry struct {
 	Files       []string `json:"files,omitempty"`
 	Hosts       []string `json:"hosts,omitempty"`
 	Denials     []Denial `json:"denials,omitempty"`
+	// Change is the ID of the call's entry in the journal, if it changed any file.
+	Change string `json:"change,omitempty"`
 	// Omitted counts the files, hosts and denials that did not fit in their lists.
 	Omitted   int             `json:"omitted,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`

@@ -30,6 +30,14 @@ type Diff struct {
 	Note string `json:"note,omitempty"`
 }
 
+// Heading is the file's phrase with the note.
+func (d Diff) Heading() string {
+	if d.Note == "" {
+		return d.String()
+	}
+	return d.String() + " (" + d.Note + ")"
+}
+
 // A Screen limits what diffs show.
 type Screen struct {
 	// Shows picks the files to compare. The others are left out.

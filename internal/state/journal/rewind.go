@@ -45,7 +45,7 @@ func newRewinding(gate Gate) *rewinding {
 }
 
 func (w *rewinding) conflict(path, reason string, firm bool) {
-	c := Conflict{Path: Path(path), Reason: reason, Firm: firm}
+	c := Conflict{Path: Path(path), Reason: reason, Firm: firm, Storage: w.current.Storage}
 	if i, seen := w.reported[c.Path]; !seen {
 		w.reported[c.Path], w.conflicts = len(w.conflicts), append(w.conflicts, c)
 	} else if firm {
@@ -74,6 +74,7 @@ func (w *rewinding) compare(rec *record) {
 		if out.After == nil {
 			continue
 		}
+		w.current = &step{Storage: out.Storage}
 		if n, _, in := w.find(string(out.Path)); in != nil {
 			w.blocked(in)
 		} else if n == nil {

@@ -41,7 +41,8 @@ type Conflict struct {
 	// Reason completes a sentence that starts with the path.
 	Reason string `json:"reason"`
 	// Firm is set if force does not help, as when a link is in the way.
-	Firm bool `json:"firm,omitempty"`
+	Firm    bool `json:"firm,omitempty"`
+	Storage bool `json:"storage,omitempty"`
 }
 
 // A Plan is what an undo would do, or has done.

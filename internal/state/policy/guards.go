@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/state/journal"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -41,6 +42,7 @@ func (s Setting[T]) then(from Layer, value T) Setting[T] {
 type Guards struct {
 	MaxOutput                           Setting[int]
 	FlowGuard, ToolSearch, LogArguments Setting[bool]
+	Undo                                Setting[journal.Limits]
 }
 
 func (p *Policy) setGuards() {
@@ -56,6 +58,7 @@ func (p *Policy) setGuards() {
 	g.FlowGuard = byDefault(usual.FlowGuard).then(User, user.FlowGuard).then(Project, user.FlowGuard || asked.FlowGuard)
 	g.ToolSearch = byDefault(usual.ToolSearch).then(User, user.ToolSearch).then(Flag, user.ToolSearch || p.flags.ToolSearch)
 	g.LogArguments = byDefault(usual.LogArguments).then(User, user.LogArguments)
+	g.Undo = byDefault(usual.Undo.Limits()).then(User, user.Undo.Limits())
 }
 
 // PluginGuards are those that can differ between plugins.

@@ -50,8 +50,9 @@ func (q *Question) Offers(c Choice) bool {
 // An Argument is one argument of the call in question.
 type Argument struct {
 	Name string `json:"name"`
-	// Value is JSON.
+	// Value is JSON, or with Diff the lines of a diff. Nothing in it is invisible.
 	Value string `json:"value"`
+	Diff  bool   `json:"diff,omitempty"`
 }
 
 // An Approval is a call that nobody could be asked about.

@@ -36,6 +36,7 @@ type Config struct {
 	// LogArguments puts argument values in the audit log.
 	LogArguments bool                    `toml:"log_arguments"`
 	HTTP         HTTPConfig              `toml:"http"`
+	Undo         UndoConfig              `toml:"undo"`
 	Plugins      map[string]PluginConfig `toml:"plugins"`
 }
 
@@ -56,7 +57,7 @@ type PluginConfig struct {
 
 // DefaultConfig returns the configuration of a home with no config.toml.
 func DefaultConfig() *Config {
-	return &Config{Secrets: "file", MaxOutput: defaultMaxOutput, Rate: defaultRate, Confirm: "destructive", FlowGuard: true}
+	return &Config{Secrets: "file", MaxOutput: defaultMaxOutput, Rate: defaultRate, Confirm: "destructive", FlowGuard: true, Undo: defaultUndo}
 }
 
 // ConfigPath returns where config.toml is, or would be.
