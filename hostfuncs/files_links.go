@@ -37,6 +37,9 @@ func (f *Files) rename(from, to string, replace bool) error {
 		} else if dest.slash && !source.info.IsDir() {
 			return errno.ENOTDIR
 		}
+		if source.host == dest.host {
+			return f.mayChangeAll(source)
+		}
 		if err := f.mustNotHoldGrant("move", source); err != nil {
 			return err
 		}
@@ -57,6 +60,21 @@ func (f *Files) rename(from, to string, replace bool) error {
 				at.host = rebase(at.host, source.host, dest.host)
 			}
 		})
+		return nil
+	})
+}
+
+// mayChangeAll answers a rename of p to itself, which changes nothing. With it a
+// guest learns whether it could delete all of a folder, before it deletes any.
+func (f *Files) mayChangeAll(p *place) error {
+	const action = "move or delete"
+	if err := f.mustNotHoldGrant(action, p); err != nil {
+		return err
+	}
+	return p.walkTree(func(host string, _ fs.FileMode) error {
+		if _, r := f.rule(p.mount, host); r != writable && !isTemporary(fold(host)) {
+			return f.forbid(action, p.guest, "it holds a hidden or protected path, such as .git or .env")
+		}
 		return nil
 	})
 }

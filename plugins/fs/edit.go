@@ -22,8 +22,9 @@ const (
 )
 
 type edit struct {
-	OldText string `json:"oldText" description:"The text to replace. It must occur exactly once."`
-	NewText string `json:"newText" description:"What to put in its place, taken literally."`
+	OldText    string `json:"oldText" description:"The text to replace. It must occur exactly once, unless replaceAll is set."`
+	NewText    string `json:"newText" description:"What to put in its place, taken literally."`
+	ReplaceAll bool   `json:"replaceAll,omitempty" description:"Replace every occurrence, as when renaming something."`
 }
 
 type editArgs struct {
@@ -66,11 +67,11 @@ func tryEdits(name string, args editArgs) (string, error) {
 	after := before
 	var changed changes
 	for i, edit := range args.Edits {
-		s, err := edit.locate(after)
+		splices, err := edit.locateAll(after)
 		if err != nil {
 			return "", fmt.Errorf("edit %d of %d: %w. Nothing was changed", i+1, len(args.Edits), err)
 		}
-		after, changed = s.apply(after), changed.with(s)
+		after, changed = applyAll(after, changed, splices)
 	}
 	diff, err := changed.diff(name, before, after) // first, so that a failure here changes nothing
 	if err == nil && !args.DryRun && after != before {

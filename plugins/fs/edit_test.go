@@ -10,7 +10,7 @@ import (
 
 func edits(pairs ...string) (list []edit) {
 	for i := 0; i < len(pairs); i += 2 {
-		list = append(list, edit{pairs[i], pairs[i+1]})
+		list = append(list, edit{OldText: pairs[i], NewText: pairs[i+1]})
 	}
 	return list
 }
@@ -70,7 +70,7 @@ func TestDryRunShowsTheDiffAndWritesNothing(t *testing.T) {
 }
 
 func checkEdit(t *testing.T, text, old, replacement string) {
-	s, err := edit{old, replacement}.locate(text)
+	s, err := edit{OldText: old, NewText: replacement}.locate(text)
 	if err != nil {
 		return
 	}

@@ -1,6 +1,6 @@
 // Command fs is the bundled plugin for the user's files. Its tools and their
 // arguments are those of @modelcontextprotocol/server-filesystem, plus line
-// ranges and search_content. It makes no access checks: mcprun's file gate does.
+// ranges, search_content and delete. It makes no access checks: mcprun's file gate does.
 package main
 
 import (
@@ -39,6 +39,8 @@ func init() {
 		"Creates a folder and any missing parents; one that exists is left as it is. Use it when a new file needs a folder.")
 	addWriter("move_file", moveFile, false,
 		"Moves or renames a file or folder, and never replaces an existing one. Use it when something needs another name or place.")
+	addWriter("delete", deletePath, true,
+		"Deletes a file, a link or a folder; a folder that holds anything needs recursive. Use it when something is no longer needed.")
 
 	mcprun.AddTemplate(mcprun.Template{
 		URITemplate: "file://{+path}",

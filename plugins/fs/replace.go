@@ -71,7 +71,7 @@ func findOnce(text, old string) (int, error) {
 	if next := lineOf(text, first+1+second); next != lineOf(text, first) {
 		lines += " and line " + strconv.Itoa(next)
 	}
-	return 0, fmt.Errorf("oldText has %d matches, the first two on %s; add some of the text around the one that you mean", count, lines)
+	return 0, fmt.Errorf("oldText has %d matches, the first two on %s; add some of the text around the one that you mean, or set replaceAll", count, lines)
 }
 
 func lineOf(text string, offset int) int { return countLines(asBytes(text[:offset])) + 1 }

@@ -30,6 +30,7 @@ type searchArgs struct {
 	Exclude        []string `json:"excludePatterns,omitempty" description:"Globs to leave out, such as **/*.min.js. A plain name is left out at any depth."`
 	IncludeIgnored bool     `json:"includeIgnored,omitempty" description:"Include .git and what .gitignore files name."`
 	Limit          int      `json:"limit" default:"1000" minimum:"1" maximum:"50000" description:"The most lines or files to show. The totals always count everything."`
+	Context        int      `json:"context,omitempty" minimum:"0" maximum:"100" description:"How many lines to show before and after each matching line, as grep -C does."`
 }
 
 // A search adds up the matches of one call.
@@ -38,6 +39,7 @@ type search struct {
 	matcher *matcher
 
 	searched, occurrences, lines int
+	shownLines                   int         // of those that match
 	files                        []fileCount // those that match
 	excerpts                     strings.Builder
 	binary, notUTF8, failed      omissions
@@ -101,6 +103,7 @@ type fileSearch struct {
 	warned   bool // that it is not UTF-8
 	// lineMatched says that the text in hand starts inside a line that has been counted.
 	lineMatched bool
+	around      surroundings
 }
 
 func (s *search) file(name string) error {
@@ -146,9 +149,15 @@ func (f *fileSearch) scan(text []byte, continues bool) {
 			f.files = append(f.files, fileCount{name: f.name})
 		}
 		newLine := !resumed || hit.start > 0
-		if newLine && f.wantsExcerpts() {
-			f.line += countLines(text[counted:hit.start])
+		if newLine && f.wantsLines() {
+			f.passOver(text[counted:hit.start])
 			counted = hit.start
+		}
+		if newLine && !f.wantsExcerpts() {
+			f.around.until = 0 // a match past the limit must not pass for a line that does not match
+		} else if newLine {
+			f.leadIn()
+			f.shownLines++
 			f.excerpts.WriteString(shown(f.name) + ":" + strconv.Itoa(f.line+1) + ":" + excerpt(text[hit.start:hit.end], hit.first-hit.start) + "\n")
 		}
 		if f.lineMatched = true; newLine {
@@ -159,12 +168,14 @@ func (f *fileSearch) scan(text []byte, continues bool) {
 		return true
 	})
 	f.lineMatched = f.lineMatched && continues && text[len(text)-1] != '\n'
-	if continues && f.wantsExcerpts() {
-		f.line += countLines(text[counted:])
+	if f.wantsLines() && (continues || f.around.owed()) {
+		f.passOver(text[counted:])
 	}
 }
 
-func (s *search) wantsExcerpts() bool { return s.Mode == "lines" && s.lines < s.Limit }
+func (s *search) wantsExcerpts() bool {
+	return s.Mode == "lines" && s.lines < s.Limit && s.excerpts.Len() < maxListing
+}
 
 // excerpt returns a line, or the part of a long one around its first match.
 // Bytes that are not UTF-8 are spelled out, not guessed at.
@@ -199,8 +210,8 @@ func (s *search) report() string {
 	case "lines":
 		files = nil
 		out.WriteString(s.excerpts.String())
-		if s.lines > s.Limit {
-			more = plural(s.lines-s.Limit, "more line") + " not shown. Raise limit, or narrow the search.\n"
+		if s.lines > s.shownLines {
+			more = plural(s.lines-s.shownLines, "more line") + " not shown. Raise limit, or narrow the search.\n"
 		}
 	case "files":
 		if len(files) > s.Limit {

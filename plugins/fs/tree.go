@@ -18,6 +18,7 @@ type treeArgs struct {
 	Path           string   `json:"path" description:"The folder: absolute, or relative to the first granted folder."`
 	Exclude        []string `json:"excludePatterns,omitempty" description:"Globs to leave out, such as **/*.log. A plain name is left out at any depth."`
 	IncludeIgnored bool     `json:"includeIgnored,omitempty" description:"Include .git and what .gitignore files name."`
+	Depth          int      `json:"depth,omitempty" minimum:"1" description:"The most levels to show: 1 is the folder's own entries. A folder at the last level has no children key."`
 }
 
 func directoryTree(_ context.Context, args treeArgs) (mcprun.Result, error) {
@@ -25,9 +26,9 @@ func directoryTree(_ context.Context, args treeArgs) (mcprun.Result, error) {
 	if err != nil {
 		return mcprun.Result{}, err
 	}
-	tree := treeWriter{empty: true}
+	tree := treeWriter{empty: true, levels: args.Depth}
 	tree.WriteByte('[')
-	w := walk{exclude: exclude, includeIgnored: args.IncludeIgnored}
+	w := walk{exclude: exclude, includeIgnored: args.IncludeIgnored, levels: args.Depth}
 	if err := collect(&w, args.Path, &tree.Builder, tree.add); err != nil {
 		return mcprun.Result{}, err
 	}
@@ -58,8 +59,9 @@ func collect(w *walk, typed string, out *strings.Builder, add func(found)) error
 // A treeWriter writes indented JSON as a walk goes, with no tree in memory.
 type treeWriter struct {
 	strings.Builder
-	depth int  // of the list of children that is open
-	empty bool // that list has no entry yet
+	depth  int  // of the list of children that is open
+	empty  bool // that list has no entry yet
+	levels int  // as in the walk
 }
 
 // jsonEscaper is enough for what shown returns, which has no control characters.
@@ -72,13 +74,17 @@ func (t *treeWriter) add(f found) {
 	}
 	t.line(1, "{")
 	t.line(2, `"name": "`+jsonEscaper().Replace(shown(f.Name))+`",`)
-	if t.empty = f.Type == fs.ModeDir; t.empty {
+	if t.empty = f.Type == fs.ModeDir && f.depth+1 != t.levels; t.empty {
 		t.line(2, `"type": "directory",`)
 		t.line(2, `"children": [`)
 		t.depth++
 		return
 	}
-	t.line(2, `"type": "file"`)
+	if f.Type == fs.ModeDir {
+		t.line(2, `"type": "directory"`)
+	} else {
+		t.line(2, `"type": "file"`)
+	}
 	t.line(1, "}")
 }
 

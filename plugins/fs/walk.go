@@ -21,6 +21,7 @@ type found struct {
 type walk struct {
 	exclude        glob // may be nil
 	includeIgnored bool
+	levels         int // how deep to go, or 0 for all the way
 	visit          func(found) (more bool)
 
 	rootLength int
@@ -81,7 +82,7 @@ func (w *walk) folder(dir string, entries []mcprun.Entry, rules ignoreRules, dep
 			w.ignored.add(f.relative)
 		case !w.visit(f):
 			return false
-		case entry.Type == fs.ModeDir:
+		case entry.Type == fs.ModeDir && depth+1 != w.levels:
 			children, err := mcprun.ReadDir(f.path)
 			if err != nil {
 				w.unreadable.add(f.relative)
