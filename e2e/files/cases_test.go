@@ -180,7 +180,7 @@ func TestWritingToolsNeedAWriteGrant(t *testing.T) {
 	s := h.Connect(testkit.ClientOptions{}, "--read", h.Work, "--write", h.User)
 	added := slices.DeleteFunc(s.ToolNames(), func(name string) bool { return slices.Contains(names, name) })
 	slices.Sort(added)
-	equal(t, fmt.Sprint(added), "[fs_create_directory fs_edit_file fs_move_file fs_write_file]")
+	equal(t, fmt.Sprint(added), "[fs_create_directory fs_delete fs_edit_file fs_move_file fs_write_file mcprun_changes mcprun_undo]")
 	s.MustFail("fs_write_file", args{"path": "new", "content": ""}, "fs may not write "+h.Work+"/new", "granted read-only", "--write "+h.Work)
 	s.MustCall("fs_write_file", args{"path": "~/new", "content": ""})
 }
