@@ -81,6 +81,9 @@ func NewFiles(config FilesConfig) (*Files, error) {
 	}
 	var err error
 	f.policy, err = newPolicy(f.grants, config.Hidden, config.Access.Deny())
+	if err == nil {
+		f.policy.git = config.Access.Git()
+	}
 	return f, err
 }
 

@@ -42,7 +42,9 @@ type Change struct {
 
 // change comes before every change to p: it applies the limits, then announces it.
 func (f *Files) change(p *place, c Change) error {
-	if err := f.reserve(p, c); err != nil {
+	if err := f.mayChangePart(p, c); err != nil {
+		return err
+	} else if err := f.reserve(p, c); err != nil {
 		return err
 	}
 	return f.announce(p, c, nil)

@@ -50,6 +50,9 @@ func (f *Files) rename(from, to string, replace bool) error {
 			return err
 		}
 		f.touch(source)
+		if done, err := f.renameChecked(source, dest); done {
+			return err
+		}
 		if err := f.change(dest, Change{Kind: ChangeRename, From: nativeForm(source.host)}); err != nil {
 			return err
 		} else if err := renameAt(source, dest, replace || dest.info != nil); err != nil {

@@ -28,6 +28,7 @@ type policy struct {
 	grants []*mount
 	hidden []string
 	deny   []glob
+	git    bool   // the plugin may write the parts of a repository
 	key    string // tells its survey from those of other grants
 
 	surveyed [2]*survey
@@ -104,7 +105,7 @@ func (p *policy) judge(host string) ruling {
 	case result == outside:
 	case hasName(folded, named, isCredential):
 		result = credential
-	case hasName(folded, named, isExecuted):
+	case hasName(folded, named, isExecuted) && (!p.git || partOf(folded, named) == noPart):
 		result = executed
 	}
 	for _, a := range p.anchors {

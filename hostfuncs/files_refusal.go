@@ -110,6 +110,9 @@ func (f *Files) refuse(guest, host string, want intent, r ruling, linked bool) e
 		d.Reason = subject + " may hold credentials, which stay hidden unless the grant names them"
 	case executed:
 		d.Reason = subject + " is run by other programs, and stays read-only unless the grant names it"
+		if f.lacksGit(host) {
+			d.Reason, d.Flag, grant = "writing to git repositories is not granted", []string{"--git"}, ""
+		}
 	case outside:
 		d.Reason = subject + " is outside the granted folders"
 		if hasName(fold(host), 0, isCredential) {

@@ -47,6 +47,8 @@ const (
 func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
 	if p.slash {
 		return errno.EISDIR
+	} else if err := f.mayReplacePart(p, data); err != nil {
+		return err
 	} else if p.info != nil {
 		// A rename ignores the file's own permissions, which the user means.
 		probe, err := f.openRegular(p, os.O_WRONLY, toWrite)

@@ -68,6 +68,13 @@ func copyOwner(file *os.File, from fs.FileInfo) {
 	}
 }
 
+func ownerOf(info fs.FileInfo) (user, group uint32) {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return stat.Uid, stat.Gid
+	}
+	return 0, 0
+}
+
 // tryLock locks a folder without waiting.
 func tryLock(folder *os.File) (unlock func(), err error) {
 	fd := int(folder.Fd())

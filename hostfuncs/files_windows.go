@@ -57,6 +57,8 @@ func copyOwner(*os.File, fs.FileInfo) {}
 // tryLock fails, since Windows cannot lock a folder.
 func tryLock(*os.File) (unlock func(), err error) { return nil, errors.ErrUnsupported }
 
+func ownerOf(fs.FileInfo) (user, group uint32) { return 0, 0 }
+
 func forListing(folder *os.File) (*os.File, error) { return folder, nil }
 
 // typeOf is a file's type. Go calls every reparse point irregular but a symbolic

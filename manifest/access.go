@@ -13,6 +13,7 @@ type Access struct {
 	paths    []PathGrant
 	deny     []string
 	storage  bool
+	git      bool
 	env      []string
 	client   []string
 	settings map[string]string
@@ -29,6 +30,7 @@ func Intersect(m *Manifest, g Grant) (*Access, error) {
 		manifest: m,
 		deny:     slices.Clone(g.Deny),
 		storage:  c.Storage && g.Accepted.Storage,
+		git:      c.Git && g.Accepted.Git,
 		env:      both(c.Env, g.Accepted.Env),
 		client:   both(c.Client, g.Accepted.Client),
 		settings: m.settings(g.Settings),
@@ -103,6 +105,10 @@ func (a *Access) Deny() []string { return slices.Clone(a.deny) }
 
 // Storage reports whether the plugin has its private folder.
 func (a *Access) Storage() bool { return a.storage }
+
+// Git reports whether the plugin may write the objects, refs, logs and index of
+// the repositories in its writable folders.
+func (a *Access) Git() bool { return a.git }
 
 // Env returns the names of the host's variables that the guest gets.
 func (a *Access) Env() []string { return slices.Clone(a.env) }

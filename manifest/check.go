@@ -31,7 +31,7 @@ func faultAt(err error, key ...string) *fault {
 
 func (m *Manifest) check() *fault {
 	for _, check := range []func() *fault{
-		m.checkIdentity, m.checkFiles, m.checkProcess, m.checkHeaders, m.checkSettings, m.checkCapabilities, m.checkSecrets, m.checkLimits, m.checkTools,
+		m.checkIdentity, m.checkFiles, m.checkProcess, m.checkHeaders, m.checkSettings, m.checkCapabilities, m.checkGit, m.checkSecrets, m.checkLimits, m.checkTools,
 	} {
 		if f := check(); f != nil {
 			return f
@@ -180,6 +180,18 @@ func (s Secret) check() error {
 		return errors.New(`say which requests carry it: for = ["https://api.example.com"]`)
 	case s.Header != "" && (!httpguts.ValidHeaderFieldName(header) || !httpguts.ValidHeaderFieldValue(value) || strings.Count(value, "{}") != 1):
 		return errors.New(`header must be one line with {} in place of the value, as in "Authorization: Bearer {}"`)
+	}
+	return nil
+}
+
+func (m *Manifest) checkGit() *fault {
+	if m.Capabilities.Git && m.Capabilities.Files != FilesWrite {
+		return faultAt(errors.New(`git = true needs files = "write": reading a repository takes only files = "read"`), "capabilities", "git")
+	}
+	for _, name := range sortedKeys(m.Config) {
+		if s := m.Config[name]; s.From != "" && (s.From != "git" || s.Default != nil || s.Fills != "") {
+			return faultAt(errors.New(`from can only be "git", in a setting with neither default nor fills`), "config", name, "from")
+		}
 	}
 	return nil
 }

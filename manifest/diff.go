@@ -77,7 +77,7 @@ func (v Version) facts() facts {
 		f.item("header "+name, "", value)
 	}
 	for name, s := range m.Config {
-		f.item("setting "+name, "", need(s.Optional || s.Default != nil), "description", s.Description, "default", quoted(s.Default), "variable", s.Env, "fills", s.Fills)
+		f.item("setting "+name, "", need(s.Optional || s.Default != nil), "description", s.Description, "default", quoted(s.Default), "variable", s.Env, "fills", s.Fills, "from", s.From)
 	}
 	for name, s := range m.Secrets {
 		f.item("secret "+name, "", need(s.Optional), "description", s.Description, "sent to", list(s.For),
@@ -101,6 +101,9 @@ func (f facts) capabilities(c Capabilities) {
 	}
 	if c.Storage {
 		f["capability storage"] = fact{text: "yes"}
+	}
+	if c.Git {
+		f["capability git"] = fact{text: "yes"}
 	}
 	for kind, values := range map[string][]string{"http": c.HTTP, "tcp": c.TCP, "env": c.Env, "client": c.Client} {
 		for _, value := range values {

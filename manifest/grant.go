@@ -77,7 +77,7 @@ func (p PathGrant) String() string {
 // except folders. A foreign plugin declared nothing itself, so it gets no network.
 func (m *Manifest) Consent() Grant {
 	c := m.Capabilities
-	accepted := Capabilities{Storage: c.Storage, Env: slices.Clone(c.Env), Client: slices.Clone(c.Client)}
+	accepted := Capabilities{Storage: c.Storage, Git: c.Git, Env: slices.Clone(c.Env), Client: slices.Clone(c.Client)}
 	if m.AsksByName() {
 		accepted.HTTP, accepted.TCP = slices.Clone(c.HTTP), slices.Clone(c.TCP)
 	}

@@ -66,6 +66,9 @@ type Capabilities struct {
 	TCP     []string   `toml:"tcp,omitempty" json:"tcp,omitempty"`
 	Env     []string   `toml:"env,omitempty" json:"env,omitempty"`
 	Client  []string   `toml:"client,omitempty" json:"client,omitempty"`
+	// Git asks to write the objects, refs, logs and index of the repositories in
+	// folders that are granted for writing. The rest of .git stays read-only.
+	Git bool `toml:"git,omitempty" json:"git,omitempty"`
 }
 
 // A Setting is a value that the user chooses. One with no default is required
@@ -79,6 +82,8 @@ type Setting struct {
 	// Fills makes this a URL that is split into other settings and secrets, as
 	// in "postgres://{user}:{password}@{host}"; see Manifest.Unfold.
 	Fills string `toml:"fills,omitempty"`
+	// From is "git" for a setting that installing fills from the user's git settings.
+	From string `toml:"from,omitempty"`
 }
 
 // A Secret is a credential. The host adds it to the requests that For matches,
@@ -133,7 +138,7 @@ func (m *Manifest) fillDefaults() {
 	m.Description = unixLines(m.Description)
 	m.Instructions = unixLines(m.Instructions)
 	for name, s := range m.Config {
-		s.Optional = s.Optional || s.Fills != ""
+		s.Optional = s.Optional || s.Fills != "" || s.From != ""
 		m.Config[name] = s
 	}
 	for i := range m.Tools {

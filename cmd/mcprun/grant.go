@@ -52,7 +52,7 @@ With no flag, take back all of them, and every "always" answer.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePlugin,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if grants.Empty(typed) && !always && (cmd.Flags().Changed("storage") || cmd.Flags().Changed("always")) {
+			if grants.Empty(typed) && !always && (cmd.Flags().Changed("storage") || cmd.Flags().Changed("git") || cmd.Flags().Changed("always")) {
 				return usagef("a flag set to false takes nothing back; to take back everything, give no flag")
 			}
 			return a.manager().Revoke(args[0], typed, always)
@@ -80,6 +80,7 @@ func addGrantFlags(cmd *cobra.Command, g *manifest.Grant, verb string) {
 func addDeclaredFlags(cmd *cobra.Command, c *manifest.Capabilities, verb string) {
 	flags := cmd.Flags()
 	flags.BoolVar(&c.Storage, "storage", false, verb+" its private folder")
+	flags.BoolVar(&c.Git, "git", false, verb+" committing to the git repositories in its writable folders")
 	flags.StringArrayVar(&c.Env, "env", nil, verb+" reading the environment variable `NAME`")
 	flags.StringArrayVar(&c.Client, "client", nil, verb+" the client `FEATURE` elicitation, sampling or roots")
 }

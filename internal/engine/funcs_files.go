@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -36,6 +37,21 @@ var fileFuncs = []Func{
 	fileFunc("file_mode", 2, func(in *Instance, args []uint64) (int64, error) {
 		mode, err := in.Files.Mode(in.path(args))
 		return int64(mode), err
+	}),
+	replyFunc("file_details", 2, func(_ context.Context, in *Instance, args []uint64) ([]byte, error) {
+		details, err := in.Files.ReadDetails(in.path(args))
+		return encodeDetails(details), fileFailure(err)
+	}),
+	fileFunc("file_access", 2, func(in *Instance, args []uint64) (level int64, _ error) {
+		if read, write := in.Files.Allows(in.path(args)); write {
+			level = 2
+		} else if read {
+			level = 1
+		}
+		return level, nil
+	}),
+	fileFunc("file_set_mode", 3, func(in *Instance, args []uint64) (int64, error) {
+		return 0, in.Files.Chmod(in.path(args), fs.FileMode(args[2]).Perm())
 	}),
 	fileFunc("file_replace", 4, func(in *Instance, args []uint64) (int64, error) {
 		return 0, in.Files.Replace(in.path(args), in.Bytes(args[2], args[3]))
@@ -79,16 +95,35 @@ func fileFailure(err error) error {
 func encodeEntries(entries []hostfuncs.Entry) []byte {
 	var data []byte
 	for _, entry := range entries {
-		letter := byte('?')
-		switch entry.Type {
-		case 0:
-			letter = 'f'
-		case fs.ModeDir:
-			letter = 'd'
-		case fs.ModeSymlink:
-			letter = 'l'
+		data = appendEntry(data, entry)
+	}
+	return data
+}
+
+func appendEntry(data []byte, entry hostfuncs.Entry) []byte {
+	letter := byte('?')
+	switch entry.Type {
+	case 0:
+		letter = 'f'
+	case fs.ModeDir:
+		letter = 'd'
+	case fs.ModeSymlink:
+		letter = 'l'
+	}
+	return append(append(append(data, letter), entry.Name...), 0)
+}
+
+// encodeDetails writes each entry as encodeEntries does, and then its numbers.
+func encodeDetails(details []hostfuncs.Details) []byte {
+	data := make([]byte, 0, 80*len(details))
+	for _, d := range details {
+		data = appendEntry(data, d.Entry)
+		for _, n := range [...]uint64{uint64(d.Size), uint64(d.Modified), uint64(d.Changed), d.Device, d.Inode} {
+			data = binary.LittleEndian.AppendUint64(data, n)
 		}
-		data = append(append(append(data, letter), entry.Name...), 0)
+		for _, n := range [...]uint32{uint32(d.Perm), d.User, d.Group} {
+			data = binary.LittleEndian.AppendUint32(data, n)
+		}
 	}
 	return data
 }

@@ -26,6 +26,18 @@ type Entry struct {
 	Type fs.FileMode
 }
 
+// Details are what the system knows of an entry, without following a link.
+type Details struct {
+	Entry
+	Perm fs.FileMode
+	Size int64
+	// Modified and Changed are nanoseconds since 1970. Changed also moves with the attributes.
+	Modified, Changed int64
+	// These are zero on Windows.
+	Device, Inode uint64
+	User, Group   uint32
+}
+
 // Folders returns the granted paths in the user's order. They do not change
 // while an instance lives. Under go test it is the working directory.
 func Folders() []Folder { return folders() }
@@ -70,6 +82,22 @@ func ReadDir(name string) ([]Entry, error) {
 	entries, err := readDir(name)
 	return entries, pathError("list", name, err)
 }
+
+// ReadDetails is [ReadDir] with the details of each entry. It is far quicker than
+// an [os.Lstat] of each. Under go test, only Perm, Size and Modified are set.
+func ReadDetails(name string) ([]Details, error) {
+	details, err := readDetails(name)
+	return details, pathError("list", name, err)
+}
+
+// SetFileMode sets the permission bits of a file, which [os.Chmod] cannot under WASI.
+func SetFileMode(name string, mode fs.FileMode) error {
+	return pathError("chmod", name, setFileMode(name, mode))
+}
+
+// Allows reports what the grant says of a path by its name alone, whether or not
+// it exists. It follows no link, and a "no" is not a denial: the user is not told.
+func Allows(name string) (read, write bool) { return allows(name) }
 
 func pathError(op, name string, err error) error {
 	if err == nil {

@@ -73,3 +73,17 @@ func readDir(name string) ([]Entry, error) {
 	}
 	return entries, err
 }
+
+func readDetails(name string) (details []Details, err error) {
+	entries, err := readDir(name)
+	for _, entry := range entries {
+		if info, err := os.Lstat(filepath.Join(name, entry.Name)); err == nil {
+			details = append(details, Details{Entry: entry, Perm: info.Mode().Perm(), Size: info.Size(), Modified: info.ModTime().UnixNano()})
+		}
+	}
+	return details, err
+}
+
+func setFileMode(name string, mode fs.FileMode) error { return os.Chmod(name, mode) }
+
+func allows(string) (read, write bool) { return true, true }

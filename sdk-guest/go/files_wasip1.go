@@ -1,6 +1,8 @@
 package mcprun
 
 import (
+	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"io/fs"
 	"path"
@@ -34,6 +36,15 @@ func hostFileRead(name string, buf unsafe.Pointer, capacity int32) int32
 
 //go:wasmimport mcprun:v1 file_list
 func hostFileList(name string) int32
+
+//go:wasmimport mcprun:v1 file_details
+func hostFileDetails(name string) int32
+
+//go:wasmimport mcprun:v1 file_set_mode
+func hostFileSetMode(name string, mode uint32) int32
+
+//go:wasmimport mcprun:v1 file_access
+func hostFileAccess(name string) int32
 
 func folders() (granted []Folder) {
 	data, _ := abi.Reply(hostFolders())
@@ -88,21 +99,55 @@ func readDir(name string) ([]Entry, error) {
 	}
 	data, _ := abi.Reply(n)
 	var entries []Entry
-	// Each entry is a letter for its type, its name and a zero byte.
-	for rest := unsafe.String(unsafe.SliceData(data), len(data)); rest != ""; {
-		end := strings.IndexByte(rest, 0)
-		entry := Entry{Name: rest[1:end]}
-		switch rest[0] {
-		case 'd':
-			entry.Type = fs.ModeDir
-		case 'l':
-			entry.Type = fs.ModeSymlink
-		case '?':
-			entry.Type = fs.ModeIrregular
-		}
-		entries, rest = append(entries, entry), rest[end+1:]
+	for len(data) > 0 {
+		var entry Entry
+		entry, data = cutEntry(data)
+		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+// cutEntry reads a letter for a type, a name and a zero byte. The name keeps data's memory.
+func cutEntry(data []byte) (entry Entry, rest []byte) {
+	end := bytes.IndexByte(data, 0)
+	entry.Name = unsafe.String(&data[1], end-1)
+	switch data[0] {
+	case 'd':
+		entry.Type = fs.ModeDir
+	case 'l':
+		entry.Type = fs.ModeSymlink
+	case '?':
+		entry.Type = fs.ModeIrregular
+	}
+	return entry, data[end+1:]
+}
+
+func readDetails(name string) ([]Details, error) {
+	const numbers = 5*8 + 3*4
+	n := hostFileDetails(absolute(name))
+	if n < 0 {
+		return nil, fileFailure(n)
+	}
+	data, _ := abi.Reply(n)
+	details, le := make([]Details, 0, len(data)/(numbers+8)), binary.LittleEndian
+	for len(data) > 0 {
+		entry, b := cutEntry(data)
+		details, data = append(details, Details{
+			Entry: entry, Size: int64(le.Uint64(b)), Modified: int64(le.Uint64(b[8:])), Changed: int64(le.Uint64(b[16:])),
+			Device: le.Uint64(b[24:]), Inode: le.Uint64(b[32:]),
+			Perm: fs.FileMode(le.Uint32(b[40:])), User: le.Uint32(b[44:]), Group: le.Uint32(b[48:]),
+		}), b[numbers:]
+	}
+	return details, nil
+}
+
+func setFileMode(name string, mode fs.FileMode) error {
+	return fileFailure(hostFileSetMode(absolute(name), uint32(mode.Perm())))
+}
+
+func allows(name string) (read, write bool) {
+	level := hostFileAccess(absolute(name))
+	return level > 0, level > 1
 }
 
 // A fileError has the host's words, and answers [errors.Is] like the errno.

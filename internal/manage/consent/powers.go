@@ -32,6 +32,7 @@ func powers(p *store.Plugin, a *manifest.Access) []string {
 			can = append(can, "reach "+rule+", once you have set that")
 		}
 	}
+	can = append(can, gitPowers(a)...)
 	if a.Storage() {
 		can = append(can, "keep data of its own between calls, in a private folder")
 	}
@@ -155,6 +156,9 @@ func notGranted(p *store.Plugin) (list []string) {
 	if c.Storage {
 		list = append(list, "storage")
 	}
+	if c.Git {
+		list = append(list, "git")
+	}
 	for kind, values := range map[string][]string{"http": c.HTTP, "tcp": c.TCP, "env": c.Env, "client": c.Client} {
 		for _, value := range values {
 			list = append(list, kind+" "+value)
@@ -216,6 +220,9 @@ func Reach(p *store.Plugin) []string {
 		kinds = append(kinds, "any site")
 	} else if someSite {
 		kinds = append(kinds, "named hosts")
+	}
+	if a.Git() && a.CanWrite() {
+		kinds = append(kinds, "commits")
 	}
 	if a.Storage() {
 		kinds = append(kinds, "storage")

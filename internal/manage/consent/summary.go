@@ -9,6 +9,7 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/gitsettings"
 	"github.com/mcprun/mcprun/internal/manage/scan"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -167,7 +168,9 @@ func Settings(p *store.Plugin) []Setting {
 		}
 		s := Setting{Name: name, Description: declared.Description, From: "required"}
 		if value, typed := p.Grant.Settings[name]; typed {
-			s.Value, s.From = value, "you"
+			if s.Value, s.From = value, "you"; declared.From != "" {
+				s.Value = gitsettings.Summary(value)
+			}
 		} else if declared.Default != nil {
 			s.Value, s.From = *declared.Default, "default"
 		} else if declared.Optional {

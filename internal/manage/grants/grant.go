@@ -31,6 +31,9 @@ func Add(p *store.Plugin, typed manifest.Grant) (err error) {
 	if c.Storage {
 		return fmt.Errorf("%s cannot be granted storage: its manifest does not declare it", p.Name)
 	}
+	if c.Git {
+		return fmt.Errorf("%s cannot be granted writing to git repositories: its manifest does not declare it", p.Name)
+	}
 	if extra := slices.Concat(c.Env, c.Client); len(extra) > 0 {
 		return fmt.Errorf("%s cannot be granted %s: its manifest does not declare it", p.Name, extra[0])
 	}

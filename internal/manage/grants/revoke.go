@@ -20,6 +20,9 @@ func Revoke(p *store.Plugin, typed manifest.Grant) error {
 	if missing.Accepted.Storage {
 		return errNotGranted(p, "storage")
 	}
+	if missing.Accepted.Git {
+		return errNotGranted(p, "writing to git repositories")
+	}
 	if names := slices.Concat(missing.Deny, missing.Accepted.Env, missing.Accepted.Client); len(names) > 0 {
 		return errNotGranted(p, names[0])
 	}

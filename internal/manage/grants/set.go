@@ -13,6 +13,7 @@ import (
 func Merge(a, b manifest.Grant) manifest.Grant {
 	g := combine(a, b, lists.Union)
 	g.Paths, g.Accepted.Storage = lists.Union(a.Paths, b.Paths), a.Accepted.Storage || b.Accepted.Storage
+	g.Accepted.Git = a.Accepted.Git || b.Accepted.Git
 	maps.Copy(g.Settings, b.Settings)
 	return g
 }
@@ -21,6 +22,7 @@ func Merge(a, b manifest.Grant) manifest.Grant {
 func Without(a, b manifest.Grant) manifest.Grant {
 	g := combine(a, b, lists.Minus)
 	g.Paths, g.Accepted.Storage = lists.Minus(a.Paths, b.Paths), a.Accepted.Storage && !b.Accepted.Storage
+	g.Accepted.Git = a.Accepted.Git && !b.Accepted.Git
 	for name := range b.Settings {
 		delete(g.Settings, name)
 	}
@@ -96,5 +98,5 @@ func NewlyDeclared(was, is *manifest.Manifest, g manifest.Grant) manifest.Grant 
 // Empty reports whether g names nothing that `grant` has a flag for.
 func Empty(g manifest.Grant) bool {
 	c := g.Accepted
-	return len(g.Paths)+len(g.Deny)+len(g.HTTP)+len(g.TCP)+len(c.Env)+len(c.Client) == 0 && !c.Storage
+	return len(g.Paths)+len(g.Deny)+len(g.HTTP)+len(g.TCP)+len(c.Env)+len(c.Client) == 0 && !c.Storage && !c.Git
 }

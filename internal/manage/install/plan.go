@@ -187,7 +187,7 @@ func (p *Plan) readCatalog(ctx context.Context) error {
 }
 
 // decide works out the new record.
-func (p *Plan) decide(context.Context) (err error) {
+func (p *Plan) decide(ctx context.Context) (err error) {
 	if p.request.Grant.Settings, err = p.unfold(p.request.Grant.Settings); err != nil {
 		return err
 	}
@@ -207,6 +207,7 @@ func (p *Plan) decide(context.Context) (err error) {
 	if previous := next.Previous; previous != nil { // or a rollback would bring the replaced rules back
 		next.Previous = &store.Previous{Release: previous.Release, Dropped: grants.WithoutReplaced(previous.Dropped, r.Grant)}
 	}
+	p.takeGitSettings(ctx)
 	if next.Grant, err = grants.Extend(next.Manifest, next.Grant, r.Grant); err != nil {
 		return err
 	}

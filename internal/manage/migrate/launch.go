@@ -140,8 +140,14 @@ func (l launch) move() (Move, error) {
 		return l.github()
 	case "pypi:mcp-server-fetch":
 		return Move{Source: "fetch", Note: "reaches public addresses only"}, nil
+	case "pypi:mcp-server-git":
+		return l.git()
 	case "pypi:mcp-server-time":
 		return Move{Source: "time"}, nil
+	}
+	if len(l.args) > 1 && l.registry == "exec" && strings.HasPrefix(l.name, "python") && l.args[0] == "-m" && l.args[1] == "mcp_server_git" {
+		l.args = l.args[2:]
+		return l.git()
 	}
 	switch l.registry {
 	case "script":

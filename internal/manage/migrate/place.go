@@ -138,7 +138,7 @@ func (m Move) matches(ctx context.Context, p *store.Plugin) bool {
 		return false
 	}
 	if p.Source != m.Source && !tagged || p.Disabled ||
-		!slices.Equal(p.Grant.Paths, m.Grant.Paths) || !maps.Equal(p.Grant.Settings, m.Grant.Settings) ||
+		!slices.Equal(p.Grant.Paths, m.Grant.Paths) || !maps.Equal(typedSettings(p), m.Grant.Settings) ||
 		!slices.Equal(p.Options["args"], m.Args) || !slices.Equal(p.Options["command"], m.Options["command"]) || !slices.Equal(p.Options["header"], m.Headers) || !slices.Equal(p.Options["pass-env"], m.PassEnv) {
 		return false
 	}

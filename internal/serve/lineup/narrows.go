@@ -23,7 +23,7 @@ func (p *Plugin) Narrows(before *Plugin) bool {
 	}
 	return slices.ContainsFunc(was.Paths(), lostPath) || lost(now.Deny(), was.Deny()) ||
 		lost(was.HTTPRules(), now.HTTPRules()) || lost(was.TCPRules(), now.TCPRules()) ||
-		was.Storage() && !now.Storage() || lost(was.Env(), now.Env()) ||
+		was.Storage() && !now.Storage() || was.Git() && !now.Git() || lost(was.Env(), now.Env()) ||
 		lost(before.Grant.Accepted.Client, p.Grant.Accepted.Client) || p.secretsStamp != before.secretsStamp ||
 		lost(before.Always, p.Always) || before.AlwaysFlow && !p.AlwaysFlow || lost(before.AlwaysSites, p.AlwaysSites)
 }

@@ -97,12 +97,15 @@ func entryFor(dir string, r *store.Plugin) (e Entry, warnings []string) {
 	} else if filepath.IsAbs(strings.TrimPrefix(r.Source, "exec:")) {
 		warnings = append(warnings, fmt.Sprintf("%s is outside the project, so a teammate will need it at the same path", r.Source))
 	}
-	if declared, has := r.Manifest.Capabilities, r.Grant.Accepted; declared.Storage && !has.Storage ||
+	if declared, has := r.Manifest.Capabilities, r.Grant.Accepted; declared.Storage && !has.Storage || declared.Git && !has.Git ||
 		len(lists.Minus(declared.Env, has.Env))+len(lists.Minus(declared.Client, has.Client)) > 0 ||
 		len(e.HTTP) == 0 && len(lists.Minus(declared.HTTP, has.HTTP)) > 0 || len(e.TCP) == 0 && len(lists.Minus(declared.TCP, has.TCP)) > 0 {
 		warnings = append(warnings, fmt.Sprintf("what you revoked from %s is revoked for you alone: %s cannot say it, so teammates are offered what the plugin declares", r.Name, FileName))
 	}
 	for name, value := range r.Grant.Settings {
+		if r.Manifest.Config[name].From != "" {
+			continue // each teammate's install takes their own
+		}
 		// A plugin that came without a manifest has no other way to be given a key.
 		if credential.InURL(value) || r.Manifest.TakesAnySetting() && credential.Named(name) {
 			warnings = append(warnings, fmt.Sprintf("the setting %s looks like a credential, so it stays out of %s", name, FileName))
