@@ -1,6 +1,8 @@
 #!/bin/sh
-# Type-checks and lints the JavaScript platform.
+# Type-checks and lints the JavaScript platform, and the console's script.
 set -eu
 cd "$(dirname "$0")/../../sdk-guest/js"
 npm ci --ignore-scripts --prefer-offline --no-audit --no-fund
 npm run check
+npx tsc -p ../../internal/console
+(cd ../../internal/console && ../../sdk-guest/js/node_modules/.bin/oxlint --deny-warnings web)

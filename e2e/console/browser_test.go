@@ -2,11 +2,28 @@ package console
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/mcprun/mcprun/internal/testkit"
 )
+
+func TestJobAInChromiumFromTheBundlesOwnCommand(t *testing.T) {
+	f := newFixture(t)
+	dir, notes, papers := t.TempDir(), filepath.Join(f.User, "My Notes"), filepath.Join(f.User, "Papers, 2026")
+	pack := exec.Command("go", "run", "./packaging", "mcpb", "1.2.3", runtime.GOOS, filepath.Join(dir, "mcprun.mcpb"), testkit.Binary(t), "LICENSE")
+	pack.Dir = testkit.Root()
+	if output, err := pack.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	testkit.WriteFile(t, filepath.Join(notes, "diary.md"), "# Sunday\n\nRain until noon.\nThen a long walk by the river.\nSoup for dinner.\n")
+	testkit.WriteFile(t, filepath.Join(notes, "recipe.pdf"), testkit.PDF("Take two leeks"))
+	testkit.WriteFile(t, filepath.Join(papers, "lease.pdf"), testkit.PDF("The rent is 900 a month"))
+	testkit.WriteFile(t, filepath.Join(papers, "bills.csv"), "what,amount\nrent,900\npower,120\n")
+	f.inChromium("job.mjs", args{"bundle": filepath.Join(dir, "mcprun.mcpb"), "extensionPath": filepath.Join(dir, "Claude Extensions"), "notes": notes, "papers": papers})
+}
 
 func TestEveryViewInChromium(t *testing.T) {
 	f := newFixture(t)

@@ -41,8 +41,8 @@ func (c *call) had(outcome string) bool {
 		return true
 	case audit.OutcomeDenied:
 		return c.Denied()
-	case "wrote":
-		return c.Risk == "write" || c.Risk == "destructive"
+	case "changed":
+		return c.Change != ""
 	}
 	return c.Outcome == outcome
 }

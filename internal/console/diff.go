@@ -8,7 +8,7 @@ import (
 
 type change = manifest.Change
 
-// A diff is lines to show side by side with their marks.
+// A diff is the lines of a comparison.
 type diff []diffLine
 
 // A diffLine's Kind is "added", "removed", "same", or "gap" where lines were left out.
@@ -32,6 +32,9 @@ func diffOf(lines []string) (d diff) {
 
 // unified reads a unified diff, without the names of its files if it starts with them.
 func unified(text string) diff {
+	if text == "" {
+		return nil
+	}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	if len(lines) > 2 && strings.HasPrefix(lines[0], "--- ") && strings.HasPrefix(lines[1], "+++ ") && strings.HasPrefix(lines[2], "@@") {
 		lines = lines[2:]

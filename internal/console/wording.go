@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode"
@@ -35,6 +36,7 @@ func templateFuncs() template.FuncMap {
 		"technically": consent.DescribeConfinement,
 		"changed":     func(c change) diff { return diffOf(consent.ChangedLines(c)) },
 		"pathFlag":    grants.PathFlag,
+		"base":        filepath.Base,
 		"escape":      url.PathEscape,
 		"diff":        unified,
 	}
