@@ -1,0 +1,269 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// A number is what a cell spells, if it is one.
+type number struct {
+	class class
+	// whole is the value if it has no fraction, and real if it has. The classes
+	// pointOrThousands and commaOrThousands have both readings.
+	whole    int64
+	real     float64
+	fraction bool
+	// unit is a currency or "%".
+	unit string
+}
+
+// exactDigits is how many digits a float64 holds exactly.
+const exactDigits = 15
+
+// parse reports whether text is a number.
+func (n *number) parse(text []byte) bool {
+	n.unit = ""
+	return n.parsePlain(text) || n.parseDecorated(text)
+}
+
+// parsePlain is the quick way for -12 and 12.5.
+func (n *number) parsePlain(text []byte) bool {
+	start := 0
+	if len(text) > 0 && text[0] == '-' {
+		start = 1
+	}
+	if len(text) == start || len(text) > exactDigits {
+		return false
+	}
+	var digits int64
+	point := len(text)
+	for i := start; i < len(text); i++ {
+		if d := text[i] - '0'; d <= 9 {
+			digits = digits*10 + int64(d)
+		} else if text[i] == '.' && point == len(text) && i > start && i+1 < len(text) {
+			point = i
+		} else {
+			return false
+		}
+	}
+	if text[start] == '0' && point > start+1 {
+		return false
+	}
+	if start == 1 {
+		digits = -digits
+	}
+	n.class, n.whole, n.fraction = integer, digits, point < len(text)
+	if decimals := len(text) - point - 1; n.fraction {
+		n.class, n.real = withPoint, float64(digits)/math.Pow10(decimals)
+		if decimals == 3 && point-start <= 3 && text[start] != '0' {
+			n.class = pointOrThousands
+		}
+	}
+	return true
+}
+
+// parseExact reads a number from JSON or a spreadsheet.
+func (n *number) parseExact(text []byte) (ok bool) {
+	var err error
+	switch n.unit = ""; {
+	case n.parsePlain(text):
+	case bytes.ContainsAny(text, ".eE"):
+		n.real, err = strconv.ParseFloat(string(text), 64)
+		n.fraction = true
+	default:
+		n.whole, err = strconv.ParseInt(string(text), 10, 64)
+		n.fraction = false
+	}
+	n.class = certain
+	return err == nil
+}
+
+// parseDecorated reads a number with signs, a currency or separators.
+func (n *number) parseDecorated(text []byte) bool {
+	const longest = 64
+	if len(text) > longest || !mayBeNumber(text) {
+		return false
+	}
+	s := string(text)
+	if strings.Contains(s, "\xef") {
+		s = width.Narrow.String(s)
+	}
+	first, last := strings.IndexAny(s, "0123456789"), strings.LastIndexAny(s, "0123456789")
+	if first < 0 {
+		return false
+	}
+	if first > 0 && (s[first-1] == '.' || s[first-1] == ',') && !endsInLetter(s[:first-1]) {
+		first--
+	}
+	negative, ok := n.parseAffixes(s[:first], s[last+1:])
+	if !ok || !n.parseDigits(s[first:last+1]) {
+		return false
+	}
+	if s[0] == '+' && !n.fraction && n.whole >= 1e7 && !strings.ContainsAny(s, ".,") {
+		return false // a telephone number
+	}
+	if negative {
+		n.whole, n.real = -n.whole, -n.real
+	}
+	if n.unit == "%" {
+		n.toHundredths()
+	}
+	return true
+}
+
+func endsInLetter(s string) bool {
+	r, _ := utf8.DecodeLastRuneInString(s)
+	return unicode.IsLetter(r)
+}
+
+// mayBeNumber turns most text away quickly.
+func mayBeNumber(text []byte) (digit bool) {
+	letters := 0
+	for _, c := range text {
+		if c-'0' <= 9 || c == 0xef {
+			digit = true
+		} else if c|0x20-'a' < 26 {
+			if letters++; letters > 3 {
+				return false
+			}
+		}
+	}
+	return digit
+}
+
+// toHundredths reads 12.5% as 0.125, the value that a spreadsheet holds.
+func (n *number) toHundredths() {
+	switch n.class {
+	case pointOrThousands:
+		n.class = withPoint
+	case commaOrThousands:
+		n.class = withComma
+	}
+	if !n.fraction {
+		n.real, n.fraction = float64(n.whole), true
+	}
+	n.real, _ = strconv.ParseFloat(strconv.FormatFloat(n.real, 'f', -1, 64)+"e-2", 64) // dividing would round twice
+}
+
+// currencies are the ones that are written in letters.
+const currencies = " USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MXN ZAR R$ US$ CA$ C$ A$ AU$ NZ$ HK$ kr kr. Kč zł Ft Fr. Rs Rs. руб руб. 元 円 "
+
+// parseAffixes reads what stands before and after the digits.
+func (n *number) parseAffixes(before, after string) (negative, ok bool) {
+	if strings.Contains(before, "(") && strings.Contains(after, ")") {
+		before, after = strings.Replace(before, "(", "-", 1), strings.Replace(after, ")", "", 1)
+	}
+	if strings.Contains(after, "+") || after != "" && strings.ContainsAny(before, "-−–") && unicode.IsUpper(rune(before[0])) {
+		return false, false
+	}
+	signs := 0
+	unit := strings.Map(func(r rune) rune {
+		switch {
+		case r == '-' || r == '−' || r == '–':
+			negative = true
+			signs++
+		case r == '+':
+			signs++
+		case !unicode.IsSpace(r):
+			return r
+		}
+		return -1
+	}, before+after)
+	symbol, size := utf8.DecodeRuneInString(unit)
+	n.unit = unit
+	switch {
+	case signs > 1:
+		return false, false
+	case unit == "" || unit == "%" || size == len(unit) && unicode.Is(unicode.Sc, symbol):
+		return negative, true
+	}
+	// EUR-12 is more likely the name of something.
+	return negative, strings.Contains(currencies, " "+unit+" ") && !strings.HasPrefix(before, unit+"-")
+}
+
+// parseDigits reads digits with their separators, and an exponent.
+func (n *number) parseDigits(s string) bool {
+	mantissa, exponent := s, ""
+	if i := strings.IndexAny(s, "eE"); i > 0 {
+		// 12E3 and 4e10 are more likely codes: programs write 1.2e4 or 4e+10.
+		if mantissa, exponent = s[:i], s[i:]; !strings.ContainsAny(s, ".,+-") {
+			return false
+		}
+	}
+	groups, marks := splitGroups(mantissa)
+	if groups == nil || len(groups[0]) > 1 && groups[0][0] == '0' {
+		return false
+	}
+	var decimals string
+	n.class, n.fraction = integer, exponent != ""
+	if last := len(marks) - 1; last >= 0 && (marks[last] == '.' || marks[last] == ',') && (last == 0 || marks[last] != marks[0]) {
+		n.class, n.fraction, decimals = styleOf(marks[last]), true, groups[last+1]
+		if last == 0 && exponent == "" && isGrouped(groups, marks) {
+			n.class += pointOrThousands - withPoint
+		}
+		groups, marks = groups[:last+1], marks[:last]
+	} else if last >= 0 && marks[0] != ' ' {
+		n.class = withPoint + withComma - styleOf(marks[0])
+	}
+	if len(marks) > 0 && !isGrouped(groups, marks) {
+		return false
+	}
+	digits := strings.Join(groups, "")
+	whole, err := strconv.ParseInt(digits+decimals, 10, 64)
+	if n.whole = whole; n.fraction {
+		n.real, err = strconv.ParseFloat(digits+"."+decimals+exponent, 64)
+	}
+	return err == nil
+}
+
+func styleOf(decimalMark byte) class {
+	if decimalMark == ',' {
+		return withComma
+	}
+	return withPoint
+}
+
+// splitGroups returns the runs of digits, and the marks between them: '.', ',',
+// or ' ' for any space or apostrophe.
+func splitGroups(s string) (groups []string, marks []byte) {
+	start := 0
+	for i, r := range s {
+		switch {
+		case '0' <= r && r <= '9':
+			continue
+		case i == start && i > 0:
+			return nil, nil
+		case r == '.' || r == ',':
+			marks = append(marks, byte(r))
+		case r == '\'' || r == '’' || unicode.Is(unicode.Zs, r):
+			marks = append(marks, ' ')
+		default:
+			return nil, nil
+		}
+		groups, start = append(groups, s[start:i]), i+utf8.RuneLen(r)
+	}
+	return append(groups, s[start:]), marks
+}
+
+// isGrouped reports whether the marks stand between thousands, or as in India's 12,34,567.
+func isGrouped(groups []string, marks []byte) bool {
+	last := len(groups) - 1
+	if first := groups[0]; first == "" || len(first) > 3 || first[0] == '0' || len(groups[last]) != 3 {
+		return false
+	}
+	address := last == 3 && marks[0] == '.'
+	for i, group := range groups[1:] {
+		indian := marks[0] == ',' && len(group) == 2 && len(groups[1]) == 2 && len(groups[0]) <= 2
+		if marks[i] != marks[0] || len(group) != 3 && !indian {
+			return false
+		}
+		address = address && group <= "255"
+	}
+	return !address
+}
