@@ -3,6 +3,6 @@
 // mcprun:v1 functions on top of the gates.
 //
 // Its subpackages check and meter a module (admit), compile and cache it
-// (compile), and hold what a plugin has whatever runs it (sandbox). They import
-// hostfuncs and manifest, and no driver.
+// (compile), link the modules of a component (component), and hold what a plugin
+// has whatever runs it (sandbox). They import hostfuncs and manifest, and no driver.
 package engine

@@ -21,6 +21,9 @@ const (
 	segmentBytes  = 24
 )
 
+// typeWeight is how many functions a type weighs, since it gets a native entry point.
+const typeWeight = 8
+
 // AdmitPart is [Admit] for a core module of a component. The parts of one
 // instance share a meter, so fuel and stack depth carry from one to the next.
 // A part does not call [Tick] after an imported call, since most go to another
@@ -55,7 +58,7 @@ type Declarations struct {
 	Imports, Exports []Extern
 	// Wasm has only the sections that Declared reads, and so gives the same result.
 	Wasm []byte
-	// Size counts the module's types, functions and globals.
+	// Size weighs what the host keeps of the module when that is loaded, in functions.
 	Size int
 	// HasMemory reports whether it defines a memory.
 	HasMemory bool
@@ -67,7 +70,11 @@ func Declared(wasm []byte) (*Declarations, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Declarations{Wasm: []byte(header), Size: len(m.types) + len(m.funcs) + m.globals, HasMemory: m.memories > 0 && !m.importedMemory}
+	d := &Declarations{Wasm: []byte(header), HasMemory: m.memories > 0 && !m.importedMemory}
+	d.Size = len(m.funcs) + m.globals + int(m.tableEntries) + m.segments()
+	for _, t := range m.types {
+		d.Size += typeWeight + len(t.Params) + len(t.Results)
+	}
 	extern := func(i Import, index uint32) Extern {
 		if i.Kind == Func {
 			return Extern{Import: i}
@@ -144,13 +151,19 @@ func (m *module) forwarderBody(index uint32, signature Signature) []byte {
 	return append(m.appendMeterAdd(appendU32(append(out, opCall), index), -frame), opEnd)
 }
 
+// segments counts the element and data segments.
+func (m *module) segments() (n int) {
+	for _, id := range []byte{sectionElement, sectionData} {
+		n += int((&reader{data: m.sections[id]}).count("segments", maxSegments))
+	}
+	return n
+}
+
 func (m *module) describePart() Interface {
 	in := Interface{TableBytes: m.tableBytes(false), GrowsTables: m.growsTables}
 	in.TableRoom = m.tableBytes(true) - in.TableBytes
 	in.TableBytes += instanceBytes + uint64(m.globals+len(m.references))*globalBytes + uint64(len(m.imports))*importBytes
-	for _, id := range []byte{sectionElement, sectionData} {
-		in.TableBytes += uint64((&reader{data: m.sections[id]}).u32()) * segmentBytes
-	}
+	in.TableBytes += uint64(m.segments()) * segmentBytes
 	if !m.importedMemory {
 		in.MemoryBytes = m.memoryBytes
 	}

@@ -55,7 +55,7 @@ func checkHeader(wasm []byte) error {
 	case len(wasm) < len(header) && strings.HasPrefix(header, string(wasm)):
 		return &malformedError{problem: "it is cut short inside its header"}
 	case starts("\x00asm") && len(wasm) >= len(header) && wasm[6] == 1:
-		return errors.New("this is a Component Model binary (WASI 0.2 or later), and mcprun runs core modules; " + buildForWASI)
+		return errors.New(`this is a Component Model binary, not a core module; set abi = "component", or ` + buildForWASI)
 	case starts("\x00asm"):
 		return &malformedError{problem: "its version is not 1"}
 	case starts("\x7fELF"), starts("MZ"), starts("\xcf\xfa\xed\xfe"), starts("\xca\xfe\xba\xbe"):

@@ -243,7 +243,7 @@ func TestPruningKeepsWhatWasUsedLast(t *testing.T) {
 	}
 	source, _ := answering(2)
 	checkAnswer(t, c, source)
-	if prune(c.Dir, entries[0], entries[0].size()*5/2); left() != "true false true false false true" {
+	if prune(c.Dir, entries[0], entries[0].size(map[string]os.FileInfo{})*5/2); left() != "true false true false false true" {
 		t.Errorf("by size: left %s", left())
 	}
 }

@@ -48,19 +48,21 @@ func prune(dir string, keep entry, limit int64) {
 	}
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
+	counted := map[string]fs.FileInfo{}
 	for _, info := range entries {
 		e := entry(filepath.Join(dir, info.Name()))
-		total += e.size()
+		total += e.size(counted)
 		if e != keep && (total > limit || time.Since(info.ModTime()) > maxUnused) {
 			os.RemoveAll(string(e))
 		}
 	}
 }
 
-func (e entry) size() (total int64) {
+// size leaves out the code that e shares with an entry that has been counted.
+func (e entry) size(counted map[string]fs.FileInfo) (total int64) {
 	for _, name := range append(e.code(), moduleFile, imageFile) {
-		if info, err := os.Stat(e.path(name)); err == nil {
-			total += info.Size()
+		if info, err := os.Stat(e.path(name)); err == nil && !os.SameFile(info, counted[name]) {
+			total, counted[name] = total+info.Size(), info
 		}
 	}
 	return total

@@ -133,7 +133,7 @@ func (c *codec) charge(bytes uint64) {
 }
 
 func (c *codec) mismatch(t *Type, v Value) {
-	c.in.failf("it wants a %.200s where mcprun has a %T that does not fit", t, v)
+	c.in.failf("it declares the type %.200s, which the %T that mcprun has for it does not fit", t, v)
 }
 
 // getBits reads a little-endian number that fills b.

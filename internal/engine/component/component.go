@@ -17,6 +17,8 @@ type Component struct {
 
 	typ     *Type
 	customs map[string][]byte
+
+	importedFuncs, exportedFuncs []Signature
 	// modules are its core modules, however deeply nested, in order.
 	modules []*coreModule
 	plan    *plan
@@ -42,6 +44,7 @@ func Parse(wasm []byte) (c *Component, err error) {
 	err = d.guard(func() {
 		var root *body
 		c, root = d.decode(wasm)
+		c.importedFuncs, c.exportedFuncs = d.appendFuncs(nil, "", c.Imports), d.appendFuncs(nil, "", c.Exports)
 		c.plan = link(&d.budget, root)
 	})
 	if err != nil {
@@ -73,7 +76,7 @@ func (d *decoder) guard(run func()) (err error) {
 func (d *decoder) decode(wasm []byte) (*Component, *body) {
 	switch {
 	case len(wasm) > admit.MaxSize:
-		bound("MiB", admit.MaxSize>>20+1, admit.MaxSize>>20)
+		panic(refusal{fmt.Errorf("the component is %d bytes, and the limit is %d MiB; build it without debug information", len(wasm), admit.MaxSize>>20)})
 	case !Is(wasm):
 		if _, err := admit.Inspect(wasm); err != nil {
 			panic(refusal{err}) // it says what the file is
@@ -90,18 +93,18 @@ func (d *decoder) decode(wasm []byte) (*Component, *body) {
 func (c *Component) Custom(name string) []byte { return c.customs[name] }
 
 // ImportedFuncs lists the functions that c imports, in order.
-func (c *Component) ImportedFuncs() []Signature { return appendFuncs(nil, "", c.Imports) }
+func (c *Component) ImportedFuncs() []Signature { return slices.Clone(c.importedFuncs) }
 
 // ExportedFuncs lists the functions that c exports, in order.
-func (c *Component) ExportedFuncs() []Signature { return appendFuncs(nil, "", c.Exports) }
+func (c *Component) ExportedFuncs() []Signature { return slices.Clone(c.exportedFuncs) }
 
-func appendFuncs(funcs []Signature, iface string, externs []Extern) []Signature {
+func (b *budget) appendFuncs(funcs []Signature, iface string, externs []Extern) []Signature {
 	for _, e := range externs {
-		switch e.sort() {
+		switch b.spend(1 + (len(iface)+len(e.Name))/16); e.sort() {
 		case sortFunc:
 			funcs = append(funcs, Signature{iface, e.Name, e.Type})
 		case sortInstance:
-			funcs = appendFuncs(funcs, nestedName(iface, e.Name), e.Type.Exports)
+			funcs = b.appendFuncs(funcs, nestedName(iface, e.Name), e.Type.Exports)
 		}
 	}
 	return funcs

@@ -110,7 +110,7 @@ func (d *decoder) coreSort() sort {
 func (d *decoder) item(s *scope) (ref, Extern) {
 	r := ref{sort: d.sort(), index: d.u32()}
 	if r.sort != sortModule && r.sort < sortFunc {
-		invalid("a %s cannot pass between components", r.sort)
+		invalid("%s cannot pass between components", an(r.sort))
 	}
 	t := at(s.items[r.sort], r.sort, r.index)
 	r.resource = t.resource
@@ -182,7 +182,7 @@ func (d *decoder) outerAlias(s *scope, want sort) {
 		}
 		s.define(Extern{IsType: want == sortType, Type: t}, step{op: opCopy, from: ref{sort: want, index: index}, outer: int(count)})
 	default:
-		invalid("an outer alias cannot name a %s", want)
+		invalid("an outer alias cannot name %s", an(want))
 	}
 }
 

@@ -60,7 +60,7 @@ func (d *decoder) coreModule(s *scope) {
 	if err != nil {
 		panic(refusal{fmt.Errorf("in core module %d of the component: %w", m.index, err)})
 	}
-	d.spend(bigStep*(len(declared.Imports)+len(declared.Exports)) + declared.Size/16)
+	d.spend(bigStep*(len(declared.Imports)+len(declared.Exports)) + declared.Size)
 	m.declarations, m.hasMemory = declared.Wasm, declared.HasMemory
 	for i := range declared.Imports {
 		m.addImport(&declared.Imports[i])

@@ -80,7 +80,7 @@ func (d *decoder) valueTypeDefinition(s *scope, code byte) *Type {
 	case codeMap:
 		key, value := d.valueType(s), d.valueType(s)
 		if key.Kind > String || key.Kind == F32 || key.Kind == F64 {
-			invalid("a map's key cannot be a %s", key.Kind)
+			invalid("a map's key cannot be %s", an(key.Kind))
 		}
 		t = Type{Kind: Map, Elem: d.entryType(key, value)}
 	case codeOption:
@@ -100,7 +100,7 @@ func (d *decoder) valueTypeDefinition(s *scope, code byte) *Type {
 		return d.primitive(code)
 	}
 	if t.Elem == nil && len(t.Fields) == 0 {
-		invalid("a %s is empty", t.Kind)
+		invalid("%s is empty", an(t.Kind))
 	}
 	return d.newType(t)
 }
@@ -122,7 +122,7 @@ func (d *decoder) labelled(kind Kind, part func() *Type) Type {
 		checkLabel(f.Name)
 		folded := strings.ToLower(f.Name)
 		if taken[folded] {
-			invalid("a %s has the name %.100q twice", kind, f.Name)
+			invalid("%s has the name %.100q twice", an(kind), f.Name)
 		}
 		if part != nil {
 			f.Type = part()
@@ -163,7 +163,7 @@ func (d *decoder) valueType(s *scope) *Type {
 	}
 	t := at(s.items[sortType], sortType, index)
 	if !t.Kind.isValue() {
-		invalid("type %d is a %s, not the type of a value", index, t.Kind)
+		invalid("type %d is %s, not the type of a value", index, an(t.Kind))
 	}
 	return t
 }
@@ -180,7 +180,7 @@ func (d *decoder) typeIndex(s *scope, want Kind) *Type {
 	index := d.u32()
 	t := at(s.items[sortType], sortType, index)
 	if t.Kind != want {
-		invalid("type %d is a %s, not a %s", index, t.Kind, want)
+		invalid("type %d is %s, not %s", index, an(t.Kind), an(want))
 	}
 	return t
 }

@@ -31,7 +31,7 @@ func (t *Type) layOut() {
 	t.extent = t.measure(4, func(t *Type) extent { return t.extent })
 	t.extent64 = t.measure(8, func(t *Type) extent { return t.extent64 })
 	if t.Kind != FuncKind && t.extent64.size > maxValueBytes {
-		invalid("a %s takes 256 MiB or more", t.Kind)
+		invalid("%s takes 256 MiB or more", an(t.Kind))
 	}
 	t.flat = t.flatten()
 }

@@ -84,7 +84,7 @@ func (c *codec) loadFields(t *Type, b []byte) []Value {
 
 func (c *codec) liftCase(t *Type, index uint32) Field {
 	if uint64(index) >= uint64(len(t.Fields)) {
-		c.in.failf("it passed case %d of a %s that has %d", index, t.Kind, len(t.Fields))
+		c.in.failf("it passed case %d of %s that has %d", index, an(t.Kind), len(t.Fields))
 	}
 	if t.Fields[index].Type != nil {
 		c.charge(valueBytes)

@@ -200,7 +200,7 @@ func (l *linker) bind(f *frame, e Extern, item any) {
 
 // fromHost makes the item for one of the root's imports.
 func (l *linker) fromHost(f *frame, iface string, e Extern) any {
-	l.spend(bigStep + len(iface)/64)
+	l.spend(bigStep)
 	switch e.sort() {
 	case sortFunc:
 		l.hostFuncs++

@@ -1,6 +1,7 @@
 package component
 
 import (
+	"fmt"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -49,6 +50,9 @@ func isInterface(name string) bool { return strings.Contains(name, ":") }
 
 func parseName(text string) externName {
 	name := externName{text: text, key: strings.ToLower(text)}
+	if strings.Contains(text, "=<") { // as composers write for what they were told to leave out
+		panic(refusal{fmt.Errorf("the component depends on %.100q, and mcprun fetches no dependencies; compose it with them first", text)})
+	}
 	if isInterface(text) {
 		path, version, versioned := strings.Cut(text, "@")
 		namespace, rest, _ := strings.Cut(path, ":")

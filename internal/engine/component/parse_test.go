@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,6 +99,21 @@ func TestAComponentThatMultipliesItselfIsRefusedInLittleMemory(t *testing.T) {
 			b.instantiate(b.component(inner), with("t", sortType, n))
 			return b
 		}},
+		{"steps", 3, 17, func(n int) *builder { // each function is listed under a long name
+			b := &builder{}
+			f := b.importing("f", sortFunc, w.Uint(b.funcType("")))
+			instance := b.add(sectionInstance, sortInstance, "\x01", vector("\x00"+with("f", sortFunc, f)))
+			for range n {
+				instance = b.add(sectionInstance, sortInstance, "\x01", vector("\x00"+with("a", sortInstance, instance), "\x00"+with(strings.Repeat("b", maxName), sortInstance, instance)))
+			}
+			b.export("i", sortInstance, instance)
+			return b
+		}},
+		{"steps", 1, 100, func(n int) *builder { // each type costs time and memory at every load
+			return repeat(n, func(b *builder, _ int) {
+				b.module([]byte(w.Header + w.Section(1, slices.Repeat([]w.Code{"\x60\x00\x00"}, 20_000)...)))
+			})
+		}},
 		{"steps", 1, 9, func(n int) *builder {
 			return doubled(n, repeat(10_000, func(b *builder, _ int) { b.add(sectionInstance, sortInstance, "\x01\x00") }))
 		}},
@@ -129,6 +145,7 @@ func TestFeaturesThatWeLackAreRefusedByName(t *testing.T) {
 		w.Section(sectionType, "\x3f\x7e\x00"):                                             "64-bit memory",
 		w.Section(sectionCanon, "\x1f"):                                                    "async",
 		w.Section(sectionCanon, "\x01\x00\x00\x01\x06"):                                    "lowered as async",
+		w.Section(sectionImport, "\x00"+w.Sized("unlocked-dep=<a:b>")):                     "compose it",
 		w.Section(sectionCanon, "\x26"):                                                    "threads",
 		w.Section(sectionCoreType, "\x5f\x00"):                                             "garbage collection",
 		w.Section(sectionValue, "\x7f\x01\x00"):                                            "value definitions",

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -112,6 +113,14 @@ func (r *reader) expect(what string, want byte) {
 }
 
 func unknown(what string, b byte) { invalid("0x%02x is no %s", b, what) }
+
+// an puts the article before a sort or a kind.
+func an(noun fmt.Stringer) string {
+	if strings.ContainsAny(noun.String()[:1], "eio") {
+		return "an " + noun.String()
+	}
+	return "a " + noun.String()
+}
 
 // at returns an entry of an index space.
 func at[T any](space []T, s sort, index uint32) T {

@@ -58,7 +58,8 @@ func (c *codec) transcode(each func(yield func(rune))) string {
 	return s.String()
 }
 
-// lowerString measures s first, so that one call of realloc makes its room.
+// lowerString measures s first, so that one call of realloc makes its room. The
+// specification, which transcodes in one pass, guesses a size and then corrects it.
 func (c *codec) lowerString(s string) (address, length uint64) {
 	if !utf8.ValidString(s) {
 		s = strings.ToValidUTF8(s, string(unicode.ReplacementChar))

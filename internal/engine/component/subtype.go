@@ -56,7 +56,7 @@ func (m *matcher) extern(have, want Extern) {
 	case have.Type == nil:
 		m.fail("it is missing")
 	case have.sort() != want.sort():
-		m.fail("it is a %s, not a %s", have.sort(), want.sort())
+		m.fail("it is %s, not %s", an(have.sort()), an(want.sort()))
 	case !want.IsType:
 		m.subtype(have.Type, want.Type)
 		return
