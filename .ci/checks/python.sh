@@ -16,8 +16,8 @@ PATH=$work/venv/bin:$PATH
 
 mkdir "$work/template"
 sed 's/\[\[% .Name %\]\]/demo/' internal/author/templates/python/server.py.tmpl >"$work/template/server.py"
-ruff format --quiet --check --config $sdk/pyproject.toml $sdk $guests "$work/template"
-ruff check --quiet --config $sdk/pyproject.toml $sdk $guests "$work/template"
+ruff format --quiet --check --config $sdk/pyproject.toml $sdk $guests e2e/values/testdata "$work/template"
+ruff check --quiet --config $sdk/pyproject.toml $sdk $guests e2e/values/testdata "$work/template"
 
 cp -r $sdk/wit "$work/wit"
 cp sdk-guest/wit/plugin.wit "$work/wit/deps"

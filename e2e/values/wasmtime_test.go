@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcprun/mcprun/internal/author/pybuild"
 	"github.com/mcprun/mcprun/internal/engine/component"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
@@ -105,7 +106,7 @@ func pythonComponent(t *testing.T) []byte {
 		t.Fatal(err)
 	}
 	built := filepath.Join(source, "guest.wasm")
-	run(t, nil, testkit.Program(t, "uv"), "tool", "run", "--from=componentize-py==0.25.1", "componentize-py", "--wit-path="+source, "--world=python",
+	run(t, nil, testkit.Program(t, "uv"), "tool", "run", "--from="+pybuild.Componentize, "componentize-py", "--wit-path="+source, "--world=python",
 		"componentize", "app", "--python-path="+source, "--output="+built)
 	wasm, err := os.ReadFile(built)
 	if err != nil {
