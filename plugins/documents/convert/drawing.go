@@ -3,10 +3,12 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcprun/mcprun/plugins/formats/markdown"
 	"github.com/mcprun/mcprun/plugins/formats/office"
+	"github.com/mcprun/mcprun/plugins/formats/workbook"
 )
 
 // drawnText returns the text of one paragraph in a shape.
@@ -84,6 +86,9 @@ func (f *flow) chart(root *office.Node) []block {
 				rows = append(rows, make([]string, 1+len(all)))
 			}
 			rows[i][column] = point.Child("v").Text()
+			if number, err := strconv.ParseFloat(rows[i][column], 64); err == nil && column > 0 {
+				rows[i][column] = workbook.Cell{Kind: workbook.Number, Number: number}.Shown()
+			}
 		}
 	}
 	for i, series := range all {

@@ -92,7 +92,7 @@ func (t *tags) ofPage(file *object.File, page object.Value) object.Value {
 	return object.Value{}
 }
 
-// of returns the cell or heading that an element is in, or nil.
+// of returns the cell, heading or item that an element is in, or nil.
 func (t *tags) of(element object.Value, depth int) *layout.Tag {
 	if tag, ok := t.known[element.ID]; ok || element.ID == 0 || depth > maxTreeDepth {
 		return tag
@@ -104,6 +104,8 @@ func (t *tags) of(element object.Value, depth int) *layout.Tag {
 	switch kind := element.Key("S").Name(); {
 	case kind == "Table":
 		t.readTable(element)
+	case kind == "LI" && (tag == nil || tag.Item):
+		tag = &layout.Tag{Item: true}
 	case tag == nil && len(kind) == 2 && kind[0] == 'H' && strings.IndexByte("123456", kind[1]) >= 0:
 		tag = &layout.Tag{Heading: int(kind[1] - '0')}
 	}

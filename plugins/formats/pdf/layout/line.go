@@ -18,6 +18,7 @@ type line struct {
 	bold, mono, table bool
 	rightToLeft       bool
 	heading           int
+	item              *Tag
 }
 
 func linesOf(strips []strip) (lines []line) {
@@ -66,7 +67,9 @@ func newLine(words []*word) line {
 		}
 	}
 	if first.tag != nil {
-		l.heading = first.tag.Heading
+		if l.heading = first.tag.Heading; first.tag.Item {
+			l.item = first.tag
+		}
 	}
 	var text strings.Builder
 	text.Grow(8 * len(words))

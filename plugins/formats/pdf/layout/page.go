@@ -21,6 +21,8 @@ const (
 	wordGap = 0.1
 	// gutter is the least space between columns.
 	gutter = 0.75
+	// cellGap is the least space between the cells of a table, whose text may fill them.
+	cellGap = 0.35
 )
 
 // A Glyph is a character on a page whose y axis points down.
@@ -37,6 +39,8 @@ type Glyph struct {
 type Tag struct {
 	// Heading is its level, or 0.
 	Heading int
+	// Item says that it is an item of a list, whose bullet may be a drawing.
+	Item bool
 	// Table identifies the table that it is in, or is 0.
 	Table, Row, Column int
 	// Wide says that its cell takes several columns.
@@ -209,7 +213,7 @@ func (p *Page) append(w *word, text string, left, right float64) {
 func (p *Page) Markdown() string {
 	text := string(p.text)
 	slices.SortStableFunc(p.frames, func(a, b *frame) int { return cmp.Or(len(b.words)-len(a.words), a.degrees-b.degrees) })
-	s := &setter{}
+	s := &setter{items: map[*Tag]bool{}}
 	for _, f := range p.frames {
 		if len(f.words) == 0 {
 			break
@@ -235,8 +239,9 @@ func (p *Page) Markdown() string {
 // A setter writes a page's blocks.
 type setter struct {
 	blocks  []string
-	open    bool    // the last block is a paragraph
-	body    float64 // the size of most of the text
+	open    bool          // the last block is a paragraph
+	body    float64       // the size of most of the text
+	items   map[*Tag]bool // those that have begun
 	all     []*word
 	lookups int // in all
 }

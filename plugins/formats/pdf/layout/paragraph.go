@@ -21,10 +21,15 @@ func (s *setter) flow(strips []strip) {
 	}
 	done := 0
 	for i := 0; i < len(strips); i++ {
-		table, length := s.alignedTable(strips[i:])
-		if table != "" {
-			s.paragraphs(linesOf(strips[done:i]), region)
-			s.add(table, false)
+		rows, length := alignedTable(strips[i:])
+		if rows != nil {
+			above := strips[done:i]
+			if n := len(above) - 1; n >= 0 && len(above[n].cells) == len(rows[0]) && strips[i].top-above[n].bottom < 1.5*above[n].size {
+				// A header whose words lie left in their columns, over figures that lie right.
+				rows, above = append(rowsOf(above[n:], above[n].cells), rows...), above[:n]
+			}
+			s.paragraphs(linesOf(above), region)
+			s.add(s.setTable(rows, mostlyRightToLeft(wordsOf(strips[i:i+length]))), false)
 			done = i + length
 		}
 		i += max(length-1, 0)
@@ -69,9 +74,13 @@ func (s *setter) add(block string, paragraph bool) {
 func usualLeading(lines []line) float64 {
 	const single, double = 1.2, 2.5
 	var steps []float64
+	var widest float64
+	for _, l := range lines {
+		widest = max(widest, l.width())
+	}
 	for i := 1; i < len(lines); i++ {
 		a, b := &lines[i-1], &lines[i]
-		if step := (b.base - a.base) / b.size; step > 1 && step < double && a.width() > 12*a.size && !strings.ContainsRune(".:!?。", lastRune(a.text)) {
+		if step := (b.base - a.base) / b.size; step > 1 && step < double && a.width() > max(12*a.size, 0.7*widest) && !endsSentence(a.text) {
 			steps = append(steps, step)
 		}
 	}
@@ -117,8 +126,14 @@ func (s *setter) join(lines []line, region span) string {
 	for i := range lines {
 		l := &lines[i]
 		item, isItem := listItem(l.text)
+		if l.item != nil && !s.items[l.item] {
+			if s.items[l.item] = true; !isItem && !unicode.IsDigit(firstRune(item)) {
+				item = "- " + item
+			}
+			isItem = true
+		}
 		if i > 0 {
-			text = s.separate(text, &lines[i-1], l, edges, isItem)
+			text = s.separate(text, &lines[i-1], l, edgesFor(&lines[i-1], edges, region), isItem)
 		}
 		if l.mono && len(lines) > 1 && (i == 0 || text[len(text)-1] == '\n') {
 			text = append(text, strings.Repeat(" ", int(min(max((l.left-edges.left)/(0.55*l.size), 0), 40)))...)
@@ -127,6 +142,16 @@ func (s *setter) join(lines []line, region span) string {
 	}
 	return string(text)
 }
+
+// edgesFor keeps a sentence from looking full only because it is the longest of some short ones.
+func edgesFor(l *line, block, region span) span {
+	if region.width() > 1.15*block.width() && l.width() > 0.99*block.width() && endsSentence(l.text) {
+		return region
+	}
+	return block
+}
+
+func endsSentence(text string) bool { return strings.ContainsRune(".:!?。", lastRune(text)) }
 
 // separate appends what comes between two lines.
 func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []byte {
@@ -138,11 +163,11 @@ func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []by
 		return head
 	}
 	last := lastRune(a.text)
-	indented := b.left > a.left+0.9*b.size && room > b.size && strings.ContainsRune(".!?。", last)
+	indented := b.left > a.left+0.9*b.size && room > b.size && endsSentence(a.text)
 	switch {
-	case isItem, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, hasLeader(a.text):
+	case isItem, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, hasLeader(a.text), !hasLetter(a.text) && !hasLetter(b.text):
 		return append(text, '\n')
-	case isUnspaced(last) && isUnspaced(firstRune(b.text)), last == '-' && len(a.text) > 1 && a.text[len(a.text)-2] != ' ':
+	case isUnspaced(last) && (isUnspaced(firstRune(b.text)) || unicode.IsPunct(last)), last == '-' && len(a.text) > 1 && a.text[len(a.text)-2] != ' ':
 		return text
 	}
 	return append(text, ' ')
@@ -158,54 +183,15 @@ func listItem(text string) (string, bool) {
 	return text, isMarker(first) && len(first) < len(text)
 }
 
-// isMarker reports whether text is a bullet, or a label such as "2.", "(b)" or "[12]".
+// isMarker reports whether text is a bullet, or a label such as "2.", "3.1.", "(b)" or "[12]".
 func isMarker(text string) bool {
 	label := strings.TrimRight(strings.TrimLeft(text, "(["), ".)]")
 	if label == text {
 		r, size := utf8.DecodeRuneInString(text)
 		return size == len(text) && strings.ContainsRune("-–*·•◦▪▫■●○‣⁃∙☐☑☒✓", r)
 	}
+	if strings.Count(text, ".") > 1 && strings.HasSuffix(text, ".") && label != "" && strings.Trim(label, "0123456789.") == "" {
+		return true
+	}
 	return label != "" && (len(label) == 1 || len(label) <= 3 && (strings.Trim(label, "0123456789") == "" || strings.Trim(label, "ivx") == ""))
-}
-
-// mend reports whether text ends in the first half of a word that next goes on
-// with. It drops the hyphen unless the page shows that the word has one anyway.
-func (s *setter) mend(text []byte, next string) (_ []byte, ok bool) {
-	hyphen, size := utf8.DecodeLastRune(text)
-	if hyphen != '-' && hyphen != '‐' && hyphen != '\u00ad' {
-		return text, false
-	}
-	head := text[:len(text)-size]
-	before := trailingWord(string(head[max(len(head)-80, 0):]))
-	after := next[:len(next)-len(strings.TrimLeftFunc(next, unicode.IsLetter))]
-	switch {
-	case before == "" || after == "":
-		return text, false
-	case hyphen == '\u00ad':
-		return head, true
-	case unicode.IsUpper(firstRune(after)) && !unicode.IsUpper(lastRune(before)):
-		return text, false
-	}
-	before, after = strings.ToLower(before), strings.ToLower(after)
-	if s.count(before+after) == 0 && (s.count(before+"-"+after) > 0 || len(before) > 3 && len(after) > 3 && s.count(before) > 0 && s.count(after) > 1) {
-		return text, true
-	}
-	return head, true
-}
-
-func trailingWord(s string) string { return s[len(strings.TrimRightFunc(s, unicode.IsLetter)):] }
-
-// count returns how often the page has a word, which is in lower case.
-func (s *setter) count(text string) (n int) {
-	const maxLookups = 500 // each goes through all the words
-	if s.lookups++; s.lookups > maxLookups {
-		return 0
-	}
-	for _, w := range s.all {
-		if rest := len(w.text) - len(text); rest >= 0 && rest <= 1 && strings.EqualFold(w.text[:len(text)], text) &&
-			(rest == 0 || strings.IndexByte(".,;:)", w.text[len(text)]) >= 0) {
-			n++
-		}
-	}
-	return n
 }

@@ -180,7 +180,7 @@ func splitRows(ruled []row) (rows []row) {
 				parts[len(parts)-1][column[w]] = append(parts[len(parts)-1][column[w]], w)
 			}
 		}
-		if len(parts) > 2 || len(parts) == 2 && len(ruled) <= 3 {
+		if len(parts) > 2 || len(parts) == 2 && (len(ruled) <= 3 || figures(words)) {
 			rows = append(rows, parts...)
 		} else {
 			rows = append(rows, r)

@@ -40,8 +40,12 @@ func stripsOf(words []*word) (strips []strip) {
 		s.words, words = words[:n:n], words[n:]
 		sortBy(s.words, byLeft)
 		s.size = s.words[0].size
-		for _, w := range s.words {
-			if last := len(s.cells) - 1; last >= 0 && w.left-s.cells[last].right < gutter*w.size {
+		for i, w := range s.words {
+			least := gutter
+			if i > 0 && w.order > s.words[i-1].order+1 && w.base == s.words[i-1].base {
+				least = cellGap // something else was drawn in between
+			}
+			if last := len(s.cells) - 1; last >= 0 && w.left-s.cells[last].right < least*w.size {
 				s.cells[last].right = max(s.cells[last].right, w.right)
 			} else {
 				s.cells = append(s.cells, span{w.left, w.right})
