@@ -15,8 +15,8 @@ const workFor = 20 * time.Second
 
 func init() {
 	// The collector is slow in WebAssembly, so it runs seldom until memory gets short.
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(128 << 20)
+	debug.SetGCPercent(200)
+	debug.SetMemoryLimit(160 << 20)
 
 	mcprun.AddTool(mcprun.Tool{
 		Name: "read",

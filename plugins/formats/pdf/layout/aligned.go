@@ -7,14 +7,14 @@ import (
 
 // alignedTable finds a table without rules at the start of strips, by the gaps that
 // its rows share. It returns how many strips it has, or how many need no second look.
-func alignedTable(strips []strip) (_ []row, length int) {
+func (s *setter) alignedTable(strips []strip) (_ []row, length int) {
 	if len(strips[0].cells) < 2 {
 		return nil, 0
 	}
 	columns, n := alignedColumns(strips)
 	strips = strips[:n]
 	words := wordsOf(strips)
-	if len(columns) < 2 || len(columns) > maxColumns {
+	if !s.afford(strips) || len(columns) < 2 || len(columns) > maxColumns {
 		return nil, 0
 	}
 	if !slices.ContainsFunc(words, func(w *word) bool { return !w.mono }) {

@@ -6,10 +6,12 @@ import (
 	"unicode"
 )
 
-// maxDepth and maxTries bound the search for columns on a page that is made to be hard.
+// These bound the search for columns and tables on a page that is made to be hard.
+// maxEffort counts the words that are looked at.
 const (
-	maxDepth = 12
-	maxTries = 200
+	maxDepth  = 12
+	maxTries  = 200
+	maxEffort = 1_000_000
 )
 
 // A channel is a gap that runs down through strips[from:to].
@@ -22,8 +24,8 @@ type channel struct {
 func (s *setter) arrange(words []*word, depth int) {
 	strips, done := stripsOf(words), 0
 	var tried []channel
-	for i := 0; i < len(strips)-1 && depth < maxDepth; i++ {
-		c, ok := findColumns(strips, done, i, &tried)
+	for i := 0; i < len(strips)-1 && depth < maxDepth && s.effort < maxEffort; i++ {
+		c, ok := s.findColumns(strips, done, i, &tried)
 		if !ok {
 			continue
 		}
@@ -40,7 +42,7 @@ func (s *setter) arrange(words []*word, depth int) {
 }
 
 // findColumns tries the gaps that strips i and i+1 share, the longest first.
-func findColumns(strips []strip, done, i int, tried *[]channel) (channel, bool) {
+func (s *setter) findColumns(strips []strip, done, i int, tried *[]channel) (channel, bool) {
 	least := gutter * min(strips[i].size, strips[i+1].size, 12)
 	cells, known := union(strips[i].cells, strips[i+1].cells, least), len(*tried)
 	for j := 1; j < len(cells) && len(*tried) < maxTries; j++ {
@@ -59,12 +61,20 @@ func findColumns(strips []strip, done, i int, tried *[]channel) (channel, bool) 
 	found := (*tried)[known:]
 	slices.SortStableFunc(found, func(a, b channel) int { return (b.to - b.from) - (a.to - a.from) })
 	for _, c := range found {
-		if c.partsColumns(strips) {
+		if s.afford(strips[c.from:c.to]) && c.partsColumns(strips) {
 			*tried = (*tried)[:known]
 			return c, true
 		}
 	}
 	return channel{}, false
+}
+
+// afford counts the effort of going through strips, and reports whether it may be made.
+func (s *setter) afford(strips []strip) bool {
+	for i := range strips {
+		s.effort += len(strips[i].words)
+	}
+	return s.effort < maxEffort
 }
 
 func (c *channel) isLeft(w *word) bool { return w.left < c.right-c.width()/2 }

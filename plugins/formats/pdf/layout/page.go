@@ -243,6 +243,7 @@ type setter struct {
 	body    float64       // the size of most of the text
 	items   map[*Tag]bool // those that have begun
 	all     []*word
+	effort  int
 	lookups int // in all
 }
 

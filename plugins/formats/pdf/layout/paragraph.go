@@ -20,8 +20,8 @@ func (s *setter) flow(strips []strip) {
 		region = span{min(region.left, st.cells[0].left), max(region.right, st.cells[len(st.cells)-1].right)}
 	}
 	done := 0
-	for i := 0; i < len(strips); i++ {
-		rows, length := alignedTable(strips[i:])
+	for i := 0; i < len(strips) && s.effort < maxEffort; i++ {
+		rows, length := s.alignedTable(strips[i:])
 		if rows != nil {
 			above := strips[done:i]
 			if n := len(above) - 1; n >= 0 && len(above[n].cells) == len(rows[0]) && strips[i].top-above[n].bottom < 1.5*above[n].size {
