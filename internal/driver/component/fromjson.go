@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mcprun/mcprun/internal/base/textfile"
@@ -130,8 +131,9 @@ func wholeNumber(text string) (n *big.Int, ok bool) {
 	const maxDigits = 100
 	if rough, err := strconv.ParseFloat(text, 64); err != nil || len(text) > maxDigits || math.Abs(rough) > 2*math.MaxUint64 {
 		return nil, false
-	} else if rough == 0 { // however large its exponent
-		return new(big.Int), true
+	} else if rough == 0 { // with an exponent of any size
+		digits, _, _ := strings.Cut(strings.ToLower(text), "e")
+		return new(big.Int), strings.Trim(digits, "-0.") == ""
 	}
 	exact, ok := new(big.Rat).SetString(text)
 	if !ok || !exact.IsInt() {

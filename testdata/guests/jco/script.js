@@ -99,7 +99,7 @@ const operations = {
   },
 };
 
-const evaluate = (code) => new (async () => {}).constructor(...Object.keys(scope), code)(...Object.values(scope));
+const evaluate = (code) => new Function(...Object.keys(scope), `return (async () => {${code}})()`)(...Object.values(scope));
 
 export async function perform(script) {
   if (script.startsWith("eval ")) return String(await evaluate(script.slice("eval ".length)).catch((error) => `threw ${error.payload?.tag ?? error.payload ?? error}`));
