@@ -55,7 +55,7 @@ func readDocs(section []byte) (d docs) {
 
 // about returns the comments of the interface or the world that a function is in.
 func (d docs) about(f component.Signature) docs {
-	name, _, _ := strings.Cut(f.Interface[strings.LastIndexByte(f.Interface, '/')+1:], "@")
+	name := shortInterface(f)
 	if found, ok := d.Interfaces[name]; ok && name != f.Interface {
 		return found
 	}

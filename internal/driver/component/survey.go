@@ -57,6 +57,12 @@ func hasHandle(t *component.Type) bool {
 // fullName spells a function as WIT's tools do: "a:b/c#f", or "f" outside an interface.
 func fullName(f component.Signature) string { return strings.TrimPrefix(f.Interface+"#"+f.Name, "#") }
 
+// shortInterface is the name of a function's interface, without its package or version.
+func shortInterface(f component.Signature) string {
+	name, _, _ := strings.Cut(f.Interface[strings.LastIndexByte(f.Interface, '/')+1:], "@")
+	return name
+}
+
 // few lists the first of some names.
 func few(names []string) string {
 	var shown []string

@@ -37,6 +37,28 @@ func toolName(f component.Signature) string {
 	}, strings.ToLower(fullName(f)))
 }
 
+// toolNames gives each function its toolName. A client's limit would cut the function
+// off the end of a long one, so that loses its package, and then its interface, instead.
+func toolNames(plugin string, functions []component.Signature) (names []string) {
+	forms := func(f component.Signature) []string {
+		return slices.Compact([]string{toolName(f), toolName(component.Signature{Interface: shortInterface(f), Name: f.Name}), strings.ToLower(f.Name)})
+	}
+	wanted := map[string]int{}
+	for _, f := range functions {
+		for _, name := range forms(f) {
+			wanted[name]++
+		}
+	}
+	for _, f := range functions {
+		all := forms(f)
+		fitting := slices.IndexFunc(all, func(name string) bool {
+			return strings.HasSuffix(manifest.ClientName(plugin, name), name) && (name == all[0] || wanted[name] == 1)
+		})
+		names = append(names, all[max(fitting, 0)])
+	}
+	return names
+}
+
 func newToolbox(c *component.Component, m *manifest.Manifest) (*toolbox, error) {
 	b := &toolbox{functions: map[string]component.Signature{}, component: c, manifest: m, specs: m.Tools}
 	exported := slices.DeleteFunc(slices.Clone(c.ExportedFuncs()), func(f component.Signature) bool { return !isTool(f) })
@@ -51,9 +73,9 @@ func newToolbox(c *component.Component, m *manifest.Manifest) (*toolbox, error) 
 		}
 	}
 	if len(m.Tools) == 0 {
-		for _, f := range exported {
-			if _, taken := b.functions[toolName(f)]; !taken {
-				b.functions[toolName(f)], b.specs = f, append(b.specs, manifest.ToolSpec{Name: toolName(f)})
+		for i, name := range toolNames(m.Name, exported) {
+			if _, taken := b.functions[name]; !taken {
+				b.functions[name], b.specs = exported[i], append(b.specs, manifest.ToolSpec{Name: name})
 			}
 		}
 	}

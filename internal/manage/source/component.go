@@ -96,6 +96,7 @@ func (in *Env) adoptComponent(ctx context.Context, r *Request, f *Fetched, wasm 
 	n.server = &adopt.Server{Name: stem}
 	n.tellServer()
 	m := n.manifest(new(jsbuild.Package))
+	m.Name = cmp.Or(r.As, m.Name) // its tools' names are made to fit beside it
 	if m.ABI, m.Description = manifest.ABIComponent, survey.Description; survey.Shape != component.Functions {
 		m.Capabilities.Client = []string{"elicitation", "sampling"}
 	}

@@ -87,6 +87,7 @@ func (e *exchange) withTimeouts(ctx context.Context) context.Context {
 			stop()
 		}
 	}
+	context.AfterFunc(ctx, func() { answered.Store(true); next(nil, "") })
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn:              func(string) { next(e.options.connect, "connection-timeout") },
 		GotConn:              func(httptrace.GotConnInfo) { next(nil, "") },

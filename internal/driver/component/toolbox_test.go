@@ -1,0 +1,31 @@
+package component
+
+import (
+	"flag"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/mcprun/mcprun/internal/engine/component"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // which the command line overrides
+	os.Exit(m.Run())
+}
+
+func TestToolsHaveWassettesNamesWhereThoseFit(t *testing.T) {
+	const long = "a-very-long-name-for-one-interface"
+	functions := []component.Signature{
+		{Name: "fetch"}, {Interface: "a:b/c@1.2.0", Name: "get-URL"}, {Interface: "inline", Name: "fetch"},
+		{Interface: "local:time-server/time", Name: "get-current-time"},
+		{Interface: "a:b/" + long, Name: "once"}, {Interface: "a:b/" + long, Name: "fetch"},
+	}
+	want := []string{"fetch", "a_b_c_1_2_0_get-url", "inline_fetch", "time_get-current-time", "once", "a_b_" + long + "_fetch"}
+	if got := toolNames("time-server-js", functions); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if got := toolNames("time", functions)[3]; got != "local_time-server_time_get-current-time" {
+		t.Errorf("got %q", got)
+	}
+}
