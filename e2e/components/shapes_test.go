@@ -152,9 +152,9 @@ func TestAStdioServer(t *testing.T) {
 func TestAnAuthorsCommandsTakeAComponent(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	const tool = "description = 'Greets.'\n[[tools]]\nname = 'welcome'\nrisk = 'public'\ndescription = 'Greets a person by name. Use it when the user asks for a greeting.'\n"
+	const tool = "description = 'Greets.'\n[[tools]]\nname = 'get_greeting'\nrisk = 'public'\ndescription = 'Greets a person by name. Use it when the user asks for a greeting.'\n"
 	for rest, want := range map[string]string{
-		"":                 `unknown export "welcome": use one of greet`,
+		"":                 `unknown export "get_greeting": use one of greet`,
 		"export = 'greed'": `did you mean "greet"`,
 		"export = 'greet'\nparams.nam.description = 'x'": `did you mean "name"`,
 		"export = 'greet'\nparams.name.type = 'integer'": "give only a description",
@@ -164,17 +164,17 @@ func TestAnAuthorsCommandsTakeAComponent(t *testing.T) {
 		h.MustFail([]string{"build", folder(t, h, testkit.Greeter(t, "component"), tool+rest)}, want)
 	}
 	h.Work = folder(t, h, testkit.Greeter(t, "component"), tool+"export = 'greet'\nparams.name.description = 'Whom to greet.'")
-	save(t, h, "plugin.test.toml", []byte("[[call]]\ntool = 'welcome'\nargs.name = 'Ana'\nstructured.result = 'Hello, Ana'\n"))
+	save(t, h, "plugin.test.toml", []byte("[[call]]\ntool = 'get_greeting'\nargs.name = 'Ana'\nstructured.result = 'Hello, Ana'\n"))
 	h.MustRun("build")
 	testkit.Contains(t, h.MustRun("lint").Output(), "no findings")
 	h.MustRun("test")
-	testkit.Contains(t, h.MustRun("dev", "--call", "welcome", "name=Bo").Stdout, "Hello, Bo")
+	testkit.Contains(t, h.MustRun("dev", "--call", "get_greeting", "name=Bo").Stdout, "Hello, Bo")
 	h.MustRun("keygen")
 	h.MustRun("pack")
 	user := newHome(t)
 	key := strings.Fields(h.MustRun("inspect", "guest-1.0.0.mcprun").Stdout)
 	testkit.Contains(t, user.MustRun("install", filepath.Join(h.Work, "guest-1.0.0.mcprun"), "--key", key[slices.Index(key, "Key")+1], "--yes").Output(), "(public)")
-	testkit.Contains(t, user.MustRun("call", "guest_welcome", "name=Cy").Stdout, "Hello, Cy")
+	testkit.Contains(t, user.MustRun("call", "guest_get_greeting", "name=Cy").Stdout, "Hello, Cy")
 }
 
 func TestThePagesCommands(t *testing.T) {

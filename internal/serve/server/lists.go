@@ -63,7 +63,7 @@ func (s *Server) listedTool(t *lineup.Tool) wireTool {
 
 // mayOmitRisk reports whether a plugin may have been written with no thought of risk levels.
 func mayOmitRisk(m *manifest.Manifest) bool {
-	return m.ABI.Traits().Server || m.ABI.Traits().Remote || m.Foreign
+	return m.ABI.Traits().Server || m.ABI.Traits().Remote || m.ABI.Traits().Component || m.Foreign
 }
 
 func reachesNetwork(m *manifest.Manifest) bool {
