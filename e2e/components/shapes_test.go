@@ -168,7 +168,15 @@ func TestAnAuthorsCommandsTakeAComponent(t *testing.T) {
 	h.MustRun("build")
 	testkit.Contains(t, h.MustRun("lint").Output(), "no findings")
 	h.MustRun("test")
-	testkit.Contains(t, h.MustRun("dev", "--call", "get_greeting", "name=Bo").Stdout, "Hello, Bo")
+	dev := h.Command("dev")
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: dev}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "guest_get_greeting", Arguments: object{"name": "Bo"}})
+	if _ = session.Close(); err != nil || testkit.Text(result) != "Hello, Bo" {
+		t.Fatalf("under dev: %s, %v", asJSON(result), err)
+	}
 	h.MustRun("keygen")
 	h.MustRun("pack")
 	user := newHome(t)

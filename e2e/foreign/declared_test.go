@@ -59,7 +59,7 @@ func TestModulesForOtherHostsAreRefusedAtBuildAndInstall(t *testing.T) {
 		manifest string
 		want     []string
 	}{
-		{[]byte("\x00asm\x0d\x00\x01\x00"), "", []string{"Component Model", "wasm32-wasip1"}},
+		{[]byte("\x00asm\x0d\x00\x01\x00"), "abi = 'mcp'", []string{"Component Model", `abi = "component"`, "wasm32-wasip1"}},
 		{importing("env", "emscripten_resize_heap"), "", []string{"Emscripten", "wasm32-wasi"}},
 		{importing("__wbindgen_placeholder__", "__wbindgen_throw"), "", []string{"wasm-bindgen", "wasm32-wasip1"}},
 		{importing("rb-js-abi-host", "eval-js"), "", []string{"Ruby build for JavaScript", "WASI command"}},

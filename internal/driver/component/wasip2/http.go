@@ -27,13 +27,18 @@ const maxChecks = 100
 // a Content-Length, or until the guest waits for the response.
 type exchange struct {
 	state   *State
-	request *http.Request
+	ctx     context.Context
+	host    string
 	body    *outgoingBody
 	options requestOptions
 	cancel  context.CancelCauseFunc
 
+	// These are let go when ctx ends, however long the guest keeps its handles.
+	request  atomic.Pointer[http.Request]
+	response atomic.Pointer[http.Response]
+
 	checks int
-	sent   *task[*http.Response]
+	sent   *task[struct{}]
 	taken  bool
 }
 
@@ -42,18 +47,18 @@ func handle(s *State, args []value) value {
 	if options, given := args[1].(variant).Value.(*requestOptions); given {
 		e.options = *options
 	}
-	address, err := r.address()
-	move(&r.sent)
+	request, err := r.take()
 	if err != nil || !s.Descriptors.Take() {
 		if r.release(); err != nil {
 			return fail("HTTP-request-URI-invalid")
 		}
 		return fail("connection-limit-reached")
 	}
-	ctx, cancel := context.WithCancelCause(s.Ctx)
-	e.request = (&http.Request{Method: strings.ToUpper(nameOf(r.method)), URL: address, Header: r.headers.header()}).WithContext(e.withTimeouts(ctx))
-	e.body, e.cancel = r.body, cancel
-	context.AfterFunc(ctx, func() {
+	e.ctx, e.cancel = context.WithCancelCause(s.Ctx)
+	e.body, e.host = r.body, strings.Clone(request.URL.Host)
+	e.request.Store(request.WithContext(e.withTimeouts(e.ctx)))
+	context.AfterFunc(e.ctx, func() {
+		e.request.Store(nil)
 		s.Descriptors.Release()
 		r.release()
 	})
@@ -100,9 +105,9 @@ func (e *exchange) send() {
 	if e.sent != nil {
 		return
 	}
-	r, gate := e.request, e.state.Sandbox.HTTP
+	r, gate := e.request.Load(), e.state.Sandbox.HTTP
 	var spoilt error
-	if e.body != nil {
+	if e.body != nil && r != nil {
 		if spoilt = e.body.ended(); errors.Is(spoilt, io.EOF) {
 			spoilt = nil
 		}
@@ -114,29 +119,30 @@ func (e *exchange) send() {
 			}
 		}
 	}
-	e.sent = begin(e.state, func() (resp *http.Response, err error) {
-		if err = spoilt; err == nil && r.Context().Err() == nil {
+	e.sent = begin(e.state, func() (none struct{}, err error) {
+		var resp *http.Response
+		if err = spoilt; err == nil && e.ctx.Err() == nil {
 			resp, err = gate.RoundTrip(r)
 		}
 		if resp == nil {
 			err = e.explain(err)
 			e.cancel(err)
-			return nil, err
+			return none, err
 		}
-		context.AfterFunc(r.Context(), func() { _ = resp.Body.Close() })
-		return resp, nil
+		e.response.Store(resp)
+		context.AfterFunc(e.ctx, func() { _ = e.response.Swap(nil).Body.Close() })
+		return none, nil
 	})
 }
 
 // explain returns the cause of a failure. The guest gets only a code, so the
 // call is told, unless the guest itself gave up.
 func (e *exchange) explain(err error) error {
-	ctx := e.request.Context()
-	if cause := context.Cause(ctx); cause != nil {
+	if cause := context.Cause(e.ctx); cause != nil {
 		return cause
 	}
 	if !errors.As(err, new(*hostfuncs.Denial)) {
-		hostfuncs.CallFrom(ctx).Unreached(e.request.URL.Host, err)
+		hostfuncs.CallFrom(e.ctx).Unreached(e.host, err)
 	}
 	return err
 }
@@ -165,11 +171,11 @@ func (e *exchange) get(_ []value) value {
 	} else if e.taken {
 		return component.Some(component.Err(nil))
 	}
-	if e.taken = true; e.sent.err != nil {
-		e.cancel(nil)
-		return component.Some(ok(component.Err(httpCode(e.sent.err))))
+	resp := e.response.Load()
+	if e.taken = true; resp == nil {
+		e.cancel(e.sent.err)
+		return component.Some(ok(component.Err(httpCode(context.Cause(e.ctx)))))
 	}
-	resp := e.sent.result
 	body := &incomingBody{inflow: inflow{holding: holding{state: e.state}}}
 	body.shared = shared{1, func() {
 		e.cancel(nil)
@@ -182,9 +188,13 @@ func (e *exchange) get(_ []value) value {
 	return component.Some(ok(ok(&incomingResponse{uint16(resp.StatusCode), e.state.newFields(received(resp.Header), true), body})))
 }
 
-func (e *exchange) readBody(p []byte) (int, error) {
+func (e *exchange) readBody(p []byte) (n int, err error) {
 	defer e.limit(e.options.betweenBytes, "connection-read-timeout")()
-	n, err := e.sent.result.Body.Read(p)
+	if resp := e.response.Load(); resp != nil {
+		n, err = resp.Body.Read(p)
+	} else {
+		err = net.ErrClosed
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = e.explain(err)
 		err = httpError{httpCode(err).Case, err}

@@ -2,6 +2,7 @@ package wasip2
 
 import (
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/mcprun/mcprun/internal/engine/component"
 )
 
-// maxTarget is longer than any server takes an address to be.
-const maxTarget = 256 << 10
+// These are longer than any server takes an address to be, and than any host's name.
+const maxTarget, maxAuthority = 256 << 10, 1 << 10
 
 // A message is what a request and a response of the guest's have in common.
 type message struct {
@@ -81,7 +82,7 @@ func (r *outgoingRequest) setOption(part *value, arg value, valid func(string) b
 
 func validAuthority(text string) bool {
 	_, err := url.Parse("//" + text)
-	return err == nil && text != "" && !strings.ContainsAny(text, "/?#")
+	return err == nil && text != "" && len(text) <= maxAuthority && !strings.ContainsAny(text, "/?#")
 }
 
 func validPath(text string) bool {
@@ -101,6 +102,15 @@ func (r *outgoingRequest) address() (*url.URL, error) {
 		path = strings.TrimPrefix(r.path.(string), "/")
 	}
 	return url.Parse(scheme + "://" + r.authority.(string) + "/" + path)
+}
+
+// take returns the request to send, and leaves nothing of it with the guest.
+func (r *outgoingRequest) take() (*http.Request, error) {
+	move(&r.sent)
+	address, err := r.address()
+	request := &http.Request{Method: strings.ToUpper(nameOf(r.method)), URL: address, Header: r.headers.header()}
+	r.headers.list, r.method, r.scheme, r.authority, r.path = nil, enum("get"), nil, nil, nil
+	return request, err
 }
 
 // requestOptions holds timeouts in nanoseconds, each nil if it is not set.

@@ -49,9 +49,10 @@ func (s *stream) await(w *Wait) {
 }
 
 func (s *stream) Drop() {
-	if s.behind = nil; s.owner != nil {
+	if s.owner != nil {
 		s.owner.Drop()
 	}
+	s.behind, s.owner = nil, nil // a subscription may outlive it
 }
 
 // An ioError is why an operation on a stream failed.
