@@ -177,11 +177,10 @@ func TestAnAuthorsCommandsTakeAComponent(t *testing.T) {
 	if _ = session.Close(); err != nil || testkit.Text(result) != "Hello, Bo" {
 		t.Fatalf("under dev: %s, %v", asJSON(result), err)
 	}
-	h.MustRun("keygen")
-	h.MustRun("pack")
+	h.MustRun("keygen", "-o", "author", "--no-password")
+	h.MustRun("pack", ".", "--sign-key", "author.key")
 	user := newHome(t)
-	key := strings.Fields(h.MustRun("inspect", "guest-1.0.0.mcprun").Stdout)
-	testkit.Contains(t, user.MustRun("install", filepath.Join(h.Work, "guest-1.0.0.mcprun"), "--key", key[slices.Index(key, "Key")+1], "--yes").Output(), "(public)")
+	testkit.Contains(t, user.MustRun("install", filepath.Join(h.Work, "guest-1.0.0.mcprun"), "--key", filepath.Join(h.Work, "author.pub"), "--yes").Output(), "(public)")
 	testkit.Contains(t, user.MustRun("call", "guest_get_greeting", "name=Cy").Stdout, "Hello, Cy")
 }
 
