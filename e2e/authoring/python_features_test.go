@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -23,9 +24,10 @@ version = "1.0.0"
 description = "Uses all of the SDK."
 abi = "component"
 build = { lang = "python", entry = "features.py" }
-capabilities = { files = "read", storage = true, http = ["{api}"], client = ["elicitation", "sampling", "roots"] }
+capabilities = { files = "read", storage = true, http = ["{api}"], tcp = ["{peer}"], client = ["elicitation", "sampling", "roots"] }
 limits.timeout = "5m"
 config.api = {}
+config.peer = { default = "peer.example:1" }
 config.greeting = { env = "GREETING", default = "hello" }
 secrets.token = { for = ["{api}"], header = "Authorization: Bearer {}", env = "API_TOKEN" }
 secrets.open = { expose = true }
@@ -55,7 +57,8 @@ func TestEveryFeatureOfAPythonPlugin(t *testing.T) {
 	h, site, dir := newAuthor(t), pythonSite(t), testkit.PythonGuest(t, pythonFeatures)
 	built := time.Now()
 	h.Configure("rate = 0\nflow_guard = false\n")
-	h.MustRun("install", dir, "--unsigned", "--yes", "--config", "api="+site.URL, "--config", "greeting=hei", "--http", site.URL, "--read", h.Work)
+	h.MustRun("install", dir, "--unsigned", "--yes", "--config", "api="+site.URL, "--config", "greeting=hei", "--http", site.URL, "--read", h.Work,
+		"--config", "peer="+site.Listener.Addr().String(), "--tcp", site.Listener.Addr().String())
 	h.RunInput("the-real-token", "secret", "set", "py", "token")
 	h.RunInput("sesame-seed", "secret", "set", "py", "open")
 	var heard testkit.Buffer
@@ -91,6 +94,11 @@ func TestEveryFeatureOfAPythonPlugin(t *testing.T) {
 			s.MustFail("py_send", args{"client": client, "url": "https" + strings.TrimPrefix(site.URL, "http")}, refusal, "may not reach POST https://127.0.0.1")
 		}
 		equal(t, strings.Count(s.MustCall("py_get_together", args{"url": site.URL + "/together"}), "GET 0 true"), 3)
+		equal(t, s.MustCall("py_get_many", args{"url": site.URL, "times": 150}), "150")
+	})
+	t.Run("TCP", func(t *testing.T) {
+		peer := site.Listener.Addr().(*net.TCPAddr)
+		testkit.Contains(t, s.MustCall("py_use_socket", args{"host": peer.IP.String(), "port": peer.Port}), "PUT 0 false")
 	})
 	t.Run("an exception names the line", func(t *testing.T) {
 		source := testkit.ReadFile(t, filepath.Join(dir, "features.py"))
@@ -105,6 +113,7 @@ func TestEveryFeatureOfAPythonPlugin(t *testing.T) {
 		equal(t, s.Call("py_divide", args{"by": 4}).StructuredContent, any(args{"result": 0.25}))
 	})
 	t.Run("storage, settings and secrets", func(t *testing.T) {
+		equal(t, s.MustCall("py_find_places", nil), h.Work+" "+h.User+" /.mcprun/data")
 		equal(t, s.MustCall("py_count", nil)+other.MustCall("py_count", nil), "12")
 		testkit.Contains(t, s.MustCall("py_look_around", args{"secret": "open"}), "hei None [Folder(path='"+h.Work+"', write=False", backwards("sesame-seed"))
 		s.MustFail("py_look_around", args{"secret": "token"}, "Denied", "does not expose it")

@@ -64,6 +64,26 @@ async def get_together(url: str) -> list[str]:
 
 
 @mcp.tool(risk="read")
+async def get_many(url: str, times: int) -> int:
+    async with httpx.AsyncClient(timeout=None) as session:
+        return sum(response.is_success for response in await asyncio.gather(*(session.get(url) for _ in range(times))))
+
+
+@mcp.tool(risk="write")
+async def use_socket(host: str, port: int) -> str:
+    reader, writer = await asyncio.open_connection(host, port)
+    writer.write(b"PUT / HTTP/1.0\r\n\r\n")
+    answer = await reader.read()
+    writer.close()
+    return answer.decode()
+
+
+@mcp.tool(risk="read")
+def find_places() -> str:
+    return f"{Path.cwd()} {Path.home()} {importlib.import_module('tempfile').gettempdir()}"
+
+
+@mcp.tool(risk="read")
 def divide(by: int) -> float:
     logging.warning("dividing by %d", by)
     return 1 / by

@@ -1,16 +1,19 @@
 """Changes to libraries, made whenever one is imported, for what WASI lacks: sockets with TLS, threads and system files."""
 
 import asyncio
+import io
 import os
+import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
 from . import client_adapter, httpx_adapter, ssl
+from .bridge import WorldHost
 from .loop import Loop
 
 
@@ -44,6 +47,8 @@ _ADAPTERS: dict[str, Callable[[Any], object]] = {
     # These would look for the system's files, and each refusal would be logged.
     "mimetypes": lambda module: module.knownfiles.clear(),
     "zoneinfo": lambda module: module.reset_tzpath([]),
+    # Its last resort would be the user's folder.
+    "tempfile": lambda module: setattr(module, "_candidate_tempdir_list", lambda: [WorldHost.storage]),
     "requests.utils": lambda module: setattr(module, "NETRC_FILES", ()),
 }
 
@@ -64,14 +69,40 @@ class _Finder:
 
 def install() -> None:
     sys.modules["ssl"] = ssl
-    for module in (asyncio, asyncio.events):
-        vars(module)["new_event_loop"] = Loop
+    vars(asyncio.unix_events)["_UnixDefaultEventLoopPolicy"]._loop_factory = Loop
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     for name in _ADAPTERS.keys() & sys.modules.keys():
         _ADAPTERS[name](sys.modules[name])
     sys.meta_path.insert(0, _Finder())
 
 
-def enter_folder(folder: str) -> None:
-    """Starts relative paths at the first granted folder, as in Go."""
+@contextmanager
+def without_sockets() -> Iterator[None]:
+    """Keeps imports off the network. The C library would hold on to a handle of the build's, and trap at its next use."""
+
+    building = True
+
+    def guard(owner: object, name: str) -> None:
+        original = getattr(owner, name)
+
+        def guarded(*args: Any, **options: Any) -> Any:  # it stays in place, since a library may have kept it anyway
+            if building:
+                raise OSError("there is no network during a build")
+            return original(*args, **options)
+
+        setattr(owner, name, guarded)
+
+    guard(socket.socket, "__init__")
+    for name in ("getaddrinfo", "getnameinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr"):
+        guard(socket, name)
+    yield
+    building = False
+
+
+def settle_in() -> None:
+    """Starts relative paths at the first granted folder, and lets ~ be the user's home, as in Go."""
     with suppress(OSError):
-        os.chdir(folder)
+        os.chdir(os.environ.get("PWD", "/"))
+    if "~" not in (home := WorldHost().resolve("~")):
+        os.environ.setdefault("HOME", home)

@@ -43,18 +43,23 @@ def _prepare() -> None:
     sys.path_importer_cache.clear()
     sys.meta_path.append(compiled.Finder(PLAN["compiled"]))
     adapters.install()
-    for name in PLAN["imports"]:
-        try:
-            importlib.import_module(name)
-        except FAILURES as error:  # any other is for the author's own import to meet, or to catch
-            if cause := compiled.cause_of(error):
-                (STAGE / "compiled.json").write_text(json.dumps({"import": name, "package": cause.package}))
-                raise
+    with adapters.without_sockets():
+        for name in PLAN["imports"]:
+            _preload(name)
     os.environ.clear()
     MCPServer._in_sandbox = True
     host.current = WorldHost()
     gc.collect()
     gc.freeze()  # or each collection would touch, and so copy, every page of the snapshot
+
+
+def _preload(name: str) -> None:
+    try:
+        importlib.import_module(name)
+    except FAILURES as error:  # any other is for the author's own import to meet, or to catch
+        if cause := compiled.cause_of(error):
+            (STAGE / "compiled.json").write_text(json.dumps({"import": name, "package": cause.package}))
+            raise
 
 
 def _start() -> Session:
@@ -64,8 +69,7 @@ def _start() -> Session:
     sys.path[:] = [*(os.path.normpath(f"{root}/{folder}") for folder in start["path"]), archive.STDLIB, PACKAGES]
     for name in [name for name in sys.modules if name.partition(".")[0] in start["own"] and name not in sys.builtin_module_names]:
         del sys.modules[name]  # the author's calendar.py comes before the library's, as it would have
-    if folder := os.environ.get("PWD"):
-        adapters.enter_folder(folder)
+    adapters.settle_in()
     module = importlib.import_module(start["module"])
     servers = [value for value in vars(module).values() if isinstance(value, MCPServer)] or MCPServer._made
     if not servers:

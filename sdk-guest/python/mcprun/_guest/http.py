@@ -21,7 +21,7 @@ class Failure(ConnectionError):
 class Response:
     def __init__(self, incoming: types.IncomingResponse) -> None:
         # A resource must be dropped before the one that it came from, and the collector keeps no order.
-        held = ExitStack()
+        held = self.held = ExitStack()
         self.close = weakref.finalize(self, held.close)
         self.status = held.enter_context(incoming).status()
         with incoming.headers() as fields:

@@ -1,11 +1,15 @@
 """Gives httpx transports that send over wasi:http."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from . import http
 from .loop import Steps, block, wait
+
+# Further requests wait, as for a pool, where mcprun would refuse one past its limit on open files and sockets.
+_AT_ONCE = 64
 
 
 def adapt(httpx: Any) -> None:
@@ -20,8 +24,8 @@ def adapt(httpx: Any) -> None:
         except http.Failure as failure:
             raise failed(str(failure)) from None
 
-    def timeout_of(request: Any) -> float | None:
-        timeout: float | None = request.extensions.get("timeout", {}).get("read")
+    def timeout_of(request: Any, kind: str = "read") -> float | None:
+        timeout: float | None = request.extensions.get("timeout", {}).get(kind)
         return timeout
 
     def send(request: Any, body: bytes) -> Steps[http.Response]:
@@ -59,12 +63,22 @@ def adapt(httpx: Any) -> None:
         with as_httpx_error(httpx.ConnectError):
             return answer(request, block(send(request, b"".join(request.stream)), timeout_of(request)))
 
-    async def handle_async_request(_: Any, request: Any) -> Any:
-        with as_httpx_error(httpx.ConnectError):
-            body = b"".join([piece async for piece in request.stream])
-            return answer(request, await wait(send(request, body), timeout_of(request)))
+    async def handle_async_request(transport: Any, request: Any) -> Any:
+        body = b"".join([piece async for piece in request.stream])
+        try:
+            async with asyncio.timeout(timeout_of(request, "pool")):
+                await transport._turns.acquire()
+        except TimeoutError:
+            raise httpx.PoolTimeout("timed out waiting for other requests to end") from None
+        with ExitStack() as turn, as_httpx_error(httpx.ConnectError):
+            turn.callback(transport._turns.release)
+            response = await wait(send(request, body), timeout_of(request))
+            response.held.push(turn.pop_all())
+            return answer(request, response)
 
-    def start(_: Any, *args: Any, **options: Any) -> None:
+    def start(transport: Any, *args: Any, **options: Any) -> None:
+        asked = getattr(options.get("limits"), "max_connections", None)
+        transport._turns = asyncio.Semaphore(min(asked or _AT_ONCE, _AT_ONCE))
         if options.get("uds"):
             raise httpx.ConnectError("a plugin cannot reach a Unix socket")
 
