@@ -120,8 +120,10 @@ func TestInitSaysWhichRouteFitsAPythonServer(t *testing.T) {
 	h.UseUV()
 	write(t, h, "pyproject.toml", "[project]\nname = 'forecast'\nversion = '2.1.0'\ndependencies = ['mcp[cli]>=1.2']\n")
 	write(t, h, "src/forecast/__init__.py", "")
-	for reason, code := range map[string]string{"starts other programs": "subprocess.run(['ls'])", "low-level Server": "@server.list_tools()"} {
-		write(t, h, "src/forecast/app.py", officialServer+code)
+	for reason, code := range map[string]string{
+		"starts other programs": officialServer + "subprocess.run(['ls'])", "low-level Server": strings.ReplaceAll(officialServer, "FastMCP", "Server"),
+	} {
+		write(t, h, "src/forecast/app.py", code)
 		h.MustFail([]string{"init"}, "src/forecast/app.py", reason, "install exec:uv --unsigned -- run --directory")
 	}
 

@@ -166,7 +166,7 @@ func (p *project) wants(name string) bool {
 	case included || name == p.entry:
 		return true
 	case path.Ext(name) == ".py":
-		return base != "conftest.py" && (name != base || !strings.HasPrefix(base, "test_") && !strings.HasSuffix(base, "_test.py"))
+		return name != base || !isTest(name) // a package may have a use for a module of such a name
 	case slices.Contains([]string{".pyc", ".key", ".log", pack.Extension}, path.Ext(name)) || strings.HasSuffix(name, "~"):
 		return false
 	}
@@ -178,11 +178,16 @@ func (p *project) wants(name string) bool {
 	return false
 }
 
-// code returns the text of each Python file.
+func isTest(name string) bool {
+	base := path.Base(name)
+	return base == "conftest.py" || strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py") || strings.Contains(name, "/tests/")
+}
+
+// code returns the text of each Python file that is no test.
 func (p *project) code() map[string]string {
 	code := map[string]string{}
 	for name, data := range p.files {
-		if path.Ext(name) == ".py" {
+		if path.Ext(name) == ".py" && (name == p.entry || !isTest(name)) {
 			code[name] = strings.ReplaceAll(textfile.DecodeLossy(data), "\r\n", "\n")
 		}
 	}

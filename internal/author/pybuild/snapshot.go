@@ -81,6 +81,8 @@ func (b *Build) cached(ctx context.Context, stage tree) ([]byte, error) {
 	component, err := b.componentize(ctx, stage)
 	if sum := sha256.Sum256(component); err == nil && atomicfile.Write(file, append(sum[:], component...), 0o600) == nil {
 		prune(dir)
+	} else {
+		_ = os.Remove(file + ".lock")
 	}
 	return component, err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ type Survey struct {
 var replaced = []string{"mcp", "fastmcp", "pydantic"}
 
 var (
-	lowLevel    = lazy.Regexp(`@\w+\.(list_tools|call_tool)\(|\bon_call_tool\s*=`)
+	decorated   = lazy.Regexp(`\b(MCPServer|FastMCP)[\[(]`)
 	readsFiles  = lazy.Regexp(`\bopen\(|\.(read_text|read_bytes|iterdir|r?glob|listdir|scandir|walk)\(`)
 	writesFiles = lazy.Regexp(`\bopen\(.*["'][wax]b?\+?["']|\.(write_text|write_bytes|mkdir|makedirs|unlink|rename|rmtree)\(|\b(os\.remove|sqlite3\.connect|replace_file)\(`)
 	// needsMore finds, in the order of its groups, what lacks explains.
@@ -67,12 +68,12 @@ func (b *Build) Survey(ctx context.Context) (*Survey, error) {
 			}
 			imported[top] = true
 		}
-		if lowLevel().MatchString(code[name]) {
-			s.Obstacles = append(s.Obstacles, name+" is on the official SDK's low-level Server, and mcprun's SDK has only the decorators of MCPServer")
-		}
 		if groups := needsMore().FindStringSubmatch(code[name]); groups != nil {
 			s.Obstacles = append(s.Obstacles, name+" "+lacks[slices.Index(groups[1:], groups[0])])
 		}
+	}
+	if !decorated().Match(s.Code) {
+		s.Obstacles = append(s.Obstacles, p.entry+" is on the official SDK's low-level Server, and mcprun's SDK has only the decorators of MCPServer")
 	}
 	s.Network = slices.ContainsFunc([]string{"httpx", "httpx2", "requests", "urllib", "urllib3", "http"}, func(name string) bool { return imported[name] }) ||
 		bytes.Contains(s.Code, []byte("https://")) && len(lists.Minus(p.needs, replaced)) > 0
@@ -141,6 +142,8 @@ func (p *project) nativeInstall() []string {
 	run := []string{filepath.FromSlash(p.entry)}
 	if scripts := slices.Sorted(maps.Keys(p.settings.Project.Scripts)); len(scripts) > 0 {
 		run = scripts[:1]
+	} else if main := path.Join(path.Dir(p.entry), "__main__.py"); p.files[main] != nil && path.Dir(main) != "." {
+		run = []string{"python", "-m", path.Base(path.Dir(main))}
 	}
 	if p.needsFile == requirementsFile {
 		run = append([]string{"--with-requirements", requirementsFile}, run...)

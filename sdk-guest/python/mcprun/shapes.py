@@ -102,7 +102,7 @@ _COLLECTIONS: dict[object, Callable[[Any], Any]] = {
     collections.deque: collections.deque,
 }
 
-# Inside is the classes and aliases whose shapes are being made, around the one in hand.
+# Inside is the classes and aliases whose shapes are being made, around the one in hand, and their type variables.
 Inside = dict[object, list[Shape]]
 
 
@@ -111,7 +111,7 @@ def shape_of(hint: Any, inside: Inside | None = None) -> Shape:
     inside = inside or {}
     origin, args = get_origin(hint) or hint, get_args(hint)
     if hint is Any or hint is object or isinstance(hint, typing.TypeVar):
-        return ANYTHING
+        return inside.get(hint, [ANYTHING])[-1]
     if origin is Annotated:
         inner = shape_of(args[0], inside)
         return Shape(constrain(inner.schema, args[1:]), inner.convert, inner.nullable, inner.trim)
@@ -131,20 +131,22 @@ def shape_of(hint: Any, inside: Inside | None = None) -> Shape:
         return _mapping(*(shape_of(arg, inside) for arg in args or (str, Any)))
     if isinstance(origin, enum.EnumMeta):
         return _choice(tuple(origin))
-    return _named(origin, inside)
+    return _named(hint, inside)
 
 
 def _named(hint: Any, inside: Inside) -> Shape:
     from .records import record_shape  # which needs this module for its fields
 
-    is_alias = type(hint).__name__ == "TypeAliasType"
+    origin = get_origin(hint) or hint
+    is_alias = type(origin).__name__ == "TypeAliasType"
     if hint in inside:  # it contains itself, and the schema says no more from here down
         made = inside[hint]
         schema = {} if is_alias else {"type": "object"}
         return Shape(schema, lambda value: made[-1].decode(value), trim=lambda value: made[-1].trim(value))
     made = [ANYTHING]
-    inside = {**inside, hint: made}
-    made.append(shape_of(hint.__value__, inside) if is_alias else record_shape(hint, inside))
+    bound = zip(getattr(origin, "__parameters__", ()), get_args(hint), strict=False)
+    inside = {**inside, hint: made, **{variable: [shape_of(arg, inside)] for variable, arg in bound}}
+    made.append(shape_of(origin.__value__, inside) if is_alias else record_shape(origin, inside))
     return made[-1]
 
 

@@ -6,7 +6,7 @@ import json
 import random
 import uuid
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Optional, TypedDict
+from typing import Annotated, Any, Generic, Literal, NamedTuple, NotRequired, Optional, TypedDict, TypeVar
 
 import jsonschema
 import pytest
@@ -115,6 +115,16 @@ def test_a_typed_dict_keeps_its_optional_keys_absent():
     assert shape.schema["required"] == ["text"]
     assert shape.schema["properties"]["page"] == {"type": "integer", "exclusiveMinimum": 0}
     assert shape.decode({"text": "a"}) == {"text": "a"}
+
+
+def test_a_generic_class_takes_its_arguments():
+    T = TypeVar("T")
+
+    @dataclass
+    class Page(Generic[T]):
+        items: list[T]
+
+    assert shape_of(Page[Page[Colour]]).decode({"items": [{"items": ["red"]}]}) == Page([Page([Colour.RED])])
 
 
 def test_a_union_takes_the_record_that_fits_best():
