@@ -6,7 +6,7 @@ tools=${MCPRUN_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mcprun-test}
 export UV_CACHE_DIR="$tools/uv" UV_PYTHON_DOWNLOADS=never PYTHONDONTWRITEBYTECODE=1 RUFF_NO_CACHE=true
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-sdk=sdk-guest/python
+sdk='sdk-guest/python'
 guests=testdata/guests/python
 
 uv venv --quiet "$work/venv"

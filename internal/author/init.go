@@ -48,7 +48,7 @@ func (b *Builder) Init(ctx context.Context, dir, entry string) (m *manifest.Mani
 	case entry != "" || len(matching(dir, slices.Concat(languages["ts"].Markers, languages["js"].Markers)...)) > 0:
 		advice.Unavailable, err = describeNodeServer(ctx, m, dir, entry)
 	default:
-		err = fmt.Errorf("%s has no package.json, pyproject.toml, go.mod or Cargo.toml: name a server's folder, or start one with: mcprun new NAME --lang ts", dir)
+		err = fmt.Errorf("%s has no package.json, go.mod or Cargo.toml, and no Python: name a server's folder, or start one with: mcprun new NAME --lang ts", dir)
 	}
 	if err != nil {
 		return nil, advice, err

@@ -34,6 +34,7 @@ func addWorld(host component.Host) {
 	}
 }
 
+//nolint:unparam // The functions share one signature, though some have no result.
 func hostImports() worldFuncs {
 	return worldFuncs{
 		"notify": func(in *component.Instance, args arguments) component.Value {
