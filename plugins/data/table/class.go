@@ -45,10 +45,11 @@ func (g *reading) classify(text []byte, o origin) class {
 	case o == exact:
 		return code
 	case g.number.parsePlain(text):
-		g.number.unit = ""
 		return g.number.class
 	case isISO(text):
 		return isoDate
+	case g.date.parsePlain(text):
+		return g.date.class
 	case g.number.parse(text):
 		return g.number.class
 	case g.date.parse(text):

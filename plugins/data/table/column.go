@@ -31,6 +31,7 @@ type Column struct {
 	field    int
 	seen     [classes]sighting
 	fraction bool
+	wordy    bool
 	units    []string
 	// total and subtotal are sums, with a decimal point and with a decimal comma.
 	total, subtotal [2]float64
@@ -44,7 +45,14 @@ func (c *Column) AllNumbers() bool {
 }
 
 func (c *Column) count(g *reading, r *record, i int) {
-	const mostUnits = 4
+	const mostUnits, enough = 4, 10_000
+	// So many words, and little else, make it text whatever follows.
+	if n := c.seen[words].count; n >= enough && c.wordy {
+		c.seen[words].count++
+		return
+	} else if n == enough-1 {
+		c.wordy = c.values() < enough+enough/10
+	}
 	class := g.classify(r.text(i), r.origin(i))
 	seen := &c.seen[class]
 	if seen.count++; seen.count == 1 {
@@ -55,10 +63,9 @@ func (c *Column) count(g *reading, r *record, i int) {
 		if n.unit != "" && len(c.units) < mostUnits && !slices.Contains(c.units, n.unit) {
 			c.units = append(c.units, n.unit)
 		}
-		for style, value := range n.readings() {
-			c.total[style] += value
-			c.subtotal[style] += value
-		}
+		values := n.readings()
+		c.total[0], c.total[1] = c.total[0]+values[0], c.total[1]+values[1]
+		c.subtotal[0], c.subtotal[1] = c.subtotal[0]+values[0], c.subtotal[1]+values[1]
 	}
 }
 

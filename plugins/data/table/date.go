@@ -2,7 +2,7 @@ package table
 
 import (
 	"bytes"
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -21,6 +21,30 @@ func isISO(text []byte) bool {
 	return len(text) >= 10 && text[4] == '-' && text[7] == '-' && text[0]-'0' <= 9 && text[3]-'0' <= 9 &&
 		text[5]-'0' <= 1 && text[6]-'0' <= 9 && text[8]-'0' <= 3 && text[9]-'0' <= 9 &&
 		(len(text) == 10 || len(text) >= 16 && text[13] == ':' && text[len(text)-1]|0x20 != 'm')
+}
+
+// parsePlain is the quick way for 25.03.2024 and 3/25/2024.
+func (d *date) parsePlain(text []byte) bool {
+	if len(text) < len("1/2/2024") || len(text) > len("01/02/2024") {
+		return false
+	}
+	var parts [3]int
+	mark, part := text[len(text)-5], 0
+	for _, c := range text {
+		if c-'0' <= 9 {
+			parts[part] = parts[part]*10 + int(c-'0')
+		} else if part++; c != mark || part > 2 {
+			return false
+		}
+	}
+	d.class, d.year, d.clock = otherDate, parts[2], ""
+	d.orderDayAndMonth(parts[0], parts[1], rune(mark))
+	return (mark == '/' || mark == '.' || mark == '-') && d.exists()
+}
+
+func (d *date) exists() bool {
+	return d.year >= 1000 && d.year < 3000 && d.month >= 1 && d.month <= 12 && d.day >= 1 &&
+		(d.day <= 28 || time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC).Day() == d.day)
 }
 
 // parse reports whether text is a date.
@@ -51,8 +75,7 @@ func (d *date) parse(text []byte) bool {
 		year = c
 		d.orderDayAndMonth(whole(a), whole(b), mark)
 	}
-	return d.setYear(year) && d.month >= 1 && d.month <= 12 &&
-		time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC).Day() == d.day
+	return d.setYear(year) && d.exists()
 }
 
 func mayBeDate(text []byte) bool {
@@ -83,7 +106,7 @@ func (d *date) setYear(year string) bool {
 		}
 		return true
 	}
-	return len(year) == 4 && d.year >= 1000 && d.year < 3000
+	return len(year) == 4
 }
 
 // splitDate returns the first three numbers or words, the mark after the first, and the rest.
@@ -163,5 +186,6 @@ func (d *date) appendISO(out []byte, order class) []byte {
 	if d.class == dayOrMonthFirst && order == monthFirst {
 		month, day = day, month
 	}
-	return fmt.Appendf(out, "%04d-%02d-%02d%s", d.year, month, day, d.clock)
+	out = strconv.AppendInt(out, int64(d.year), 10)
+	return append(append(out, '-', byte('0'+month/10), byte('0'+month%10), '-', byte('0'+day/10), byte('0'+day%10)), d.clock...)
 }

@@ -28,41 +28,46 @@ const exactDigits = 15
 
 // parse reports whether text is a number.
 func (n *number) parse(text []byte) bool {
-	n.unit = ""
 	return n.parsePlain(text) || n.parseDecorated(text)
 }
 
-// parsePlain is the quick way for -12 and 12.5.
+// parsePlain is the quick way for -12, 12.5, 12,5 and 1.234,5.
 func (n *number) parsePlain(text []byte) bool {
 	start := 0
 	if len(text) > 0 && text[0] == '-' {
 		start = 1
 	}
-	if len(text) == start || len(text) > exactDigits {
+	if len(text) == start || len(text) > exactDigits || text[start]-'0' > 9 {
 		return false
 	}
 	var digits int64
-	point := len(text)
+	first, last := len(text), len(text) // of the marks
 	for i := start; i < len(text); i++ {
-		if d := text[i] - '0'; d <= 9 {
-			digits = digits*10 + int64(d)
-		} else if text[i] == '.' && point == len(text) && i > start && i+1 < len(text) {
-			point = i
-		} else {
+		switch c := text[i]; {
+		case c-'0' <= 9:
+			digits = digits*10 + int64(c-'0')
+		case c != '.' && c != ',' || i+1 == len(text):
+			return false
+		case first == len(text):
+			first, last = i, i
+		case i-last == 4 && text[last] == text[first]:
+			last = i
+		default:
 			return false
 		}
 	}
-	if text[start] == '0' && point > start+1 {
+	grouped := first-start <= 3 && text[start] != '0'
+	if text[start] == '0' && first > start+1 || last > first && (!grouped || text[last] == text[first]) {
 		return false
 	}
 	if start == 1 {
 		digits = -digits
 	}
-	n.class, n.whole, n.fraction = integer, digits, point < len(text)
-	if decimals := len(text) - point - 1; n.fraction {
-		n.class, n.real = withPoint, float64(digits)/math.Pow10(decimals)
-		if decimals == 3 && point-start <= 3 && text[start] != '0' {
-			n.class = pointOrThousands
+	n.class, n.whole, n.fraction, n.unit = integer, digits, last < len(text), ""
+	if decimals := len(text) - last - 1; n.fraction {
+		n.class, n.real = styleOf(text[last]), float64(digits)/math.Pow10(decimals)
+		if decimals == 3 && grouped && first == last {
+			n.class += pointOrThousands - withPoint
 		}
 	}
 	return true
@@ -89,6 +94,14 @@ func (n *number) parseDecorated(text []byte) bool {
 	const longest = 64
 	if len(text) > longest || !mayBeNumber(text) {
 		return false
+	}
+	// Most numbers with a currency are plain apart from it.
+	for _, unit := range [...]string{"$", "€", "£"} {
+		if size := len(unit); len(text) > size+1 && (string(text[:size]) == unit && n.parsePlain(text[size:]) ||
+			string(text[len(text)-size:]) == unit && text[len(text)-size-1] == ' ' && n.parsePlain(text[:len(text)-size-1])) {
+			n.unit = unit
+			return true
+		}
 	}
 	s := string(text)
 	if strings.Contains(s, "\xef") {

@@ -90,7 +90,6 @@ func (s *scan) convert(r *record, c *Column, v *row.Value) bool {
 		return s.Whole || c.has(words) || c.has(code) || c.values() > 0
 	}
 	if n := &s.number; origin == written && c.Type != Date && n.parsePlain(text) {
-		n.unit = ""
 		return c.setNumber(v, n) && (c.has(n.class) || c.expects(n))
 	}
 	class := s.classify(text, origin)

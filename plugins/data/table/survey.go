@@ -70,8 +70,10 @@ func (t *Table) survey(limit int) (*survey, error) {
 
 func (s *survey) add(r *record) error {
 	const mostHeld, mostOmitted = 20, 1_000_000
-	if _, _, last := r.filled(); last >= maxColumns {
-		return errWide
+	if len(r.cells) > maxColumns {
+		if _, _, last := r.filled(); last >= maxColumns {
+			return errWide
+		}
 	}
 	if len(s.omitted) > mostOmitted {
 		return errors.New("it has over a million rows of totals, comments and repeated headers: pass raw=true")

@@ -238,11 +238,15 @@ func FuzzDelimited(f *testing.F) {
 func FuzzJSON(f *testing.F) { fuzzFile(f, "t.json", `[{"a":1,"b":["\""]},2]`, `{"a":[{"b":NaN}]}`) }
 
 func FuzzCell(f *testing.F) {
-	for _, seed := range []string{"-1.5", "(1,234.5 €)", "1.2e-3%", "Mar 5, 2024 14:30", "１２"} {
+	for _, seed := range []string{"-1.5", "1.234,567", "1,234", "(1,234.5 €)", "1.2e-3%", "Mar 5, 2024 14:30", "１２"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var g reading
+		var quick, slow number
+		if quick.parsePlain([]byte(text)) && (!slow.parseDecorated([]byte(text)) || quick.class != slow.class || quick.readings() != slow.readings()) {
+			t.Fatalf("%q is %+v the quick way, and else %+v", text, quick, slow)
+		}
 		if class := g.classify([]byte(text), written); class == integer || class == withPoint {
 			if want, err := strconv.ParseFloat(text, 64); err == nil && g.number.readings()[0] != want {
 				t.Fatalf("%q was read as %+v", text, g.number)
