@@ -79,7 +79,7 @@ func (s *storageSession) Exchange(ctx context.Context, method string, params jso
 	defer func() { s.seen = lock.Release(wrote.Load()) }()
 	defer watch(ctx)() // within the turn, so that the next call's changes are not taken for this one's
 	if lock.Found != s.seen {
-		s.Close()
+		s.close(true)
 	}
 	if s.inner == nil {
 		inner, err := s.plugin.driver.Open(ctx)
@@ -90,13 +90,22 @@ func (s *storageSession) Exchange(ctx context.Context, method string, params jso
 	}
 	r, err := s.inner.Exchange(ctx, method, params)
 	if _, sound := errors.AsType[*driver.Failure](err); err != nil && !sound {
-		s.Close() // under the lock, in case the guest is not yet at rest
+		s.close(false) // under the lock, in case the guest is not yet at rest
 		wrote.Store(true)
 	}
 	return r, err
 }
 
 func (s *storageSession) Close() {
+	s.close(s.inner != nil && storagelock.Peek(s.plugin.spec.Storage) != s.seen)
+}
+
+// close gives a stale program no chance to save what it remembers over an undo,
+// or over another process's write.
+func (s *storageSession) close(stale bool) {
+	if program, ok := s.inner.(interface{ Kill() }); ok && stale {
+		program.Kill()
+	}
 	if s.inner != nil {
 		s.inner.Close()
 		s.inner = nil

@@ -136,6 +136,7 @@ func (m *Manager) Remove(name string, purge bool) error {
 		err = errors.Join(err, atomicfile.RemoveTree(dir))
 	}
 	if err == nil && len(storage) > 0 {
+		m.forgetStorage(storage)
 		m.UI.Printf("Deleted the storage of %s.\n", name)
 	}
 	return err

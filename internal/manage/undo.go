@@ -127,3 +127,14 @@ func conflictError(plan *journal.Plan) error {
 	}
 	return fmt.Errorf("%w.\nUndo any later calls first, or add --force. What that overwrites is kept, and can be brought back", journal.ErrConflict)
 }
+
+// forgetStorage deletes the journal's copies of storage that has been purged.
+func (m *Manager) forgetStorage(dirs []string) {
+	j, err := m.Journal()
+	if err == nil {
+		err = j.Forget(dirs)
+	}
+	if err != nil {
+		m.UI.Warn("the journal may still hold copies of its storage: %v", err)
+	}
+}

@@ -74,6 +74,15 @@ func Take(ctx context.Context, dir string) (*Lock, error) {
 	return l, nil
 }
 
+// Peek returns the stamp of the storage in dir, without taking a turn.
+func Peek(dir string) (stamp Stamp) {
+	if file, err := os.Open(filepath.Clean(dir) + ".lock"); err == nil {
+		_, _ = file.ReadAt(stamp[:], stampOffset) // a new file has the zero stamp
+		_ = file.Close()
+	}
+	return stamp
+}
+
 func openLockFile(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if !errors.Is(err, fs.ErrNotExist) {

@@ -91,4 +91,10 @@ func (s *server) Explain(err error) error {
 	return err
 }
 
+// Kill waits, since Close would wake a program that has not yet died.
+func (s *server) Kill() {
+	s.kill()
+	<-s.ended
+}
+
 func (s *server) Close() { s.close() }

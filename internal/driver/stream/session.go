@@ -202,6 +202,13 @@ func (s *session) cancel(ctx context.Context) {
 	_ = s.server.Run(s.conn.ctx, s.conn.answered) // the server is dropped whatever comes of it
 }
 
+// Kill ends at once a server that Close would give time to finish.
+func (s *session) Kill() {
+	if program, ok := s.server.(interface{ Kill() }); ok {
+		program.Kill()
+	}
+}
+
 func (s *session) Close() {
 	if s.server != nil {
 		s.server.Close()

@@ -62,8 +62,10 @@ func record(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, er
 		return next(ctx, r)
 	}
 	recorder := r.History.Journal(r.Lineup, p).Record(r.AsRecorded(), p.StorageDir, r.AskUnkept)
+	recorder.Snapshot = p.Manifest.ABI.Traits().Native && p.Manifest.Confinement() != "none" && p.Access.Storage() && !r.Tool.Risk.ReadOnly()
 	r.Gates.Watcher = recorder
 	result, err := next(ctx, r)
+	recorder.End() // a plugin can change files as it starts, and never get its turn
 	r.Change = cmp.Or(recorder.ID(), r.Change)
 	return result, err
 }

@@ -34,6 +34,9 @@ func (j *Journal) apply(ctx context.Context, p *Plan, o Options) (err error) {
 	}
 	r := applier{j.Record(o.By, "", o.Unkept), map[string]bool{}}
 	r.ctx, r.recording = ctx, new(recording)
+	if o.By.Owner == "" {
+		r.folder = p.usersFolder(j.dir)
+	}
 	for _, rec := range p.records {
 		if start := startOf(filepath.Base(rec.base)); r.spare.IsZero() || start.Before(r.spare) {
 			r.spare = start
@@ -62,6 +65,18 @@ func (j *Journal) apply(ctx context.Context, p *Plan, o Options) (err error) {
 		}
 	}
 	return nil
+}
+
+// undoPrefix starts the names of the folders for the user's own undos, which
+// need room even when a plugin has used up its own. No plugin's name starts so.
+const undoPrefix = "_undo"
+
+// usersFolder keeps an undo of one plugin's storage apart, so that a purge can delete it.
+func (p *Plan) usersFolder(journal string) string {
+	if storages := p.storages(); len(storages) == 1 {
+		return filepath.Join(journal, undoPrefix+filepath.Base(storages[0]))
+	}
+	return filepath.Join(journal, undoPrefix)
 }
 
 func (r applier) do(a action, dir *os.Root, name string) error {

@@ -11,13 +11,14 @@ import (
 // A log is a series of frames: a kind, the payload's length, a checksum and the
 // payload. Zeros follow the last.
 const (
-	frameBegin   = 'b' // an Entry without its files
-	frameContent = 'c' // a SHA-256, and the bytes that have it
-	frameBlob    = 'l' // the size of contents that went into a file of their own
-	frameStep    = 's'
-	frameVoid    = 'v' // the step before it failed
-	frameMark    = 'm'
-	frameEnd     = 'e'
+	frameBegin    = 'b' // an Entry without its files
+	frameContent  = 'c' // a SHA-256, and the bytes that have it
+	frameBlob     = 'l' // the size of contents that went into a file of their own
+	frameSnapshot = 'p' // the extent that has a snapshot
+	frameStep     = 's'
+	frameVoid     = 'v' // the step before it failed
+	frameMark     = 'm'
+	frameEnd      = 'e'
 
 	frameHeader = 9
 	// firstFrame is past the byte that Windows keeps others from reading while it is locked.

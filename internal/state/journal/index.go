@@ -134,10 +134,11 @@ func (s *segment) index(e *Entry, start, end int64, lead string) (err error) {
 // A record is an entry as the log has it.
 type record struct {
 	Entry
-	base   string
-	steps  []*step
-	mark   mark
-	ending *ending
+	base     string
+	steps    []*step
+	mark     mark
+	ending   *ending
+	snapshot *extent
 	// next is where its frames end.
 	next int64
 }
@@ -162,6 +163,8 @@ func readRecord(log *os.File, base string, start int64) (*record, error) {
 				err = errors.New("a step is malformed")
 			}
 			rec.steps = append(rec.steps, s)
+		case frameSnapshot:
+			err = json.Unmarshal(payload, &rec.snapshot)
 		case frameVoid:
 			rec.steps = rec.steps[:max(len(rec.steps)-1, 0)]
 		case frameMark:
@@ -178,9 +181,6 @@ func readRecord(log *os.File, base string, start int64) (*record, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the entry in %s is damaged: %w", log.Name(), err)
-	}
-	if len(rec.steps) > 0 {
-		rec.Time = time.Unix(0, rec.steps[0].Time)
 	}
 	return rec, nil
 }
@@ -199,14 +199,13 @@ func (s *segment) finishFrom(at int64) error {
 			return err
 		}
 		if rec.ending == nil {
-			var void bool
-			if rec.ending, void = rec.endKilled(); void {
-				_, err = s.add(classEnd, frameVoid)
-			}
-			if err := errors.Join(err, s.addJSON(classEnd, frameEnd, rec.ending), s.write(nil)); err != nil {
+			if err := s.endKilled(rec); err != nil {
 				return err
 			}
 			rec.next = s.end
+		}
+		if len(rec.steps) > 0 {
+			rec.Time = time.Unix(0, rec.steps[0].Time)
 		}
 		rec.complete(rec.ending, listedFiles)
 		if err := s.index(&rec.Entry, at, rec.next, "\n"); err != nil { // the line before may be torn

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -21,8 +20,12 @@ type Unkept func(ctx context.Context, path string, cause error) error
 
 // A Recorder makes an entry of one call's changes. It does nothing until the first.
 type Recorder struct {
+	// Snapshot is set, before the call, if changes to the storage pass no gate.
+	Snapshot bool
+
 	journal *Journal
 	call    Call
+	folder  string
 	storage string
 	unkept  Unkept
 
@@ -37,11 +40,12 @@ type Recorder struct {
 
 // A recording is an entry that is being made.
 type recording struct {
-	entry   Entry
-	segment *segment // nil until there is one to write to
-	start   int64
-	outline outline
-	twins   twins
+	entry    Entry
+	segment  *segment // nil until there is one to write to
+	start    int64
+	outline  outline
+	twins    twins
+	snapshot *snapshot
 	// unlinks counts the times that a file with several names has lost one.
 	unlinks int
 	// shown is how much of the new contents has been kept.
@@ -60,7 +64,7 @@ type recording struct {
 
 // Record returns the watcher for a call to a plugin, whose storage may be "".
 func (j *Journal) Record(call Call, storage string, unkept Unkept) *Recorder {
-	return &Recorder{journal: j, call: call, storage: storage, unkept: unkept, ctx: context.Background()}
+	return &Recorder{journal: j, call: call, folder: j.dir + separator + call.Owner, storage: storage, unkept: unkept, ctx: context.Background()}
 }
 
 // ID returns that of the entry, once the call has ended, or "" if it changed nothing.
@@ -74,9 +78,14 @@ func (r *Recorder) ID() string {
 func (r *Recorder) Watch(ctx context.Context) (stop func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.ctx = ctx
-	return func() { r.finish(false) }
+	if r.ctx = ctx; r.Snapshot {
+		_ = r.takeSnapshot() // the call runs all the same
+	}
+	return r.End
 }
+
+// End finishes the entry, if there is one. It may be called twice.
+func (r *Recorder) End() { r.finish(false) }
 
 // Before is that of [hostfuncs.Watcher].
 func (r *Recorder) Before(c hostfuncs.Change, data []byte) error {
@@ -127,7 +136,7 @@ func (r *Recorder) begin() error {
 	if r.segment != nil {
 		return nil
 	}
-	s, err := r.journal.takeSegment(filepath.Join(r.journal.dir, cmp.Or(r.call.Owner, "undo")))
+	s, err := r.journal.takeSegment(r.folder)
 	if err != nil {
 		return err
 	}
@@ -169,8 +178,8 @@ func (r *Recorder) write(busy string) error {
 
 // without decides on a change that could not be recorded, or not in full.
 func (r *Recorder) without(c hostfuncs.Change, s *step, cause error) error {
-	// Nothing is lost by making something new.
-	if c.Before != nil || c.Kind == hostfuncs.ChangeRename {
+	// Nothing is lost by making something new, or by changing it again.
+	if c.Before != nil && !r.outline.find(c.Path).fresh || c.Kind == hostfuncs.ChangeRename && !r.outline.find(c.From).fresh {
 		if !r.asked {
 			r.asked, r.refusal = true, r.unkept(r.ctx, c.Path, cause)
 			if r.refusal == nil && c.Call != nil && c.Kind == hostfuncs.ChangeReplace {
@@ -216,6 +225,9 @@ func (r *Recorder) finish(interrupted bool) {
 	if r.recording == nil || r.segment == nil {
 		r.recording = nil
 		return
+	}
+	if r.snapshot != nil {
+		r.compareSnapshot()
 	}
 	end := &ending{Outcomes: r.outline.outcomes(r.seal), Interrupted: interrupted, Partial: r.entry.Partial}
 	if r.segment.finish(&r.entry, r.start, end) == nil && r.entry.listed() {

@@ -94,7 +94,7 @@ func (r *Recorder) keepWhole(c *hostfuncs.Change, s *step) (err error) {
 	case it.fresh && !it.linked:
 		s.Before.Size = 0 // an undo needs only something of that name, to take away again
 	}
-	if s.Before.Kept, err = r.keepOld(c, 0, s.Before.Size); s.Before.Kept != nil {
+	if s.Before.Kept, err = r.keepOld(c.Path, c.Before, 0, s.Before.Size); s.Before.Kept != nil {
 		s.Before.Sum = s.Before.Kept.Sum
 	}
 	return err
@@ -109,13 +109,13 @@ func readLink(root, path Path) (target Path, err error) {
 	return target, err
 }
 
-func (r *Recorder) keepOld(c *hostfuncs.Change, from, to int64) (*extent, error) {
+func (r *Recorder) keepOld(path string, info fs.FileInfo, from, to int64) (*extent, error) {
 	if from >= to {
 		return nil, nil
 	} else if err := r.begin(); err != nil {
 		return nil, err
 	}
-	file, err := openSame(c.Path, c.Before)
+	file, err := openSame(path, info)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (r *Recorder) describeInPlace(c *hostfuncs.Change, s *step) (*step, error) 
 		return nil, nil
 	}
 	var err error
-	s.Before.Kept, err = r.keepOld(c, from, to)
+	s.Before.Kept, err = r.keepOld(c.Path, c.Before, from, to)
 	return s, err
 }
 

@@ -187,3 +187,34 @@ func (sh *shelf) dropOrphans() {
 		}
 	}
 }
+
+// Forget deletes the entries that changed only these storage folders, which have
+// been purged. It goes by whole segments, so one that also has a change to the
+// user's files stays until its time.
+func (j *Journal) Forget(storages []string) error {
+	c, err := j.catalog()
+	if err != nil || len(c.rows) == 0 {
+		return err
+	}
+	purged := func(s *step) bool {
+		return s.Storage && slices.ContainsFunc(storages, func(dir string) bool { return filepath.Base(dir) == filepath.Base(string(s.Root)) }) && look(s.Root, s.Root) == nil
+	}
+	wanted := map[string]bool{}
+	for _, r := range c.rows {
+		owner := filepath.Base(filepath.Dir(r.base))
+		if wanted[r.base] || !slices.ContainsFunc(storages, func(dir string) bool { return strings.TrimPrefix(owner, undoPrefix) == filepath.Base(dir) }) {
+			wanted[r.base] = true
+		} else if rec, err := c.load(r); err == nil {
+			wanted[r.base] = slices.ContainsFunc(rec.steps, func(s *step) bool { return !purged(s) })
+		}
+	}
+	return j.locked(func(l *ledger) error {
+		for base, keep := range wanted {
+			if !keep {
+				readShelf(filepath.Dir(base)).drop(base)
+			}
+		}
+		j.sweep(l, "", 0, time.Time{})
+		return nil
+	})
+}

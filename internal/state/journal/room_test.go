@@ -176,3 +176,15 @@ func TestManyWritersShareIt(t *testing.T) {
 	y.undo(ids...)
 	y.is(before)
 }
+
+func TestSomethingNewNeedsNoConfirmationWhenNothingCanBeKept(t *testing.T) {
+	y := newYard(t, usual, "old", "old")
+	y.must(os.WriteFile(y.home, nil, 0o600))
+	y.call(func() {
+		_, _ = y.open("draft", wasi.O_WRONLY|wasi.O_CREAT).Write([]byte("new"))
+		y.must(y.gate.Move(y.at("draft"), y.at("new")))
+		_ = y.gate.FS().Rename(y.at("new"), y.at("old"))
+	})
+	y.holds("new", "new")
+	y.holds("old", "old")
+}

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -94,30 +95,36 @@ func (it *item) readContents(path string, now fs.FileInfo, s *state, keep func([
 	}
 }
 
-// endKilled returns the ending of an entry whose process was killed. What has
+// endKilled ends an entry whose process was killed. What has
 // changed on the disk since its last mark was changed by somebody else.
-func (rec *record) endKilled() (end *ending, void bool) {
+func (s *segment) endKilled(rec *record) (err error) {
 	m := rec.mark
 	if last := len(rec.steps) - 1; last >= 0 && m.Step && !rec.steps[last].happened() {
-		rec.steps, void = rec.steps[:last], true
+		rec.steps, m.Step = rec.steps[:last], false
+		_, err = s.add(classEnd, frameVoid)
+	}
+	for _, step := range rec.compareSnapshot() {
+		rec.steps, err = append(rec.steps, step), errors.Join(err, s.addJSON(classEnd, frameStep, step))
 	}
 	if m.Draft != "" {
 		_ = inFolder(m.Root, m.Draft, (*os.Root).Remove) // it is there only if the kill came at that moment
 	}
-	return rec.end(func(path string, it *item) *state {
+	rec.ending = rec.end(func(path string, it *item) *state {
 		now, limit := look(it.touched.Root, Path(path)), m.Time
 		if m.Busy == Path(path) || m.Busy != "" && hasTwins(now) {
 			limit += int64(busySlack)
 		}
 		if now != nil && now.Mode().IsRegular() {
-			it.foreign = changeTime(now) > limit
+			it.foreign = changeTime(now) > limit && (rec.snapshot == nil || !it.touched.Storage)
+			it.fresh = it.origin == ""
 		}
 		// A write through another name, or to the call's own new file, leaves no step.
-		if void || !m.Step || m.Busy != Path(path) {
+		if !m.Step || m.Busy != Path(path) {
 			it.after = nil
 		}
 		return it.describe(path, now, func([]byte) *extent { return nil })
-	}), void
+	})
+	return errors.Join(err, s.addJSON(classEnd, frameEnd, rec.ending), s.write(nil))
 }
 
 // end returns an ending for an entry that has none.

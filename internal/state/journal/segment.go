@@ -257,9 +257,10 @@ func (s *segment) grow(c class, need int64) error {
 	if need <= s.size {
 		return nil
 	}
-	size := need + min(max(s.size, 8<<10), maxGrowth, s.journal.limits.Size/256)
+	size := need + min(max(s.size/4, 8<<10), maxGrowth, s.journal.limits.Size/256)
 	return s.journal.reserve(s, c, size-s.size, func() error {
-		_, err := s.file.WriteAt(make([]byte, size-s.size), s.size)
+		from := max(s.size, firstFrame)
+		_, err := s.file.WriteAt(make([]byte, size-from), from)
 		if err == nil {
 			s.size = size
 		}

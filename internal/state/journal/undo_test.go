@@ -31,7 +31,9 @@ func TestAConflictIsNamedAndNothingChanges(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			y := newYard(t, usual, "a", "old", "d/b", "old", "other", "new")
 			first := y.tree()
-			id := y.call(func() { y.must(errors.Join(y.gate.Replace(y.at("a"), nil), y.gate.Replace(y.at("d/b"), []byte("new")))) })
+			id := y.call(func() {
+				y.must(errors.Join(y.gate.Replace(y.at("a"), nil), y.gate.Replace(y.at("d/b"), []byte("new"))))
+			})
 			meddle(y)
 			meddled := y.tree()
 			y.conflicts(id, "d/b", false)

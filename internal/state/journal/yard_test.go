@@ -5,18 +5,16 @@ package journal
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	wasi "github.com/tetratelabs/wazero/experimental/sys"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/testkit"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -124,32 +122,11 @@ func (y *yard) conflicts(id, name string, force bool) {
 	y.is(before)
 }
 
-// tree describes every name: its mode, its contents or target, and the first name of the same file.
-func (y *yard) tree() string {
-	var b strings.Builder
-	first := map[identity]string{}
-	y.must(filepath.Walk(y.dir, func(name string, info fs.FileInfo, err error) error {
-		if err != nil {
-			return err
-		}
-		target, _ := os.Readlink(name)
-		var data []byte
-		if info.Mode().IsRegular() {
-			data, err = os.ReadFile(name)
-		}
-		if name = name[len(y.dir):]; first[identityOf(info)] == "" {
-			first[identityOf(info)] = name
-		}
-		_, _ = fmt.Fprintf(&b, "%q %v %s %d %.8s =%q\n", name, info.Mode(), target, len(data), sumOfBytes(data), first[identityOf(info)])
-		return err
-	}))
-	return b.String()
-}
+func (y *yard) tree() string { return testkit.Tree(y, y.dir) }
 
 func (y *yard) is(want string) {
-	if y.Helper(); y.tree() != want {
-		y.Fatalf("the tree is\n%swant\n%s", y.tree(), want)
-	}
+	y.Helper()
+	testkit.SameTree(y, y.dir, want)
 }
 
 // used is the size of the journal's files.
