@@ -21,6 +21,9 @@ const (
 	// ChangeDraft is the gate's own temporary file, which a kill could leave
 	// behind. Only a [Watcher] hears of it.
 	ChangeDraft ChangeKind = "draft"
+	// ChangeAhead is a granted folder of which a guest has asked whether all of it
+	// may be deleted, and has been told yes. Only a Watcher hears of it.
+	ChangeAhead ChangeKind = "ahead"
 )
 
 // A Change is something that the file gate has allowed and is about to do. The

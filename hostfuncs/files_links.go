@@ -74,12 +74,16 @@ func (f *Files) mayChangeAll(p *place) error {
 	if err := f.mustNotHoldGrant(action, p); err != nil {
 		return err
 	}
-	return p.walkTree(func(host string, _ fs.FileMode) error {
+	err := p.walkTree(func(host string, _ fs.FileMode) error {
 		if _, r := f.rule(p.mount, host); r != writable && !isTemporary(fold(host)) {
 			return f.forbid(action, p.guest, "it holds a hidden or protected path, such as .git or .env")
 		}
 		return nil
 	})
+	if err == nil && p.info.IsDir() && !p.mount.own {
+		f.forewarn(p, ChangeAhead, p.host)
+	}
+	return err
 }
 
 // mustNotHoldGrant keeps a granted path where the user put it.

@@ -63,7 +63,7 @@ func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
 	}
 	f.touch(p)
 	temporary := ".mcprun-" + rand.Text()[:12] + ".tmp"
-	f.tellOfDraft(p, temporary)
+	f.forewarn(p, ChangeDraft, child(parent(p.host), temporary))
 	if err = p.writeTemporary(temporary, data); err == nil {
 		err = p.commit(temporary, func(locked bool) error {
 			if compare { // a plain replace waits its turn too, but has nothing to lose

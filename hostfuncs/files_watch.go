@@ -20,7 +20,7 @@ type Watcher interface {
 	// ChangeReplace, and is not to be kept. An error that wraps [syscall.EAGAIN]
 	// has the gate look at the path again, and start the operation over.
 	Before(c Change, data []byte) error
-	// After follows each Before that returned nil, but for a ChangeDraft. now
+	// After follows each Before that returned nil, but for a ChangeDraft or a ChangeAhead. now
 	// describes what was changed, or is nil if that is gone.
 	After(now fs.FileInfo, err error)
 }
@@ -41,10 +41,11 @@ func (f *Files) tellWatcher(p *place, c Change, data []byte) error {
 	return nil
 }
 
-func (f *Files) tellOfDraft(p *place, name string) {
+// forewarn tells the call's Watcher of something at host, on the way to a change to p.
+func (f *Files) forewarn(p *place, kind ChangeKind, host string) {
 	if call := f.call.Load(); call != nil && call.Watcher != nil {
-		draft := Change{Kind: ChangeDraft, Call: call, Path: nativeForm(child(parent(p.host), name)), Root: nativeForm(p.mount.base()), Storage: p.mount.storage()}
-		_ = call.Watcher.Before(draft, nil) // the change itself is announced later, and can be refused then
+		c := Change{Kind: kind, Call: call, Path: nativeForm(host), Root: nativeForm(p.mount.base()), Before: p.info, Storage: p.mount.storage()}
+		_ = call.Watcher.Before(c, nil) // the change itself is announced later, and can be refused then
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,7 @@ newest comes last. With an ID, show all that one call changed, with its diffs.
 			if !cmd.Flags().Changed("limit") && !o.json && o.Since.IsZero() {
 				o.Limit = logRows
 			}
+			debug.SetGCPercent(400) // nearly all that a list allocates stays alive
 			out := bufio.NewWriterSize(a.stdout, 64<<10)
 			if err := a.showChanges(out, id, o); err != nil {
 				return err

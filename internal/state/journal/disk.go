@@ -55,9 +55,10 @@ func below(path, dir string) bool {
 // a link that was put in the way leads to nothing else.
 func openSame(path string, info fs.FileInfo) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|openCarefully, 0)
-	if now, missing := os.Lstat(path); err != nil && (missing != nil || !os.SameFile(now, info)) {
-		return nil, errSwapped
-	} else if err != nil {
+	if err != nil {
+		if now, missing := os.Lstat(path); missing != nil || !os.SameFile(now, info) {
+			err = errSwapped
+		}
 		return nil, err
 	}
 	if now, err := file.Stat(); err != nil || !os.SameFile(now, info) {

@@ -15,6 +15,7 @@ const (
 	frameContent  = 'c' // a SHA-256, and the bytes that have it
 	frameBlob     = 'l' // the size of contents that went into a file of their own
 	frameSnapshot = 'p' // the extent that has a snapshot
+	frameAhead    = 'a' // a snapshot of what may be deleted
 	frameStep     = 's'
 	frameVoid     = 'v' // the step before it failed
 	frameMark     = 'm'

@@ -139,6 +139,8 @@ type record struct {
 	mark     mark
 	ending   *ending
 	snapshot *extent
+	// ahead is what was kept ahead, and has no step yet.
+	ahead snapshot
 	// next is where its frames end.
 	next int64
 }
@@ -162,7 +164,12 @@ func readRecord(log *os.File, base string, start int64) (*record, error) {
 			if err = json.Unmarshal(payload, s); err == nil && !s.valid() {
 				err = errors.New("a step is malformed")
 			}
+			if delete(rec.ahead.Names, s.Path); s.Verb != verbRemove {
+				rec.ahead.Names = nil
+			}
 			rec.steps = append(rec.steps, s)
+		case frameAhead:
+			err = json.Unmarshal(payload, &rec.ahead)
 		case frameSnapshot:
 			err = json.Unmarshal(payload, &rec.snapshot)
 		case frameVoid:
@@ -204,7 +211,7 @@ func (s *segment) finishFrom(at int64) error {
 			}
 			rec.next = s.end
 		}
-		if len(rec.steps) > 0 {
+		if len(rec.steps) > 0 && rec.steps[0].Time > 0 {
 			rec.Time = time.Unix(0, rec.steps[0].Time)
 		}
 		rec.complete(rec.ending, listedFiles)

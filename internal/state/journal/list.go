@@ -162,6 +162,7 @@ func (c *catalog) load(r row) (*record, error) {
 		return nil, err
 	}
 	if rec.ending == nil { // a power cut took it, so nothing is known of what the call left
+		rec.steps = append(rec.steps, rec.lostDeletions()...)
 		rec.ending = rec.end(func(string, *item) *state { return &state{Unknown: true} })
 	}
 	rec.Time, rec.UndoneBy = time.Unix(0, r.time), c.undoneBy[r.id]

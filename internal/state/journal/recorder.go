@@ -46,6 +46,8 @@ type recording struct {
 	outline  outline
 	twins    twins
 	snapshot *snapshot
+	// ahead has what was kept before its deletion.
+	ahead map[Path]*state
 	// unlinks counts the times that a file with several names has lost one.
 	unlinks int
 	// shown is how much of the new contents has been kept.
@@ -96,6 +98,9 @@ func (r *Recorder) Before(c hostfuncs.Change, data []byte) error {
 	}
 	r.change, r.step, r.logged = nil, nil, false
 	if c.Storage && !r.ownStorage(c.Root) || c.Call != nil && r.addsObject(c) {
+		return nil
+	} else if c.Kind == hostfuncs.ChangeAhead {
+		r.keepAhead(c)
 		return nil
 	} else if c.Kind == hostfuncs.ChangeDraft {
 		if r.draft = (mark{Draft: Path(c.Path), Root: Path(c.Root)}); r.begin() == nil {
@@ -164,7 +169,7 @@ func (r *Recorder) log(s *step, path string) error {
 		r.logged, r.entry.Time = true, cmp.Or(r.entry.Time, time.Unix(0, s.Time))
 	}
 	err := r.write(path)
-	if err == nil && s != nil && s.Before != nil && (s.Before.Kept != nil || s.Before.Target != "" || s.Verb == verbMode) {
+	if err == nil && s != nil && !r.keptAhead(s) && s.Before != nil && (s.Before.Kept != nil || s.Before.Target != "" || s.Verb == verbMode) {
 		err = r.segment.flush()
 	}
 	return err

@@ -236,6 +236,9 @@ func (it *item) noteSaved(s *step, unlinks int) {
 // are never taken away again, since a later commit may rely on any of them.
 func (r *Recorder) addsObject(c hostfuncs.Change) bool {
 	path := filepath.ToSlash(c.Path)
+	if c.Kind == hostfuncs.ChangeDraft {
+		c.Before = nil // which is the file that it is a draft of
+	}
 	_, inside, _ := strings.Cut(path, "/.git/")
 	if !strings.HasPrefix(inside, "objects/") && (!strings.HasPrefix(inside, "modules/") || !strings.Contains(inside, "/objects/")) {
 		return false

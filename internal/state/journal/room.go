@@ -164,7 +164,7 @@ func (sh *shelf) remove(path string) bool {
 
 // drop deletes a segment, unless a call is still adding to it.
 func (sh *shelf) drop(base string) {
-	lock := flock.New(base+logEnding, flock.SetFlag(os.O_RDWR))
+	lock := lockOf(base)
 	held, _ := lock.TryLock()
 	if _ = lock.Close(); held && sh.remove(base+logEnding) {
 		sh.segments = slices.DeleteFunc(sh.segments, func(other string) bool { return other == base })

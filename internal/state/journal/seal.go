@@ -79,13 +79,15 @@ func (it *item) readContents(path string, now fs.FileInfo, s *state, keep func([
 	} else if it.origin != "" && it.before == nil {
 		written = s.Size
 	}
-	if s.Size <= maxHashed || it.fresh || s.Size <= maxWhole && written == 0 {
-		sum, err = sumOf(io.NewSectionReader(file, 0, s.Size))
-	}
 	var data []byte
-	if size := s.Size - written; err == nil && size > 0 && size <= maxInline {
+	if size := s.Size - written; size > 0 && size <= maxInline {
 		data = make([]byte, size)
 		_, err = file.ReadAt(data, written)
+	}
+	if int64(len(data)) == s.Size {
+		sum = sumOfBytes(data)
+	} else if err == nil && (s.Size <= maxHashed || it.fresh || s.Size <= maxWhole && written == 0) {
+		sum, err = sumOf(io.NewSectionReader(file, 0, s.Size))
 	}
 	if after, _ := file.Stat(); err != nil || after == nil || !unchanged(now, after) {
 		return
@@ -103,7 +105,7 @@ func (s *segment) endKilled(rec *record) (err error) {
 		rec.steps, m.Step = rec.steps[:last], false
 		_, err = s.add(classEnd, frameVoid)
 	}
-	for _, step := range rec.compareSnapshot() {
+	for _, step := range append(rec.lostDeletions(), rec.compareSnapshot()...) {
 		rec.steps, err = append(rec.steps, step), errors.Join(err, s.addJSON(classEnd, frameStep, step))
 	}
 	if m.Draft != "" {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -82,8 +83,13 @@ func (j *Journal) openSegment(base string, flag int) (*segment, error) {
 	}
 	return &segment{
 		journal: j, base: base, name: filepath.Base(base), file: file, end: firstFrame,
-		lock: flock.New(base+logEnding, flock.SetFlag(os.O_RDWR)), inline: map[string]int64{},
+		lock: lockOf(base), inline: map[string]int64{},
 	}, nil
+}
+
+// lockOf returns a segment's lock. Go would set and unset O_NONBLOCK, in four more system calls.
+func lockOf(base string) *flock.Flock {
+	return flock.New(base+logEnding, flock.SetFlag(os.O_RDWR|syscall.O_NONBLOCK))
 }
 
 // takeSegment returns a segment in folder that has room, locked for one call.

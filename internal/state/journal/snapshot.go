@@ -28,10 +28,10 @@ type snapshot struct {
 
 var errTooMuch = errors.New("the folder holds too much")
 
-// survey describes the files, links and folders in root. It follows no link.
-func survey(root string, most int) (map[Path]fs.FileInfo, error) {
+// survey describes the files, links and folders in top, which is below root. It follows no link.
+func survey(root, top string, most int) (map[Path]fs.FileInfo, error) {
 	found := map[Path]fs.FileInfo{}
-	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
+	for pending := []string{top}; len(pending) > 0; pending = pending[1:] {
 		dir, err := openFolder(root, pending[0])
 		if err != nil {
 			return nil, err
@@ -68,7 +68,7 @@ func (r *Recorder) takeSnapshot() error {
 	if err != nil {
 		return err
 	}
-	found, err := survey(root, maxSnapshotNames)
+	found, err := survey(root, root, maxSnapshotNames)
 	var size int64
 	for _, info := range found {
 		size += stateOf(info).Size
@@ -89,7 +89,7 @@ func (r *Recorder) takeSnapshot() error {
 			return err
 		}
 	}
-	if again, err := survey(root, maxSnapshotNames); err != nil || !maps.EqualFunc(found, again, unchanged) {
+	if again, err := survey(root, root, maxSnapshotNames); err != nil || !maps.EqualFunc(found, again, unchanged) {
 		return errSwapped
 	}
 	// As contents, so that one which is the same as the last costs nothing.
@@ -118,7 +118,7 @@ func (r *Recorder) keepAll(root, path Path, info fs.FileInfo) (s *state, err err
 
 // steps returns some that lead from the snapshot to what the folder holds now, and that too.
 func (snap *snapshot) steps(when time.Time) (steps []*step, now map[Path]fs.FileInfo) {
-	now, err := survey(string(snap.Root), 8*maxSnapshotNames)
+	now, err := survey(string(snap.Root), string(snap.Root), 8*maxSnapshotNames)
 	if err != nil {
 		return nil, nil
 	}

@@ -140,6 +140,29 @@ func TestACallThatIsNeverEndedIsFinishedByTheNextReader(t *testing.T) {
 	}
 }
 
+func TestADeletedFolderComesBackFromWhatWasFlushed(t *testing.T) {
+	y := newYard(t, usual)
+	for _, name := range strings.Fields("a b c d e/a e/b e/c e/d") {
+		y.write("tree/"+name, name)
+	}
+	before := y.tree()
+	r, _ := y.begin()
+	_ = y.gate.FS().Rename(y.at("tree"), y.at("tree"))
+	flushed := r.segment.end
+	for _, name := range strings.Fields("e/a e/b e/c e/d a") {
+		_ = y.gate.FS().Unlink(y.at("tree/" + name))
+	}
+	_ = y.gate.FS().Rmdir(y.at("tree/e"))
+	y.must(r.segment.file.Truncate(flushed)) // as a power cut may
+	r.segment.close()
+	entries, err := y.List(Query{})
+	if err != nil || len(entries) != 1 || len(entries[0].Files) != 6 {
+		t.Fatal(entries, err)
+	}
+	y.undo(entries[0].ID)
+	y.is(before)
+}
+
 func TestDiffs(t *testing.T) {
 	y := newYard(t, usual, "text", "one\r\ntwo\r\n", "binary", "\x00\x01", "log", strings.Repeat("line\n", 1<<18), "d/a", "a\n", "wide", "\xff\xfea\x00\n\x00")
 	id := y.call(func() {
