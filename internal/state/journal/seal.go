@@ -108,15 +108,12 @@ func (s *segment) endKilled(rec *record) (err error) {
 	for _, step := range append(rec.lostDeletions(), rec.compareSnapshot()...) {
 		rec.steps, err = append(rec.steps, step), errors.Join(err, s.addJSON(classEnd, frameStep, step))
 	}
-	if m.Draft != "" {
-		_ = inFolder(m.Root, m.Draft, (*os.Root).Remove) // it is there only if the kill came at that moment
-	}
 	rec.ending = rec.end(func(path string, it *item) *state {
 		now, limit := look(it.touched.Root, Path(path)), m.Time
-		if m.Busy == Path(path) || m.Busy != "" && hasTwins(now) {
-			limit += int64(busySlack)
-		}
 		if now != nil && now.Mode().IsRegular() {
+			if rec.busyWith(m, Path(path), now) {
+				limit += int64(busySlack)
+			}
 			it.foreign = changeTime(now) > limit && (rec.snapshot == nil || !it.touched.Storage)
 			it.fresh = it.origin == ""
 		}
@@ -126,7 +123,22 @@ func (s *segment) endKilled(rec *record) (err error) {
 		}
 		return it.describe(path, now, func([]byte) *extent { return nil })
 	})
+	if m.Draft != "" {
+		_ = inFolder(m.Root, m.Draft, (*os.Root).Remove) // it is there only if the kill came at that moment
+	}
 	return errors.Join(err, s.addJSON(classEnd, frameEnd, rec.ending), s.write(nil))
+}
+
+// busyWith reports whether the change that was under way at m could have touched
+// a file, under that path or another of its names.
+func (rec *record) busyWith(m mark, path Path, now fs.FileInfo) bool {
+	if m.Busy == path || (m.Busy != "" || m.Draft != "") && hasTwins(now) {
+		return true
+	} else if !m.Step || len(rec.steps) == 0 {
+		return false
+	}
+	lost := rec.steps[len(rec.steps)-1].Before
+	return lost != nil && lost.Inode != 0 && lost.Inode == identityOf(now).inode
 }
 
 // end returns an ending for an entry that has none.
