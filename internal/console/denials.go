@@ -11,6 +11,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/state/audit"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 const (
@@ -71,6 +72,11 @@ func (s *site) recentRefusals(calls []*call) (recent []refusal) {
 	return recent
 }
 
+// namesNoFolder reports whether a denial leaves it to the user to choose one.
+func namesNoFolder(d audit.Denial) bool {
+	return slices.Equal(d.Fix, []string{"--read", "FOLDER"}) || slices.Equal(d.Fix, []string{"--write", "FOLDER"})
+}
+
 // granted reports whether the plugin now has what a denial asked for.
 func (s *site) granted(c *call, d audit.Denial) bool {
 	p, err := s.managerOf(c.Project).Plugin(c.Plugin)
@@ -80,6 +86,9 @@ func (s *site) granted(c *call, d audit.Denial) bool {
 	}
 	if slices.Contains(s.base.FolderPlugins(s.flags), p.Name) {
 		p.Grant.Paths = slices.Concat(s.flags.Paths, p.Grant.Paths)
+	}
+	if namesNoFolder(d) {
+		return slices.ContainsFunc(p.Grant.Paths, func(g manifest.PathGrant) bool { return g.Write || d.Fix[0] == "--read" })
 	}
 	return len(typed.Paths) == 1 && !d.Exact && grants.Reaches(p, typed.Paths[0]) != "" || grants.Empty(grants.Without(typed, p.Grant))
 }
@@ -103,7 +112,7 @@ func (s *site) denialPage(r *http.Request) (page, error) {
 	a := &allowing{Denial: &refusal{Denial: d, Plugin: c.Plugin}, Project: c.Project, Back: "/", Plugin: pluginLink(c.Plugin, c.Project)}
 	m, own := s.managerOf(c.Project), []string{c.Plugin}
 	switch {
-	case len(typed.Paths) > 0 && d.Fix[1] == "FOLDER":
+	case namesNoFolder(d):
 		a.Pick, a.HeldBack = &picking{Plugins: own, Project: c.Project, Writes: typed.Paths[0].Write, Write: true}, s.holdsBack(d.Fix)
 	case s.granted(c, d): // all that can be left is the Desktop bundle's own switch
 		a.HeldBack = s.holdsBack(d.Fix)
@@ -120,7 +129,7 @@ func (s *site) denialPage(r *http.Request) (page, error) {
 			folder = typed.Paths[0]
 		}
 		if all := s.folderPlugins(); len(all) > 1 && slices.Contains(all, c.Plugin) {
-			s.offer(a, m, "Allow it for all file tools", all, grants.PathFlag(folder))
+			s.offer(a, m, "Allow that for all file tools", all, grants.PathFlag(folder))
 		}
 	}
 	return page{"Allow this?", "allow", a}, nil

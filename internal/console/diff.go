@@ -24,10 +24,22 @@ func diffOf(lines []string) (d diff) {
 		case strings.HasPrefix(line, " "):
 			d = append(d, diffLine{"same", line[1:]})
 		default:
-			d = append(d, diffLine{"gap", line})
+			d = append(d, diffLine{"gap", describeGap(line)})
 		}
 	}
 	return d
+}
+
+// describeGap puts a hunk's heading in plain words.
+func describeGap(line string) string {
+	if _, position, ok := strings.Cut(line, " +"); ok && strings.HasPrefix(line, "@@ -") {
+		start, _, _ := strings.Cut(strings.TrimSuffix(position, " @@"), ",")
+		if start == "0" {
+			return "Nothing is left of it"
+		}
+		return "From line " + start
+	}
+	return strings.Trim(line, `@\ `)
 }
 
 // unified reads a unified diff, without the names of its files if it starts with them.

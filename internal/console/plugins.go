@@ -98,6 +98,9 @@ func otherPermits(c manifest.Capabilities) []permit {
 	if c.Storage {
 		all = append(all, permit{"A private folder for its own data", []string{"--storage"}})
 	}
+	if c.Git {
+		all = append(all, permit{"Committing to git repositories in the folders that it may change", []string{"--git"}})
+	}
 	return all
 }
 

@@ -23,7 +23,7 @@ await heading("Refused in the last hour");
 await visit("Allow…");
 await heading("Let documents read this?");
 await look("desktop-denial");
-await press("Allow it for all file tools");
+await press("Allow that for all file tools");
 await see("Ask your assistant to try again");
 assert.match(await readLease(), /rent is 900/);
 

@@ -71,6 +71,8 @@ type Setting struct {
 	Description string `json:"description,omitempty"`
 	// From is "you", "default", "required" or "optional"; the last two have no value.
 	From string `json:"from"`
+	// Taken is set if installing fills it in. Value is then only a summary.
+	Taken bool `json:"-"`
 }
 
 // A ToolSummary is a tool, under the name that clients see.
@@ -166,7 +168,7 @@ func Settings(p *store.Plugin) []Setting {
 		if declared.Fills != "" {
 			continue // only its parts are stored
 		}
-		s := Setting{Name: name, Description: declared.Description, From: "required"}
+		s := Setting{Name: name, Description: declared.Description, From: "required", Taken: declared.From != ""}
 		if value, typed := p.Grant.Settings[name]; typed {
 			if s.Value, s.From = value, "you"; declared.From != "" {
 				s.Value = gitsettings.Summary(value)

@@ -10,8 +10,8 @@ import (
 func FromFlags(words []string) (g manifest.Grant, _ error) {
 	for len(words) > 0 {
 		flag := words[0]
-		if flag == "--storage" {
-			g.Accepted.Storage, words = true, words[1:]
+		if bare := map[string]*bool{"--storage": &g.Accepted.Storage, "--git": &g.Accepted.Git}[flag]; bare != nil {
+			*bare, words = true, words[1:]
 			continue
 		} else if len(words) < 2 {
 			return g, fmt.Errorf("%.40q has no value", flag)
