@@ -59,3 +59,16 @@ func TestACallThatNobodyCouldBeAskedAboutWaitsInEveryConsole(t *testing.T) {
 	lacks(t, wipe("one")+wipe("two"), "Nothing was run")
 	testkit.Contains(t, c.Get("/plugins/guarded"), "runs without asking")
 }
+
+func TestAnEditIsConfirmedAsADiff(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Configure(`confirm = "write"`)
+	note := testkit.WriteFile(t, filepath.Join(f.Work, "note.md"), "<b>old</b>\n")
+	writing := f.host("serve", "--write", f.Work).begin("fs_write_file", args{"path": note, "content": "new\n"})
+	c := f.browsed()
+	testkit.Contains(t, c.Get(question(c)), "&lt;b&gt;old&lt;/b&gt;</del>", "new</ins>")
+	c.Post(question(c), "choice", "once")
+	writing()
+	testkit.Contains(t, testkit.ReadFile(t, note), "new")
+}

@@ -20,8 +20,8 @@ func TestOnlyTheConsolesOwnPageWithItsCredentialIsAnswered(t *testing.T) {
 	c := testkit.OpenConsole(t, address)
 	_, port, _ := net.SplitHostPort(strings.TrimPrefix(c.Origin, "http://"))
 	ticket := strings.TrimPrefix(address, c.Origin)
-	if response, page := c.Do(http.MethodGet, ticket, nil); response.StatusCode != http.StatusGone || !strings.Contains(page, `data-credential=""`) {
-		t.Errorf("the address worked twice: %s", response.Status)
+	if response, page := c.Do(http.MethodGet, ticket, nil); response.Status != http.StatusGone || !strings.Contains(page, `data-credential=""`) {
+		t.Errorf("the address worked twice: %d", response.Status)
 	}
 	const disable = "/plugins/time/disable?key=time"
 	for _, headers := range [][]string{
@@ -38,8 +38,8 @@ func TestOnlyTheConsolesOwnPageWithItsCredentialIsAnswered(t *testing.T) {
 	} {
 		for method, path := range map[string]string{http.MethodGet: "/plugins", http.MethodPost: disable} {
 			response, page := c.Do(method, path, nil, headers...)
-			if response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden || strings.Contains(page, "time zones") {
-				t.Errorf("%s with %q: %s", method, headers, response.Status)
+			if response.Status != http.StatusUnauthorized && response.Status != http.StatusForbidden || strings.Contains(page, "time zones") {
+				t.Errorf("%s with %q: %d", method, headers, response.Status)
 			}
 			testkit.Contains(t, response.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
 			lacks(t, response.Header.Get("Content-Security-Policy"), "unsafe")

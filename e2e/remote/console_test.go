@@ -13,7 +13,7 @@ func TestALoginInTheConsoleAsksAboutTheToolsAndCanBeEnded(t *testing.T) {
 	h := installed(t, newAuthority(t, newService(t, false)).wiki.address)
 	c := testkit.OpenConsole(t, h.StartUI())
 	started, _ := c.Do(http.MethodPost, c.Addresses(c.Get("/plugins/wiki"), "/plugins/wiki/login")[0], nil)
-	task := started.Request.URL.Path
+	task := started.Path
 	await := func(text string) (page string) {
 		testkit.Eventually(t, text, func() bool {
 			page = c.Get(task)

@@ -75,7 +75,7 @@ func (c *Console) Address() (address string, stopped <-chan struct{}, err error)
 	if err != nil {
 		return "", nil, err
 	}
-	go s.history.catchUp()
+	s.history.readAhead()
 	return s.address(s.sessions.issue("/", printedTicketTime, false)), s.ctx.Done(), nil
 }
 
@@ -90,7 +90,7 @@ func (c *Console) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	go s.history.catchUp()
+	s.history.readAhead()
 	if err = c.show(ctx, s, "/"); err == nil {
 		c.opened = time.Now()
 	}

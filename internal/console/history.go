@@ -57,6 +57,9 @@ func (h *history) catchUp() (calls []*call, err error) {
 	return h.calls, err
 }
 
+// readAhead reads the log while the browser starts. The first page meets any error again.
+func (h *history) readAhead() { go func() { _, _ = h.catchUp() }() }
+
 func searchText(e *audit.Entry) string {
 	words := append(append([]string{e.Tool}, e.Files...), e.Hosts...)
 	for _, d := range e.Denials {

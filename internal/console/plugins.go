@@ -54,7 +54,10 @@ type pluginView struct {
 func (s *site) pluginPage(r *http.Request) (page, error) {
 	v := pluginView{Name: r.PathValue("name"), Project: r.FormValue("project"), Desktop: s.flags.Desktop, ReadOnly: s.flags.ReadOnly}
 	m := s.manager(r)
-	var err error
+	_, err := m.Settings()
+	if err != nil { // which is no fault of the plugin's
+		return page{}, err
+	}
 	if v.Detail, err = m.Detail(v.Name, s.flags); errors.Is(err, store.ErrNotInstalled) {
 		return page{}, err
 	} else if err != nil {

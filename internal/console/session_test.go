@@ -4,7 +4,9 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"runtime"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -84,4 +86,14 @@ func TestLinuxNamesTheOwnerOfAConnection(t *testing.T) {
 	if closed := peerOf(client, address); open != thisUser || closed != unknownUser {
 		t.Errorf("open: %v, closed: %v", open, closed)
 	}
+}
+
+func FuzzSocketOwner(f *testing.F) {
+	f.Add("0: 0100007F:0001 0100007F:0002 01 0:0 0:0 0 1000 0 4711\n")
+	from, to := netip.MustParseAddrPort("127.0.0.1:1"), netip.MustParseAddrPort("127.0.0.1:2")
+	f.Fuzz(func(t *testing.T, table string) {
+		if _, found := socketOwner(table, from, to); found && !strings.Contains(table, ":0002") {
+			t.Errorf("an owner was found in %q", table)
+		}
+	})
 }

@@ -90,9 +90,10 @@ func (ts *tasks) notice(id string) *notice {
 	}
 	n := new(notice)
 	for _, b := range t.state().Blocks {
-		if b.Kind == "warning" {
+		switch b.Kind {
+		case "warning":
 			n.Warnings = append(n.Warnings, b.Text)
-		} else if b.Kind == "text" {
+		case "text":
 			n.Lines = append(n.Lines, b.Text)
 		}
 	}

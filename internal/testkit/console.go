@@ -18,6 +18,13 @@ type Console struct {
 	t T
 }
 
+// A Reply is what came with a page. Path is where its redirects ended.
+type Reply struct {
+	Status int
+	Header http.Header
+	Path   string
+}
+
 // StartUI runs `mcprun ui` with args until the test ends, and returns the address that it printed.
 func (h *Home) StartUI(args ...string) string {
 	h.t.Helper()
@@ -50,7 +57,7 @@ func OpenConsole(t T, address string) *Console {
 
 // Do makes a request as the console's own page would, and follows redirects. Each pair
 // of headers replaces one of those that the page sends.
-func (c *Console) Do(method, path string, form url.Values, headers ...string) (*http.Response, string) {
+func (c *Console) Do(method, path string, form url.Values, headers ...string) (Reply, string) {
 	c.t.Helper()
 	request, err := http.NewRequest(method, c.Origin+path, strings.NewReader(form.Encode()))
 	check(c.t, err)
@@ -64,15 +71,15 @@ func (c *Console) Do(method, path string, form url.Values, headers ...string) (*
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	check(c.t, err)
-	return response, string(body)
+	return Reply{response.StatusCode, response.Header, response.Request.URL.Path}, string(body)
 }
 
 // Get returns a page that must load.
 func (c *Console) Get(path string) string {
 	c.t.Helper()
 	response, page := c.Do(http.MethodGet, path, nil)
-	if response.StatusCode != http.StatusOK {
-		c.t.Fatalf("GET %s: %s\n%s", path, response.Status, page)
+	if response.Status != http.StatusOK {
+		c.t.Fatalf("GET %s: %d\n%s", path, response.Status, page)
 	}
 	return page
 }

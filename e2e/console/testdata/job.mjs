@@ -1,4 +1,4 @@
-// Someone who never opens a terminal: they add the bundle to Claude Desktop, ask about their documents,
+// Someone who never opens a terminal: they add the bundle to Claude Desktop, ask about their PDFs and tables,
 // allow one more folder, see what was done, and take back a bad edit.
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -26,6 +26,7 @@ await look("desktop-denial");
 await press("Allow that for all file tools");
 await see("Ask your assistant to try again");
 assert.match(await readLease(), /rent is 900/);
+assert.match(await desktop.call("data_query", { path: `${papers}/bills.csv`, sql: "select sum(amount) from bills" }), /1020/);
 
 await visit("Changes");
 await heading("No tool has changed anything");

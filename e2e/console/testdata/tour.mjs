@@ -139,7 +139,7 @@ await other.close();
 await page.reload();
 await page.getByRole("button", { name: "Deny" }).click();
 await heading("Denied");
-assert.match(await wiping, /did not allow/);
+assert.match(await wiping, /Nothing was run/);
 assert.ok(!fs.existsSync(given.effects));
 await look("approval-answered");
 
