@@ -30,7 +30,7 @@ type piece struct{ numbers, end int }
 
 func (c *canvas) run(content []byte, resources object.Value) {
 	in := interpreter{canvas: c, lexer: object.Lexer{Data: content}, resources: resources, fonts: map[string]*font.Font{}}
-	if !c.file.Spend(len(content) + 1<<10) {
+	if !c.file.Spend(1 << 10) { // its bytes were counted as they were read
 		return
 	}
 	for l := &in.lexer; ; {

@@ -8,6 +8,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -101,6 +104,7 @@ func fontSamples() map[string]sample {
 		"日本":           {content: "BT <93FA967B> Tj ET", font: composite("/90ms-RKSJ-H", "Japan1", "")},
 		"한글":           {content: "BT <D55CAE00> Tj ET", font: composite("/UniKS-UCS2-H", "Korea1", "")},
 		"右から左へ":        {content: "BT 88 700 Td <5DE63078> Tj 12 0 Td <53F3304B3089> Tj ET", font: composite("/UniJIS-UTF16-V", "Japan1", "")},
+		"春眠不觉":         {content: "BT 99 700 Td <6625> Tj 0 -10 Td <7720> Tj -12 10 Td <4E0D> Tj 0 -10 Td <89C9> Tj ET", font: composite("/UniGB-UCS2-H", "GB1", "")},
 		"שלום 12 עולם": {content: "BT <05DD05DC05D505E2002000310032002005DD05D505DC05E9> Tj ET", font: composite("/UniGB-UCS2-H", "Identity", "")},
 		"abc ffi": {content: at(9, 9, `\1\2\3 \4`), font: "<</ToUnicode 6 0 R>>", objects: []string{stream("",
 			"1 beginbfrange <01> <02> <0061> endbfrange 1 beginbfrange <03> <04> [<0063> <FB03>] endbfrange")}},
@@ -117,6 +121,8 @@ func contentSamples() map[string]sample {
 		"SPREAD OUT":  {content: "2 Tc " + at(9, 9, "SPREAD OUT")},
 		"bold once":   {content: at(9, 9, "bold once") + "1 0 0 1 0.3 0 cm " + at(9, 9, "bold once")},
 		"seen":        {content: at(9, 9, "seen") + at(900, 9, "off the page")},
+		"define":      {content: "BT [(defi ) 278 (ne)] TJ ET"},
+		"ab cd ef":    {content: at(46, 9, "f") + at(40, 9, "e") + at(31, 9, "d") + at(26, 9, "c") + at(17, 9, "b") + at(11, 9, "a")},
 		"real":        {content: "/Span<</ActualText(real)>>BDC " + at(9, 9, "drawn") + "EMC"},
 		"after":       {content: "BI /W 1/H 1 ID \x00( EI \xff\x01 EI\n" + at(9, 9, "after")},
 		"in a form":   {content: at(9, 9, "in a") + "/X Do", objects: []string{stream("/Subtype/Form/Matrix[1 0 0 1 29 9]", at(0, 0, "form")+"/X Do")}},
@@ -189,6 +195,25 @@ func TestDamageIsMendedOrNamed(t *testing.T) {
 	} {
 		if got := textOf(c.file); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+// Damage of the kind that a bad disk or writer does: no mutation may panic, hang or give bad text.
+func TestMutatedFilesGiveTextOrAnError(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := strings.Fields("0 -1 1e9 99999999999999999999 .000000001 [ ] << >> ( ) / 4 6 R null Q q cm BT Do re f EMC <FFFFFFFF> \x00 \xff")
+	for _, samples := range []map[string]sample{fontSamples(), contentSamples(), layoutSamples()} {
+		for _, name := range slices.Sorted(maps.Keys(samples)) {
+			for range 100 {
+				pieces := strings.SplitAfter(strings.NewReplacer("/", " /", "[", "[ ").Replace(samples[name].String()), " ")
+				for range 1 + random.IntN(4) {
+					pieces[random.IntN(len(pieces))] = odd[random.IntN(len(odd))] + " "
+				}
+				if text := textOf(strings.Join(pieces, "")); !utf8.ValidString(text) {
+					t.Fatalf("%q is not text", text)
+				}
+			}
 		}
 	}
 }

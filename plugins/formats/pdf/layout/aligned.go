@@ -3,12 +3,13 @@ package layout
 import (
 	"slices"
 	"sort"
+	"strings"
 )
 
 // alignedTable finds a table without rules at the start of strips, by the gaps that
 // its rows share. It returns how many strips it has, or how many need no second look.
 func (s *setter) alignedTable(strips []strip) (_ []row, length int) {
-	if len(strips[0].cells) < 2 {
+	if first := strips[0]; len(first.cells) < 2 || len(first.cells) == 2 && strings.Contains(bullets, first.words[0].text) {
 		return nil, 0
 	}
 	columns, n := alignedColumns(strips)
@@ -34,7 +35,7 @@ func (s *setter) alignedTable(strips []strip) (_ []row, length int) {
 	switch {
 	case len(columns) == 2 && markers == len(rows), hasLeader(linesOf(strips[:1])[0].text):
 		return nil, n
-	case wide < 2, wide == 2 && narrowest < 1.2*strips[0].size && len(strips) == 2, 3*wide < len(rows):
+	case wide < 2, wide == 2 && narrowest < 1.2*strips[0].size && (len(strips) == 2 || narrowest < gutter*strips[0].size/2), 3*wide < len(rows):
 		return nil, 0
 	}
 	return rows, n

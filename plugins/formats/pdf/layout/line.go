@@ -129,7 +129,9 @@ func apart(a, b *word, tracking float64) bool {
 	case a.spaced && b.order > a.order, b.spaced && b.order < a.order && gap > 0.03, gap < -0.6 && b.glyphs > 1:
 		return true
 	case isUnspaced(lastRune(a.text)) && isUnspaced(firstRune(b.text)):
-		return gap > 0.7
+		return gap > 0.7 || gap > cellGap && a.glyphs > 1 && b.glyphs > 1 && unicode.IsLetter(lastRune(a.text)) && unicode.IsLetter(firstRune(b.text))
+	case a.unspaced && a.glyphs == 1 && b.glyphs == 1 && b.order == a.order+1 && a.base == b.base && hasLetter(a.text) && hasLetter(b.text):
+		return gap > 0.4 // its letters are spread out
 	case math.Abs(a.base-b.base) > 0.1*a.size:
 		return gap > wordGap/2
 	}
@@ -139,7 +141,7 @@ func apart(a, b *word, tracking float64) bool {
 // letterSpacing returns the room between the letters of a line whose words are spread out, or 0.
 func letterSpacing(words []*word) float64 {
 	const widest = 0.4
-	single, least := 0, widest
+	single, gaps, least := 0, 0, widest
 	for i, w := range words {
 		if w.glyphs == 1 && unicode.IsLetter(firstRune(w.text)) {
 			single++
@@ -148,10 +150,10 @@ func letterSpacing(words []*word) float64 {
 			continue
 		}
 		if gap := (w.left - words[i-1].right) / w.size; gap > wordGap/2 {
-			least = min(least, gap)
+			gaps, least = gaps+1, min(least, gap)
 		}
 	}
-	if single < 3 || 3*single < 2*len(words) || least == widest {
+	if single < 3 || 3*min(single, gaps+1) < 2*len(words) || least == widest {
 		return 0
 	}
 	return least

@@ -10,9 +10,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // Distances are in ems, which is to say in sizes of the font.
@@ -22,7 +19,7 @@ const (
 	// gutter is the least space between columns.
 	gutter = 0.75
 	// cellGap is the least space between the cells of a table, whose text may fill them.
-	cellGap = 0.35
+	cellGap = 0.18
 )
 
 // A Glyph is a character on a page whose y axis points down.
@@ -56,6 +53,7 @@ type word struct {
 	start, end               int // of its text in the page's
 	glyphs                   int
 	spaced                   bool // a space was drawn after it
+	unspaced                 bool // none was, though the page draws its spaces
 	bold, mono, table        bool
 	tag                      *Tag
 }
@@ -79,6 +77,9 @@ type Page struct {
 		text        string
 		left, right float64
 		x, y        float64 // where it ends on the page
+		upright     Glyph   // the last glyph, if it could be part of a vertical line
+		downward    bool    // it was
+		space       float64 // the width of the space after it
 	}
 }
 
@@ -116,99 +117,6 @@ func (p *Page) frameFor(g *Glyph) *frame {
 
 func (f *frame) turn(x, y float64) (float64, float64) { return x*f.cos + y*f.sin, y*f.cos - x*f.sin }
 
-// Add puts a glyph on the page.
-func (p *Page) Add(g *Glyph) {
-	if g.Text == " " {
-		if p.open != nil {
-			p.open.words[len(p.open.words)-1].spaced = true
-		}
-		return
-	}
-	f := p.frameFor(g)
-	curves := p.open != f && p.open != nil && math.Abs(g.X-p.last.x)+math.Abs(g.Y-p.last.y) < 0.2*g.Size
-	if p.last.x, p.last.y = g.X+g.Width*g.DX, g.Y+g.Width*g.DY; curves { // as the words around a seal do
-		w := &p.open.words[len(p.open.words)-1]
-		if !w.spaced {
-			p.append(w, g.Text, w.right, w.right+g.Width)
-			return
-		}
-	}
-	x, y := f.turn(g.X, g.Y)
-	dx, dy := f.turn(g.DX, g.DY)
-	y -= x * dy / dx
-	if p.open == f && p.extend(&f.words[len(f.words)-1], g, x, y) {
-		return
-	}
-	f.words = append(f.words, word{
-		left: x, right: x, base: y, top: y - 0.7*g.Size, bottom: y + 0.1*g.Size, size: g.Size,
-		order: p.count, start: len(p.text), bold: g.Bold, mono: g.Mono, tag: g.Tag,
-	})
-	p.open = f
-	p.count++
-	p.append(&f.words[len(f.words)-1], g.Text, x, x+g.Width)
-}
-
-// extend adds a glyph to a word if that is where it is drawn.
-func (p *Page) extend(w *word, g *Glyph, x, y float64) bool {
-	rise, gap := math.Abs(y-w.base), x-w.right
-	switch {
-	case w.spaced, rise > 0.5*w.size, gap > wordGap*w.size, w.tag != g.Tag:
-		return false
-	case gap < -0.1*w.size && p.overstrike(w, g, x, y):
-		return true
-	case rise > 0.1*w.size, gap < -0.5*w.size, math.Abs(g.Size-w.size) > 0.1*w.size, g.Width > 0 && x+g.Width <= p.last.left+0.01 && x < p.last.left:
-		return false
-	}
-	w.bold, w.mono = w.bold && g.Bold, w.mono && g.Mono
-	p.append(w, g.Text, x, x+g.Width)
-	return true
-}
-
-// overstrike handles a glyph on top of the last: the same one again, which makes
-// it bold, or an accent and its letter.
-func (p *Page) overstrike(w *word, g *Glyph, x, y float64) bool {
-	last := p.last
-	if math.Abs(x+g.Width/2-(last.left+last.right)/2) > 0.4*max(g.Width, last.right-last.left) {
-		return false
-	}
-	letter, mark := last.text, combining(g.Text)
-	switch {
-	case g.Text == last.text:
-		return math.Abs(x-last.left) < 0.1*w.size
-	case mark == "":
-		if letter, mark = g.Text, combining(last.text); mark == "" {
-			return false
-		}
-		w.base, w.top, w.bottom = y, y-0.7*w.size, y+0.1*w.size
-		last.left, last.right = x, x+g.Width
-	}
-	p.text = p.text[:len(p.text)-len(last.text)]
-	w.glyphs--
-	p.append(w, norm.NFC.String(strings.Replace(letter, "ı", "i", 1)+mark), last.left, last.right)
-	return true
-}
-
-// combining returns the mark for an accent that stands alone, or "".
-func combining(accent string) string {
-	const alone, marks = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
-	i := strings.Index(alone, accent)
-	if i < 0 || utf8.RuneCountInString(accent) != 1 {
-		return ""
-	}
-	at := 2 * utf8.RuneCountInString(alone[:i])
-	return marks[at : at+2]
-}
-
-func (p *Page) append(w *word, text string, left, right float64) {
-	if len(text) > 2 && hasRightToLeft(text) {
-		text = reversed(text) // as its line is, until that is put in order
-	}
-	p.text = append(p.text, text...)
-	w.end, w.left, w.right = len(p.text), min(w.left, left), max(w.right, right)
-	w.glyphs++
-	p.last.text, p.last.left, p.last.right = text, left, right
-}
-
 // Markdown returns the page's text. What runs in its main direction comes first.
 func (p *Page) Markdown() string {
 	text := string(p.text)
@@ -223,6 +131,7 @@ func (p *Page) Markdown() string {
 			w := &f.words[i]
 			w.text, words[i] = text[w.start:w.end], w
 		}
+		noteSpaces(words)
 		s.all = append(s.all, words...)
 		if s.body == 0 {
 			s.body = bodySize(words)
@@ -245,6 +154,22 @@ type setter struct {
 	all     []*word
 	effort  int
 	lookups int // in all
+}
+
+// noteSpaces marks the gaps that are not spaces, on a page whose writer draws those.
+func noteSpaces(words []*word) {
+	spaced, latin := 0, 0
+	for _, w := range words {
+		if w.spaced {
+			spaced++
+		}
+		if w.text[0] >= 'A' && w.text[0] <= 'z' {
+			latin++
+		}
+	}
+	for _, w := range words {
+		w.unspaced = !w.spaced && 2*spaced >= latin
+	}
 }
 
 func bodySize(words []*word) (body float64) {

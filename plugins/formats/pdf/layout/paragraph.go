@@ -122,6 +122,7 @@ func (s *setter) join(lines []line, region span) string {
 	if edges.width() < 0.6*region.width() {
 		edges = region
 	}
+	narrow := region.width() > 0 && edges.width() < 11*lines[0].size // as an address is
 	var text []byte
 	for i := range lines {
 		l := &lines[i]
@@ -133,7 +134,7 @@ func (s *setter) join(lines []line, region span) string {
 			isItem = true
 		}
 		if i > 0 {
-			text = s.separate(text, &lines[i-1], l, edgesFor(&lines[i-1], edges, region), isItem)
+			text = s.separate(text, &lines[i-1], l, edgesFor(&lines[i-1], edges, region), isItem || narrow && !unicode.IsLower(firstRune(item)) && !isUnspaced(firstRune(item)))
 		}
 		if l.mono && len(lines) > 1 && (i == 0 || text[len(text)-1] == '\n') {
 			text = append(text, strings.Repeat(" ", int(min(max((l.left-edges.left)/(0.55*l.size), 0), 40)))...)
@@ -154,7 +155,7 @@ func edgesFor(l *line, block, region span) span {
 func endsSentence(text string) bool { return strings.ContainsRune(".:!?。", lastRune(text)) }
 
 // separate appends what comes between two lines.
-func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []byte {
+func (s *setter) separate(text []byte, a, b *line, edges span, anew bool) []byte {
 	room := edges.right - a.right
 	if a.rightToLeft {
 		room = a.left - edges.left
@@ -165,7 +166,7 @@ func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []by
 	last := lastRune(a.text)
 	indented := b.left > a.left+0.9*b.size && room > b.size && endsSentence(a.text)
 	switch {
-	case isItem, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, hasLeader(a.text), !hasLetter(a.text) && !hasLetter(b.text):
+	case anew, indented, a.mono && b.mono, a.bold && !b.bold, room > b.opening+1.5*b.size, hasLeader(a.text), !hasLetter(a.text) && !hasLetter(b.text):
 		return append(text, '\n')
 	case isUnspaced(last) && (isUnspaced(firstRune(b.text)) || unicode.IsPunct(last)), last == '-' && len(a.text) > 1 && a.text[len(a.text)-2] != ' ':
 		return text
@@ -173,10 +174,12 @@ func (s *setter) separate(text []byte, a, b *line, edges span, isItem bool) []by
 	return append(text, ' ')
 }
 
+const bullets = "•◦▪▫■●○‣⁃∙"
+
 // listItem reports whether a line starts with a bullet or a number, and makes a bullet Markdown's.
 func listItem(text string) (string, bool) {
 	r, size := utf8.DecodeRuneInString(text)
-	if r >= 0x80 && strings.ContainsRune("•◦▪▫■●○‣⁃∙", r) && len(text) > size {
+	if r >= 0x80 && strings.ContainsRune(bullets, r) && len(text) > size {
 		return "- " + strings.TrimSpace(text[size:]), true
 	}
 	first, _, _ := strings.Cut(text, " ")
@@ -188,7 +191,7 @@ func isMarker(text string) bool {
 	label := strings.TrimRight(strings.TrimLeft(text, "(["), ".)]")
 	if label == text {
 		r, size := utf8.DecodeRuneInString(text)
-		return size == len(text) && strings.ContainsRune("-–*·•◦▪▫■●○‣⁃∙☐☑☒✓", r)
+		return size == len(text) && strings.ContainsRune(bullets+"-–*·☐☑☒✓", r)
 	}
 	if strings.Count(text, ".") > 1 && strings.HasSuffix(text, ".") && label != "" && strings.Trim(label, "0123456789.") == "" {
 		return true

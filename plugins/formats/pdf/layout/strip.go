@@ -40,20 +40,32 @@ func stripsOf(words []*word) (strips []strip) {
 		s.words, words = words[:n:n], words[n:]
 		sortBy(s.words, byLeft)
 		s.size = s.words[0].size
-		for i, w := range s.words {
-			least := gutter
-			if i > 0 && w.order > s.words[i-1].order+1 && w.base == s.words[i-1].base {
-				least = cellGap // something else was drawn in between
-			}
-			if last := len(s.cells) - 1; last >= 0 && w.left-s.cells[last].right < least*w.size {
-				s.cells[last].right = max(s.cells[last].right, w.right)
-			} else {
+		var before *word // the one that reaches furthest
+		for _, w := range s.words {
+			if before == nil || startsCell(before, w) {
 				s.cells = append(s.cells, span{w.left, w.right})
+			}
+			if before == nil || w.right >= before.right {
+				before, s.cells[len(s.cells)-1].right = w, w.right
 			}
 		}
 		strips = append(strips, s)
 	}
 	return strips
+}
+
+// startsCell reports whether the gap between two words is more than a space.
+func startsCell(a, b *word) bool {
+	switch gap := (b.left - a.right) / b.size; {
+	case gap >= gutter:
+		return true
+	case gap < cellGap:
+		return false
+	case a.unspaced && b.order > a.order && a.glyphs+b.glyphs > 2:
+		return true
+	default:
+		return gap > 2*cellGap && b.order > a.order+1 && a.base == b.base // something else was drawn in between
+	}
 }
 
 func wordsOf(strips []strip) (words []*word) {
