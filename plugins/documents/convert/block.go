@@ -19,14 +19,14 @@ type block struct {
 func paragraph(text string, level int, label string, depth int) block {
 	const edges = breaks + " \t\n"
 	body := strings.TrimLeft(text, edges)
-	before := strings.Map(only(breaks), text[:len(text)-len(body)])
+	before := breaksIn(text[:len(text)-len(body)])
 	trimmed := strings.TrimRight(body, edges)
-	after := strings.Map(only(breaks), body[len(trimmed):])
+	after := breaksIn(body[len(trimmed):])
 	switch {
 	case trimmed == "":
 		return block{text: before}
 	case level > 0:
-		after = strings.Map(only(breaks), body)
+		after = breaksIn(body)
 		return block{text: before + markdown.Heading(level, strings.TrimPrefix(label, "-")+" "+withoutBreaks(trimmed)) + after, heading: true}
 	case label != "":
 		return block{text: before + strings.Repeat("   ", min(max(depth, 0), 9)) + label + " " + trimmed + after, item: true}
@@ -34,13 +34,13 @@ func paragraph(text string, level int, label string, depth int) block {
 	return block{text: before + trimmed + after}
 }
 
-func only(set string) func(rune) rune {
-	return func(r rune) rune {
-		if strings.ContainsRune(set, r) {
+func breaksIn(text string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(breaks, r) {
 			return r
 		}
 		return -1
-	}
+	}, text)
 }
 
 func withoutBreaks(text string) string {
@@ -107,7 +107,7 @@ func (t *table) blocks() (blocks []block) {
 	for i, row := range t.rows {
 		ends := ""
 		for j, cell := range row {
-			if found := strings.Map(only(breaks), cell); found != "" {
+			if found := breaksIn(cell); found != "" {
 				row[j], ends = withoutBreaks(cell), softBreak
 			}
 		}

@@ -15,9 +15,10 @@ import (
 func (f *flow) drawnText(p *office.Node, links office.Links) string {
 	var text strings.Builder
 	for _, n := range p.Children("*") {
-		if n.Name == "br" {
+		switch n.Name {
+		case "br":
 			text.WriteString("\n")
-		} else if n.Name == "AlternateContent" {
+		case "AlternateContent":
 			n = alternative(n)
 		}
 		address := links[n.Child("rPr", "hlinkClick").Link("id")]

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"unicode"
@@ -176,22 +177,32 @@ func figures(words []*word) bool {
 
 // isProse reports whether words form running text: full lines, many of which go on with a sentence.
 func isProse(words []*word) bool {
-	if len(words) < 4 {
+	const leastLines = 4
+	type start struct {
+		width float64
+		word  *word
+	}
+	// The words are in the order of drawing, so a line's are together.
+	var lines []start
+	for i, w := range words {
+		if i == 0 || math.Abs(w.base-words[i-1].base) > 0.5*w.size || math.Abs(w.left-words[i-1].right) > 2*gutter*w.size {
+			lines = append(lines, start{word: w})
+		}
+		l := &lines[len(lines)-1]
+		l.width = max(l.width, w.right-l.word.left)
+	}
+	if len(lines) < leastLines {
 		return false
 	}
-	strips := stripsOf(words)
-	var widest float64
-	for _, s := range strips {
-		widest = max(widest, s.cells[0].width())
-	}
-	full, continued := 0, 0
-	for _, s := range strips {
-		if width := s.cells[0].width(); width > 0.75*widest && width > 9*s.size {
+	slices.SortFunc(lines, func(a, b start) int { return cmp.Compare(b.width, a.width) })
+	wide, full, continued := lines[len(lines)/5].width, 0, 0
+	for _, l := range lines {
+		if l.width > 0.75*wide && l.width > 9*l.word.size {
 			full++
 		}
-		if r := firstRune(s.words[0].text); unicode.IsLower(r) || isUnspaced(r) && s.cells[0].width() > 0.95*widest {
+		if r := firstRune(l.word.text); unicode.IsLower(r) || isUnspaced(r) && l.width > 0.95*wide {
 			continued++
 		}
 	}
-	return len(strips) >= 4 && 10*full >= 7*len(strips) && 10*continued >= 4*len(strips)
+	return full >= leastLines-1 && 2*full >= len(lines) && 3*continued >= len(lines)
 }

@@ -160,7 +160,7 @@ func (s *setter) separate(text []byte, a, b *line, edges span, anew bool) []byte
 	if a.rightToLeft {
 		room = a.left - edges.left
 	}
-	if head, ok := s.mend(text, b.text); ok && !(a.mono && b.mono) {
+	if head, ok := s.mend(text, b.text); ok && (!a.mono || !b.mono) {
 		return head
 	}
 	last := lastRune(a.text)

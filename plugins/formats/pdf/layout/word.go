@@ -33,7 +33,7 @@ func (p *Page) addUpright(g *Glyph) {
 	above, wasDownward := p.last.upright, p.last.downward
 	step := (g.Y - above.Y) / g.Size
 	p.last.upright = *g
-	p.last.downward = p.open != nil && above.Size == g.Size && math.Abs(g.X-above.X) < 0.05*g.Size && step > 0.88 && step < 1.13 &&
+	p.last.downward = p.open != nil && above.Size == g.Size && math.Abs(g.X-above.X) < 0.05*g.Size && step > 0.75 && step < 1.13 &&
 		(wasDownward || p.open.words[len(p.open.words)-1].glyphs == 1)
 	if !p.last.downward {
 		p.add(g)

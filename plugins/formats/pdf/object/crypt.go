@@ -107,9 +107,10 @@ func hashSalt(salt []byte, revision int) []byte {
 			choice += int(c)
 		}
 		hash := sha256.New()
-		if choice%3 == 1 {
+		switch choice % 3 {
+		case 1:
 			hash = sha512.New384()
-		} else if choice%3 == 2 {
+		case 2:
 			hash = sha512.New()
 		}
 		hash.Write(data)

@@ -179,9 +179,10 @@ func (l *Lexer) literal() Token {
 	for l.At < len(data) {
 		c := data[l.At]
 		l.At++
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			depth--
 		}
 		if depth == 0 {
