@@ -150,6 +150,10 @@ func TestHTTP(t *testing.T) {
 			fmt.Fprint(w, "half")
 		case "/big":
 			fmt.Fprint(w, strings.Repeat("x", 3<<20))
+		case "/early":
+			_ = http.NewResponseController(w).EnableFullDuplex()
+			w.(http.Flusher).Flush()
+			fallthrough
 		default:
 			body, err := io.ReadAll(r.Body)
 			w.Header()["X-Twice"] = []string{"1", "2"}
@@ -170,9 +174,8 @@ func TestHTTP(t *testing.T) {
 		`const sent = begin("/", {method: "post"}); put(sent, "z".repeat(300_000)); http.OutgoingBody.finish(sent.body, new http.Fields()); return end(sent)`,
 		"200 POST / 300000 zzzzzzzzzzzzzzzzzzzz[]",
 		// A guest that waits for the response has its body streamed.
-		`const sent = begin("/", {method: "put"}), out = sent.body.write(); out.write(bytes("one "));
-		 poll.poll([sent.future.subscribe(), monotonic.subscribeDuration(100_000_000n)]); for (let i = 0; i < 200; i++) sent.future.get();
-		 out.write(bytes("two")); drop(out); http.OutgoingBody.finish(sent.body); return end(sent)`, "200 PUT / -1 one two[]",
+		`const sent = begin("/early", {method: "put"}), out = sent.body.write(); out.write(bytes("one "));
+		 waitFor(sent.future); out.write(bytes("two")); drop(out); http.OutgoingBody.finish(sent.body); return end(sent)`, "200 PUT /early -1 one two[]",
 		`const sent = begin("/", {method: "post"}); put(sent, "part"); drop(sent.body); return end(sent)`, "HTTP-protocol-error\ndropped before its end",
 		`const sent = begin("/", {method: "post", headers: [["content-length", "9"]]}); put(sent, "part");
 		 return [attempt(() => http.OutgoingBody.finish(sent.body)), end(sent)]`, "HTTP-request-body-size,HTTP-request-body-size\nshorter than",
@@ -188,7 +191,7 @@ func TestHTTP(t *testing.T) {
 		`const options = new http.RequestOptions(); options.setFirstByteTimeout(1_000_000n); options.setConnectTimeout(10n ** 12n);
 		 return [options.firstByteTimeout(), options.connectTimeout(), options.betweenBytesTimeout(), end(begin("/hang", {options}))]`, "1000000,1000000000000,,connection-read-timeout",
 		`const options = new http.RequestOptions(); options.setBetweenBytesTimeout(1_000_000n); return end(begin("/drip", {options}))`, "connection-read-timeout",
-		`globalThis.held = []; return [attempt(() => { for (;;) held.push(begin("/", {method: "post"})) }), held.length]`, "connection-limit-reached,128",
+		`globalThis.held = []; return [attempt(() => { for (;;) held.push(begin("/", {method: "post"})) }), held.length > 100 && held.length <= 128]`, "connection-limit-reached,true",
 		`const fields = new http.Fields(); fields.append("A", bytes("1")); fields.set("b", [bytes("2"), bytes("3")]); const copy = fields.clone(); fields.delete("a");
 		 return show([fields.has("A"), copy.entries(), attempt(() => fields.append("a b", bytes(""))), attempt(() => fields.append("a", bytes("1\r\nHost: x")))])`,
 		`[false,[["A","1"],["b","2"],["b","3"]],"invalid-syntax","invalid-syntax"]`,

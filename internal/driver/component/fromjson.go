@@ -143,7 +143,7 @@ func wholeNumber(text string) (n *big.Int, ok bool) {
 }
 
 func readInteger(kind component.Kind, given any) (component.Value, *misfit) {
-	least, most, _ := integerRange(kind)
+	least, most := integerRange(kind)
 	number, _ := given.(json.Number)
 	n, err := strconv.ParseInt(string(number), 10, 64)
 	fits := err == nil && n >= least && (n < 0 || uint64(n) <= most)

@@ -53,9 +53,10 @@ func drawType(t *rapid.T, depth int) *component.Type {
 	case component.Record, component.Tuple, component.Flags, component.Enum, component.VariantKind:
 		for i := range rapid.IntRange(1, 3).Draw(t, "fields") {
 			f := field(fmt.Sprint("name-a", i), nil)
-			if typ.Kind == component.VariantKind {
+			switch typ.Kind {
+			case component.VariantKind:
 				f.Type = maybe()
-			} else if typ.Kind == component.Record || typ.Kind == component.Tuple {
+			case component.Record, component.Tuple:
 				f.Type = drawType(t, depth-1)
 			}
 			typ.Fields = append(typ.Fields, f)

@@ -16,26 +16,24 @@ import (
 const maxSchemas = 8 << 20
 
 // integerRange returns the least and the greatest value of a kind of integer.
-func integerRange(kind component.Kind) (least int64, most uint64, isInteger bool) {
+func integerRange(kind component.Kind) (least int64, most uint64) {
 	switch kind {
 	case component.S8:
-		return math.MinInt8, math.MaxInt8, true
+		return math.MinInt8, math.MaxInt8
 	case component.S16:
-		return math.MinInt16, math.MaxInt16, true
+		return math.MinInt16, math.MaxInt16
 	case component.S32:
-		return math.MinInt32, math.MaxInt32, true
+		return math.MinInt32, math.MaxInt32
 	case component.S64:
-		return math.MinInt64, math.MaxInt64, true
+		return math.MinInt64, math.MaxInt64
 	case component.U8:
-		return 0, math.MaxUint8, true
+		return 0, math.MaxUint8
 	case component.U16:
-		return 0, math.MaxUint16, true
+		return 0, math.MaxUint16
 	case component.U32:
-		return 0, math.MaxUint32, true
-	case component.U64:
-		return 0, math.MaxUint64, true
+		return 0, math.MaxUint32
 	}
-	return 0, 0, false
+	return 0, math.MaxUint64
 }
 
 // A schemaWriter writes JSON Schemas as text, so that properties keep WIT's order.
@@ -141,7 +139,7 @@ func (w *schemaWriter) keywords(t *component.Type, comments map[string]string) {
 
 // integer leaves out the bounds that are too far off to tell a model anything.
 func (w *schemaWriter) integer(kind component.Kind) {
-	least, most, _ := integerRange(kind)
+	least, most := integerRange(kind)
 	if w.printf(`"type":"integer"`); least >= math.MinInt16 {
 		w.printf(`,"minimum":%d`, least)
 	}

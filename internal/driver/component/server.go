@@ -48,7 +48,7 @@ func (p *plugin) launch(ctx context.Context, conn *stream.Conn) (_ stream.Server
 }
 
 func (s *server) Run(ctx context.Context, done func() bool) error {
-	for running := true; !done(); {
+	for !done() {
 		switch w := s.waiting; {
 		case w.Input && s.conn.HasInput():
 		case w.Until.IsZero() && !w.Task:
@@ -56,6 +56,7 @@ func (s *server) Run(ctx context.Context, done func() bool) error {
 		case !s.wasi.Sleep(ctx, w.Until):
 			return stream.ErrInterrupted
 		}
+		var running bool
 		if s.waiting, running = s.resume(); !running {
 			return s.exit
 		}

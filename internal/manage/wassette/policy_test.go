@@ -66,7 +66,7 @@ var odd = map[string]string{
 	"permissions:\n  a: b\n\tc: d":  "3",
 	strings.Repeat("# long\n", 5e4): "error: it is larger than the limit",
 
-	"permissions: {netwrok: {allow: [a]}, network: {alow: [a]}, storage: [a]}":                 "[] [storage, which has no allow: under it network.alow the section netwrok]",
+	"permissions: {networks: {allow: [a]}, network: {alow: [a]}, storage: [a]}":                "[] [storage, which has no allow: under it network.alow the section networks]",
 	"permissions: {network: {allow: [{cidr: 10.0.0.0/8}, {port: 1}], deny: [{host: a.test}]}}": "[] [allow 10.0.0.0/8 allow an entry with no uri, host or key deny a.test]",
 	"permissions: {network: {allow: [169.254.169.254, 'a b', 'ftp://a', '*']}}":                "[{--http *}] [allow 169.254.169.254 allow a b allow ftp://a]",
 	"permissions: {storage: {allow: ['fs:///', 'fs://C:/a', 'fs:///a/*.txt', 'fs:///a::/b']}}": "[{--read FOLDER} {--read C:/a}] [allow fs:///a/*.txt allow fs:///a::/b]",

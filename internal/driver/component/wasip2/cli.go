@@ -101,7 +101,7 @@ func configFuncs() funcs {
 	}
 }
 
-func log(s *State, args []value) value {
+func log(s *State, args []value) {
 	level, topic, message := args[0].(variant).Case, args[1].(string), args[2].(string)
 	switch level {
 	case "trace":
@@ -114,7 +114,6 @@ func log(s *State, args []value) value {
 		message = topic + ": " + message
 	}
 	s.Sandbox.Log(level, message)
-	return nil
 }
 
 func cliInterfaces() map[string]funcs {
@@ -154,7 +153,7 @@ func cliInterfaces() map[string]funcs {
 
 		"wasi:config/store@0.2":    configFuncs(),
 		"wasi:config/runtime@0.2":  configFuncs(), // its name in earlier drafts
-		"wasi:logging/logging@0.1": {"log": log},
-		"wasi:logging/logging":     {"log": log},
+		"wasi:logging/logging@0.1": {"log": action(log)},
+		"wasi:logging/logging":     {"log": action(log)},
 	}
 }

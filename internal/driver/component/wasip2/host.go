@@ -47,6 +47,14 @@ func Host() component.Host {
 	return host
 }
 
+// action makes a function that has no result.
+func action(run func(s *State, args []value)) func(*State, []value) value {
+	return func(s *State, args []value) value {
+		run(s, args)
+		return nil
+	}
+}
+
 // methods are those of a resource that the host holds as a T.
 type methods[T any] map[string]func(self T, args []value) value
 

@@ -2,13 +2,11 @@ package wasip2
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -27,19 +25,38 @@ const maxChecks = 100
 // a Content-Length, or until the guest waits for the response.
 type exchange struct {
 	state   *State
-	ctx     context.Context
-	host    string
 	body    *outgoingBody
 	options requestOptions
-	cancel  context.CancelCauseFunc
 
-	// These are let go when ctx ends, however long the guest keeps its handles.
-	request  atomic.Pointer[http.Request]
+	// These are let go when it ends. Guests keep handles for long after, which
+	// must not keep the request, the response or the call.
+	flight   atomic.Pointer[flight]
 	response atomic.Pointer[http.Response]
+	// cause is why it ended, once flight is nil.
+	cause error
 
 	checks int
 	sent   *task[struct{}]
 	taken  bool
+}
+
+type flight struct {
+	request *http.Request
+	cancel  context.CancelCauseFunc
+}
+
+// cancel and ended may be called on any goroutine.
+func (e *exchange) cancel(cause error) {
+	if f := e.flight.Load(); f != nil {
+		f.cancel(cause)
+	}
+}
+
+func (e *exchange) ended() error {
+	if f := e.flight.Load(); f != nil {
+		return context.Cause(f.request.Context())
+	}
+	return e.cause
 }
 
 func handle(s *State, args []value) value {
@@ -54,11 +71,12 @@ func handle(s *State, args []value) value {
 		}
 		return fail("connection-limit-reached")
 	}
-	e.ctx, e.cancel = context.WithCancelCause(s.Ctx)
-	e.body, e.host = r.body, strings.Clone(request.URL.Host)
-	e.request.Store(request.WithContext(e.withTimeouts(e.ctx)))
-	context.AfterFunc(e.ctx, func() {
-		e.request.Store(nil)
+	ctx, cancel := context.WithCancelCause(s.Ctx)
+	e.body = r.body
+	e.flight.Store(&flight{request.WithContext(e.withTimeouts(ctx)), cancel})
+	context.AfterFunc(ctx, func() {
+		e.cause = context.Cause(ctx)
+		e.flight.Store(nil)
 		s.Descriptors.Release()
 		r.release()
 	})
@@ -102,14 +120,26 @@ func (e *exchange) withTimeouts(ctx context.Context) context.Context {
 }
 
 func (e *exchange) send() {
-	if e.sent != nil {
-		return
+	if e.sent == nil {
+		e.sent = begin(e.state, func() (none struct{}, err error) {
+			if err = e.roundTrip(); err != nil {
+				e.cancel(e.explain(err))
+			}
+			return none, nil
+		})
 	}
-	r, gate := e.request.Load(), e.state.Sandbox.HTTP
-	var spoilt error
-	if e.body != nil && r != nil {
-		if spoilt = e.body.ended(); errors.Is(spoilt, io.EOF) {
-			spoilt = nil
+}
+
+// roundTrip runs beside the guest.
+func (e *exchange) roundTrip() error {
+	f := e.flight.Load()
+	if f == nil || e.ended() != nil {
+		return nil
+	}
+	r := f.request
+	if e.body != nil {
+		if spoilt := e.body.ended(); spoilt != nil && !errors.Is(spoilt, io.EOF) {
+			return spoilt
 		}
 		if body, length := e.body.reader(); length != 0 {
 			r.Body, r.ContentLength = io.NopCloser(body), length
@@ -119,30 +149,22 @@ func (e *exchange) send() {
 			}
 		}
 	}
-	e.sent = begin(e.state, func() (none struct{}, err error) {
-		var resp *http.Response
-		if err = spoilt; err == nil && e.ctx.Err() == nil {
-			resp, err = gate.RoundTrip(r)
-		}
-		if resp == nil {
-			err = e.explain(err)
-			e.cancel(err)
-			return none, err
-		}
+	resp, err := e.state.Sandbox.HTTP.RoundTrip(r) //nolint:bodyclose // It is closed when the exchange ends.
+	if err == nil {
 		e.response.Store(resp)
-		context.AfterFunc(e.ctx, func() { _ = e.response.Swap(nil).Body.Close() })
-		return none, nil
-	})
+		context.AfterFunc(r.Context(), func() { _ = e.response.Swap(nil).Body.Close() })
+	}
+	return err
 }
 
 // explain returns the cause of a failure. The guest gets only a code, so the
 // call is told, unless the guest itself gave up.
 func (e *exchange) explain(err error) error {
-	if cause := context.Cause(e.ctx); cause != nil {
+	f := e.flight.Load()
+	if cause := e.ended(); cause != nil {
 		return cause
-	}
-	if !errors.As(err, new(*hostfuncs.Denial)) {
-		hostfuncs.CallFrom(e.ctx).Unreached(e.host, err)
+	} else if !errors.As(err, new(*hostfuncs.Denial)) {
+		hostfuncs.CallFrom(f.request.Context()).Unreached(f.request.URL.Host, err)
 	}
 	return err
 }
@@ -171,10 +193,10 @@ func (e *exchange) get(_ []value) value {
 	} else if e.taken {
 		return component.Some(component.Err(nil))
 	}
-	resp := e.response.Load()
+	resp := e.response.Load() //nolint:bodyclose // As in roundTrip.
 	if e.taken = true; resp == nil {
 		e.cancel(e.sent.err)
-		return component.Some(ok(component.Err(httpCode(context.Cause(e.ctx)))))
+		return component.Some(ok(component.Err(httpCode(e.ended()))))
 	}
 	body := &incomingBody{inflow: inflow{holding: holding{state: e.state}}}
 	body.shared = shared{1, func() {
@@ -190,7 +212,7 @@ func (e *exchange) get(_ []value) value {
 
 func (e *exchange) readBody(p []byte) (n int, err error) {
 	defer e.limit(e.options.betweenBytes, "connection-read-timeout")()
-	if resp := e.response.Load(); resp != nil {
+	if resp := e.response.Load(); resp != nil { //nolint:bodyclose // As in roundTrip.
 		n, err = resp.Body.Read(p)
 	} else {
 		err = net.ErrClosed
@@ -203,132 +225,4 @@ func (e *exchange) readBody(p []byte) (n int, err error) {
 		e.cancel(nil)
 	}
 	return n, err
-}
-
-type incomingResponse struct {
-	status  uint16
-	headers *fields
-	body    *incomingBody // nil once it is consumed
-}
-
-func (r *incomingResponse) Drop() {
-	if r.headers.Drop(); r.body != nil {
-		r.body.Drop()
-	}
-}
-
-type incomingBody struct {
-	inflow
-	// shared is by the body and its stream. The last of them ends the exchange.
-	shared            shared
-	streamed, dropped bool
-}
-
-func (b *incomingBody) Drop() {
-	if !b.dropped {
-		b.dropped = true
-		b.shared.Drop()
-	}
-}
-
-// futureTrailers has no trailers, since the gate passes on none, but says how the body ended.
-type futureTrailers struct {
-	err   error
-	taken bool
-}
-
-func (t *futureTrailers) get(_ []value) value {
-	if t.taken {
-		return component.Some(component.Err(nil))
-	}
-	if t.taken = true; t.err != nil && !errors.Is(t.err, io.EOF) {
-		return component.Some(ok(component.Err(httpCode(t.err))))
-	}
-	return component.Some(ok(ok(component.None())))
-}
-
-// An httpError is a failure whose error-code is known.
-type httpError struct {
-	code string
-	error
-}
-
-func httpCode(err error) variant {
-	known, _ := errors.AsType[httpError](err)
-	code := known.code
-	switch {
-	case code != "":
-	case errors.As(err, new(*hostfuncs.Denial)):
-		code = "HTTP-request-denied"
-	case errors.As(err, new(*net.DNSError)):
-		code = "DNS-error"
-	case errors.As(err, new(*tls.CertificateVerificationError)):
-		code = "TLS-certificate-error"
-	case errors.As(err, new(tls.RecordHeaderError)):
-		code = "TLS-protocol-error"
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		code = "HTTP-response-incomplete"
-	default:
-		code = map[string]string{
-			"connection-refused": "connection-refused", "connection-reset": "connection-terminated", "connection-aborted": "connection-terminated",
-			"timeout": "connection-timeout", "remote-unreachable": "destination-unavailable",
-		}[socketCode(err)]
-	}
-	switch code {
-	case "", "internal-error":
-		return variant{Case: "internal-error", Value: component.Some(err.Error())}
-	case "DNS-error":
-		return variant{Case: code, Value: []value{component.None(), component.None()}}
-	case "HTTP-request-body-size":
-		return variant{Case: code, Value: component.None()}
-	}
-	return enum(code)
-}
-
-func httpInterfaces() map[string]funcs {
-	types := funcs{
-		"http-error-code": func(_ *State, args []value) value {
-			if err := args[0].(ioError).cause; errors.As(err, new(httpError)) {
-				return component.Some(httpCode(err))
-			}
-			return component.None()
-		},
-		"[static]incoming-body.finish": func(_ *State, args []value) value {
-			body := args[0].(*incomingBody)
-			defer body.Drop()
-			return &futureTrailers{err: body.err}
-		},
-	}
-	addFields(types)
-	addRequests(types)
-	addBodies(types)
-	addServing(types)
-	methods[*exchange]{
-		"subscribe": func(e *exchange, _ []value) value { return subscription{e} },
-		"get":       (*exchange).get,
-	}.addTo(types, "future-incoming-response")
-	methods[*incomingResponse]{
-		"status":  func(r *incomingResponse, _ []value) value { return r.status },
-		"headers": func(r *incomingResponse, _ []value) value { return r.headers.view() },
-		"consume": func(r *incomingResponse, _ []value) value {
-			body := r.body
-			if r.body = nil; body == nil {
-				return component.Err(nil)
-			}
-			return ok(body)
-		},
-	}.addTo(types, "incoming-response")
-	methods[*incomingBody]{"stream": func(b *incomingBody, _ []value) value {
-		if b.streamed || b.dropped {
-			return component.Err(nil)
-		}
-		b.streamed = true
-		b.shared.use()
-		return ok(b.state.input(&b.inflow, &b.shared))
-	}}.addTo(types, "incoming-body")
-	methods[*futureTrailers]{
-		"subscribe": func(*futureTrailers, []value) value { return subscription{always{}} },
-		"get":       (*futureTrailers).get,
-	}.addTo(types, "future-trailers")
-	return map[string]funcs{"wasi:http/types@0.2": types, "wasi:http/outgoing-handler@0.2": {"handle": handle}}
 }

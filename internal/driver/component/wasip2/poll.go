@@ -143,10 +143,7 @@ func (t *task[T]) then(next func()) {
 func pollFuncs() funcs {
 	return funcs{
 		"[method]pollable.ready": func(_ *State, args []value) value { return args[0].(subscription).ready() },
-		"[method]pollable.block": func(s *State, args []value) value {
-			s.poll(args[0].(subscription))
-			return nil
-		},
+		"[method]pollable.block": action(func(s *State, args []value) { s.poll(args[0].(subscription)) }),
 		"poll": func(s *State, args []value) value {
 			handles := args[0].([]value)
 			if len(handles) == 0 {

@@ -81,6 +81,8 @@ func (t *tcpSocket) finishConnect(_ []value) value {
 	} else if !t.ready() {
 		return fail("would-block")
 	}
+	t.cancel()
+	t.cancel = func() {} // which lets go of the call
 	conn, err := t.conn()
 	if t.failed = err != nil; t.failed {
 		return fail(socketCode(errors.Join(t.dialing.err, err)))
