@@ -102,7 +102,8 @@ func (p *project) readNeeds() error {
 	}
 	for _, line := range lines {
 		if match := packageName().FindStringSubmatch(line); match != nil {
-			p.requirements, p.needs = append(p.requirements, strings.TrimRight(line, "\\\r")), append(p.needs, normalName(match[1]))
+			line, _, _ = strings.Cut(line, " #")
+			p.requirements, p.needs = append(p.requirements, strings.Trim(line, " \t\\\r")), append(p.needs, normalName(match[1]))
 		}
 	}
 	if p.needsFile == ProjectFile && lines != nil && len(lines) == 0 {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
@@ -137,4 +138,16 @@ func TestTheCodeGoesOnlyIntoAWholeRoom(t *testing.T) {
 			t.Errorf("%q was filled", unfit)
 		}
 	}
+}
+
+func TestTheNativeRouteIsOneThatInstallFollows(t *testing.T) {
+	p, err := read(t, map[string]string{"server.py": server, requirementsFile: "# mine\r\nmcp>=1,<3  # the SDK\r\nhttpx\r\n"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var options native.UVOptions
+	command := p.nativeInstall()
+	rest, err := options.Read("uv run", command[slices.Index(command, "run")+1:])
+	equal(t, err, nil)
+	equal(t, append(options.With, rest...), []string{"mcp>=1,<3", "httpx", "server.py"})
 }

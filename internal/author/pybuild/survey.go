@@ -145,8 +145,11 @@ func (p *project) nativeInstall() []string {
 	} else if main := path.Join(path.Dir(p.entry), "__main__.py"); p.files[main] != nil && path.Dir(main) != "." {
 		run = []string{"python", "-m", path.Base(path.Dir(main))}
 	}
-	if p.needsFile == requirementsFile {
-		run = append([]string{"--with-requirements", requirementsFile}, run...)
+	install := []string{"install", "exec:uv", "--unsigned", "--", "run", "--directory", p.dir}
+	if p.needsFile == requirementsFile { // which uv run does not read
+		for _, requirement := range p.requirements {
+			install = append(install, "--with", requirement)
+		}
 	}
-	return append([]string{"install", "exec:uv", "--unsigned", "--", "run", "--directory", p.dir}, run...)
+	return append(install, run...)
 }
