@@ -30,8 +30,8 @@ func TestArgumentStaysOneArgumentAndNoOption(t *testing.T) {
 		{"{mode}", nil, []string{"-l"}},
 	} {
 		call := &DeclaredCall{
-			manifest.ToolSpec{Args: strings.Fields(c.args), Params: map[string]manifest.Param{"mode": {Enum: []any{"-w", "-l"}}}},
-			map[string]any{"v": c.value, "mode": "-l"},
+			ToolSpec:  manifest.ToolSpec{Args: strings.Fields(c.args), Params: map[string]manifest.Param{"mode": {Enum: []any{"-w", "-l"}}}},
+			arguments: map[string]any{"v": c.value, "mode": "-l"},
 		}
 		if got, err := call.Argv(); !slices.Equal(got, c.want) || (err != nil) != (c.want == nil) {
 			t.Errorf("%s with %q: got %q, %v; want %q", c.args, c.value, got, err, c.want)
@@ -41,7 +41,7 @@ func TestArgumentStaysOneArgumentAndNoOption(t *testing.T) {
 
 func TestPlainInputTemplateIsNotEscaped(t *testing.T) {
 	for template, want := range map[string]string{`{v}`: `a"b`, `"{v}"`: `"a"b"`, `[{v}]`: `[a"b]`, `say "{v}"`: `say "a"b"`} {
-		call := &DeclaredCall{manifest.ToolSpec{Input: &template}, map[string]any{"v": `a"b`}}
+		call := &DeclaredCall{ToolSpec: manifest.ToolSpec{Input: &template}, arguments: map[string]any{"v": `a"b`}}
 		if got := string(call.Stdin()); got != want {
 			t.Errorf("%s: got %s, want %s", template, got, want)
 		}
@@ -54,7 +54,7 @@ func FuzzValueCannotAddToJSONInput(f *testing.F) {
 	template := `{"quoted": "\"<{v}>\\", "bare": {v}, "absent": {other}}`
 	f.Fuzz(func(t *testing.T, value string) {
 		value = string([]rune(value))
-		call := &DeclaredCall{manifest.ToolSpec{Input: &template}, map[string]any{"v": value}}
+		call := &DeclaredCall{ToolSpec: manifest.ToolSpec{Input: &template}, arguments: map[string]any{"v": value}}
 		var got map[string]any
 		err := json.Unmarshal(call.Stdin(), &got)
 		if err != nil || len(got) != 3 || got["quoted"] != `"<`+value+`>\` || got["bare"] != value || got["absent"] != nil {
