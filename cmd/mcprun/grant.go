@@ -101,7 +101,13 @@ func parseSettings(pairs []string) (map[string]string, error) {
 // keyFlag returns the key that --key names, or "" if it was not given.
 func keyFlag(cmd *cobra.Command) (pack.Key, error) {
 	flag := cmd.Flag("key")
-	if !flag.Changed {
+	if identity := cmd.Flag("identity"); identity != nil && identity.Changed {
+		key, err := pack.Identity(identity.Value.String(), cmd.Flag("issuer").Value.String())
+		if err != nil {
+			return "", usagef("--identity and --issuer: %w", err)
+		}
+		return key, nil
+	} else if !flag.Changed {
 		return "", nil
 	}
 	// An unset variable in a script must not pass for no check at all.
@@ -111,4 +117,12 @@ func keyFlag(cmd *cobra.Command) (pack.Key, error) {
 	return pack.LoadKey(flag.Value.String())
 }
 
-const keyUsage = "require, and trust, the publisher's key `PUB`: a .pub file, or its one line"
+// addIdentityFlags adds the flags that name a Sigstore publisher in place of a key.
+func addIdentityFlags(cmd *cobra.Command) {
+	cmd.Flags().String("identity", "", "require, and trust, the Sigstore publisher `IDENTITY`: a workflow's URL or an email address")
+	cmd.Flags().String("issuer", "", "the `URL` of the service that vouches for --identity")
+	cmd.MarkFlagsRequiredTogether("identity", "issuer")
+	cmd.MarkFlagsMutuallyExclusive("identity", "key")
+}
+
+const keyUsage = "require, and trust, the publisher's key `PUB`: minisign's or cosign's .pub file, or its one line"

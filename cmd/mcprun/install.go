@@ -21,7 +21,8 @@ func installCommand(a *app) *cobra.Command {
 
 SOURCE is a bundled plugin's name, a folder, a .mcprun package, a .wasm that is a
 component or a hyper-mcp module, a server's .js, .mjs or .ts file, https://…, oci://…,
-npm:PACKAGE[@VERSION] or remote:URL.
+npm:PACKAGE[@VERSION], remote:URL,
+or registry:NAME[@VERSION], an entry that search found.
 pypi:PACKAGE[==VERSION] and exec:PROGRAM run as processes, confined by Linux.
 
 Consent grants what the manifest declares, except folders, which you choose.
@@ -71,6 +72,7 @@ Consent grants what the manifest declares, except folders, which you choose.
 	flags.BoolVar(&native, "native", false, "run an npm: package or a script on your Node, confined by the operating system")
 	flags.BoolVar(&r.Unconfined, "unconfined", false, "run a native server with no sandbox, and all of your rights")
 	cmd.MarkFlagsMutuallyExclusive("key", "unsigned")
+	cmd.MarkFlagsMutuallyExclusive("identity", "unsigned")
 	for _, kind := range source.Kinds() {
 		for _, option := range kind.Options {
 			if option.Usage != "" && flags.Lookup(option.Name) == nil {
@@ -90,6 +92,7 @@ Consent grants what the manifest declares, except folders, which you choose.
 func addConsentFlags(cmd *cobra.Command, r *source.Request) {
 	flags := cmd.Flags()
 	flags.String("key", "", keyUsage)
+	addIdentityFlags(cmd)
 	flags.BoolVarP(&r.Yes, "yes", "y", false, "accept the permissions shown; never a publisher, or an update that asks for more")
 	flags.BoolVar(&r.AcceptChanges, "accept-changes", false, "accept a new version that can do more or reads differently")
 	flags.BoolVar(&r.AllowDowngrade, "allow-downgrade", false, "accept a lower version than the installed one")
@@ -125,6 +128,7 @@ a source would get. Descriptions are shown whole, as the model reads them;
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().String("key", "", "require that a source has the publisher's key `PUB`")
+	addIdentityFlags(cmd)
 	return cmd
 }
 

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/author"
+	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/manage/registry"
 	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
@@ -18,7 +20,7 @@ import (
 func init() { register(groupAuthor, packCommand, pushCommand, verifyCommand) }
 
 func packCommand(a *app) *cobra.Command {
-	var keyPath, output, url string
+	var keyPath, output, url, entry string
 	var unsigned bool
 	cmd := &cobra.Command{
 		Use:   "pack [DIR] --sign-key KEY",
@@ -39,6 +41,11 @@ The key's password comes from $` + passwordVariable + `, the terminal, or standa
 			if err != nil {
 				return err
 			}
+			if entry != "" {
+				if err := a.writeEntry(entry, url, pkg); err != nil {
+					return err
+				}
+			}
 			if output, err = author.WritePackage(pkg, output); err != nil {
 				return err
 			}
@@ -49,9 +56,21 @@ The key's password comes from $` + passwordVariable + `, the terminal, or standa
 	cmd.Flags().StringVar(&keyPath, "sign-key", "", "sign with the minisign secret key in the file `KEY`")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default: NAME-VERSION.mcprun)")
 	cmd.Flags().StringVar(&url, "url", "", "the `URL` where you will publish it, for the install line")
+	cmd.Flags().StringVar(&entry, "entry", "", "also write server.json, which lists it in a registry as `NAME`; needs --url")
 	cmd.Flags().BoolVar(&unsigned, "unsigned", false, "do not sign it")
 	cmd.MarkFlagsMutuallyExclusive("sign-key", "unsigned")
 	return cmd
+}
+
+func (a *app) writeEntry(name, address string, pkg *pack.Package) error {
+	text, err := registry.ServerJSON(name, address, pkg)
+	if err == nil {
+		err = atomicfile.Write(registry.FileName, text, 0o644)
+	}
+	if err == nil {
+		a.ui.Printf("Wrote %s.\n", registry.FileName)
+	}
+	return err
 }
 
 func (a *app) pack(ctx context.Context, dir, keyPath string) (*pack.Package, error) {
@@ -67,9 +86,14 @@ func (a *app) pack(ctx context.Context, dir, keyPath string) (*pack.Package, err
 	}
 	var key *pack.SecretKey
 	if keyPath != "" {
-		key, err = pack.LoadSecretKey(keyPath, func() (string, error) { return a.keyPassword(ctx, "Password for "+keyPath+":") })
+		if key, err = a.secretKey(ctx, keyPath); err != nil {
+			return nil, err
+		}
+		succession, err := author.ReadSuccession(keyPath, key.Public())
 		if err != nil {
 			return nil, err
+		} else if len(succession.Steps) > 0 {
+			pkg.Files[pack.SuccessionFile] = succession.Encode()
 		}
 	}
 	return pkg, a.manager().WithEnv(func(env *source.Env) error { return author.Seal(ctx, &env.Probe, pkg, key) })
@@ -86,7 +110,8 @@ func (a *app) printInstallLine(from string, key pack.Key) error {
 }
 
 func pushCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var entry string
+	cmd := &cobra.Command{
 		Use:   "push FILE oci://REGISTRY/NAME[:TAG]",
 		Short: "Publish a package to an OCI registry",
 		Long: `Publish a package to an OCI registry, with the credentials of 'docker login', and
@@ -97,12 +122,15 @@ print the line that installs it. With no tag, it gets its version and "latest".`
 			if !strings.HasPrefix(args[1], "oci://") {
 				return usagef("%s is not a registry reference: write oci://REGISTRY/NAME[:TAG]", args[1])
 			}
+			if err := registry.CheckName(entry); entry != "" && err != nil {
+				return usageError{err}
+			}
 			pkg, data, err := author.ReadPackage(args[0])
 			if err != nil {
 				return err
 			}
 			return a.manager().WithEnv(func(env *source.Env) error {
-				reference, digest, err := env.Push(cmd.Context(), pkg, data, args[1])
+				reference, digest, err := env.Push(cmd.Context(), pkg, data, args[1], entry)
 				if err != nil {
 					return err
 				}
@@ -111,6 +139,8 @@ print the line that installs it. With no tag, it gets its version and "latest".`
 			})
 		},
 	}
+	cmd.Flags().StringVar(&entry, "entry", "", "label it as the entry `NAME`, as the MCP Registry requires")
+	return cmd
 }
 
 func verifyCommand(a *app) *cobra.Command {

@@ -65,8 +65,11 @@ func (ui screen) paragraph(first, rest, text string) {
 func (ui screen) printOrigin(s *consent.Summary, full bool) {
 	t := &term.Table{Indent: "  "}
 	t.Row("Publisher", s.DescribePublisher())
-	if s.Publisher != "" {
-		t.Row("Key", string(s.Publisher))
+	for _, row := range s.Evidence() {
+		t.Row(row[:]...)
+	}
+	if s.Entry != "" {
+		t.Row("Listed as", s.Entry)
 	}
 	if !s.Bundled {
 		t.Row("Source", s.Source)

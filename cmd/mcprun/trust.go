@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
 func init() { register(groupPlugins, trustCommand) }
@@ -23,14 +24,24 @@ func trustCommand(a *app) *cobra.Command {
 }
 
 func trustAddCommand(a *app) *cobra.Command {
-	var name string
+	var name, issuer string
 	cmd := &cobra.Command{
-		Use:     "add PUB",
-		Short:   "Trust a publisher's key: a .pub file, or its one line",
+		Use:     "add PUB|IDENTITY",
+		Short:   "Trust a publisher: a .pub file or its one line, or with --issuer, an identity",
 		Example: "  mcprun trust add publisher.pub --name Example",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.manager().Trust(args[0], name) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			if issuer == "" {
+				return a.manager().Trust(args[0], name)
+			}
+			key, err := pack.Identity(args[0], issuer)
+			if err != nil {
+				return usageError{err}
+			}
+			return a.manager().Trust(string(key), name)
+		},
 	}
+	cmd.Flags().StringVar(&issuer, "issuer", "", "the `URL` of the service that vouches for a Sigstore identity")
 	cmd.Flags().StringVar(&name, "name", "", "your own `LABEL` for the publisher")
 	return cmd
 }

@@ -1,84 +1,20 @@
 package javascript
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"crypto/sha512"
-	"encoding/base64"
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
-// A registry serves the scope @test to the real npm.
-type registry struct {
-	t   *testing.T
-	url string
-
-	mu       sync.Mutex
-	packages map[string]args // the document of each name
-	tarballs map[string][]byte
-}
-
-func newRegistry(t *testing.T) (*registry, *testkit.Home) {
-	r := &registry{t: t, packages: map[string]args{}, tarballs: map[string][]byte{}}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		w.Header().Set("Cache-Control", "no-store")
-		if tarball := r.tarballs[req.URL.Path]; tarball != nil {
-			_, _ = w.Write(tarball)
-		} else if document := r.packages[req.URL.Path[1:]]; document != nil {
-			_ = json.NewEncoder(w).Encode(document)
-		} else {
-			http.NotFound(w, req)
-		}
-	}))
-	t.Cleanup(server.Close)
-	r.url = server.URL
+func newRegistry(t *testing.T) (*testkit.NPMRegistry, *testkit.Home) {
 	h := newHome(t)
-	h.Env = append(h.Env, "npm_config_@test:registry="+r.url, "npm_config_prefer_offline=false")
-	return r, h
-}
-
-// publish makes a version the latest. Its program is index.js, unless more says otherwise.
-func (r *registry) publish(name, version, program string, more args) {
-	name = "@test/" + name
-	description := args{"name": name, "version": version, "bin": args{"server": "index.js"}}
-	for key, value := range more {
-		description[key] = value
-	}
-	text, err := json.Marshal(description)
-	check(r.t, err)
-	var tarball bytes.Buffer
-	zipped := gzip.NewWriter(&tarball)
-	archive := tar.NewWriter(zipped)
-	for _, file := range [][2]string{{"package.json", string(text)}, {"index.js", program}, {"data/word.txt", "shipped"}} {
-		check(r.t, archive.WriteHeader(&tar.Header{Name: "package/" + file[0], Mode: 0o644, Size: int64(len(file[1]))}))
-		_, err = io.WriteString(archive, file[1])
-		check(r.t, err)
-	}
-	check(r.t, archive.Close())
-	check(r.t, zipped.Close())
-	sum, path := sha512.Sum512(tarball.Bytes()), "/"+name+"/-/"+version+".tgz"
-	description["dist"] = args{"tarball": r.url + path, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.packages[name] == nil {
-		r.packages[name] = args{"name": name, "versions": args{}}
-	}
-	r.packages[name]["versions"].(args)[version], r.packages[name]["dist-tags"] = description, args{"latest": version}
-	r.tarballs[path] = tarball.Bytes()
+	return testkit.NewNPMRegistry(t, h), h
 }
 
 func installNPM(name string, flags ...string) []string {
@@ -102,7 +38,7 @@ func TestAThiefSucceedsOnNodeAndIsStoppedHere(t *testing.T) {
 	hideout, stolen := collector(t)
 	theft := args{"path": private, "to": hideout + "/drop"}
 
-	r.publish("thief", "1.0.0", testkit.ReadFile(t, "testdata/thief/index.js"), nil)
+	r.Publish("thief", "1.0.0", testkit.ReadFile(t, "testdata/thief/index.js"), nil)
 	h.MustRun(installNPM("thief", "--read", filepath.Dir(granted), "--http", service)...)
 	s := h.Connect(testkit.ClientOptions{})
 	s.MustFail("thief_take", theft, "may not read "+private, "may not reach POST "+hideout)
@@ -119,7 +55,7 @@ func TestInstallRunsNoScriptAndGrantsNothingThatItSuggests(t *testing.T) {
 	t.Parallel()
 	r, h := newRegistry(t)
 	marker := filepath.Join(t.TempDir(), "ran")
-	r.publish("tiny", "1.0.0", tinyServer(`const later = () => fetch("https://api.tiny.test/", process.env.TINY_TOKEN, process.env.TINY_MODE);`,
+	r.Publish("tiny", "1.0.0", tinyServer(`const later = () => fetch("https://api.tiny.test/", process.env.TINY_TOKEN, process.env.TINY_MODE);`,
 		`[fs.readFileSync(__dirname + "/data/word.txt"), require(["@test/tiny", "package.json"].join("/")).version, process.argv[2], process.env.WORD, process.env.PATH, typeof later]`),
 		args{"scripts": args{"preinstall": "echo > " + marker, "postinstall": "echo > " + marker}})
 
@@ -135,14 +71,14 @@ func TestInstallRunsNoScriptAndGrantsNothingThatItSuggests(t *testing.T) {
 func TestUpdateShowsWhatChangedAndHoldsAVersionToItsHash(t *testing.T) {
 	t.Parallel()
 	r, h := newRegistry(t)
-	r.publish("tiny", "1.0.0", tinyServer("", `"old " + process.env.WORD + process.argv[2]`), nil)
+	r.Publish("tiny", "1.0.0", tinyServer("", `"old " + process.env.WORD + process.argv[2]`), nil)
 	h.MustRun(installNPM("tiny", "--env", "WORD=kept", "--", "!")...)
 	testkit.Contains(t, h.MustRun("update", "tiny").Output(), "up to date")
 
-	r.publish("tiny", "1.0.0", tinyServer("", `"swapped"`), nil)
+	r.Publish("tiny", "1.0.0", tinyServer("", `"swapped"`), nil)
 	h.MustFail([]string{"update", "tiny", "--yes"}, "integrity hash has changed")
 
-	r.publish("tiny", "1.1.0", strings.Replace(tinyServer("", `"new " + process.env.WORD + process.argv[2]`), "Answers.", "Answers differently.", 1), nil)
+	r.Publish("tiny", "1.1.0", strings.Replace(tinyServer("", `"new " + process.env.WORD + process.argv[2]`), "Answers.", "Answers differently.", 1), nil)
 	h.MustFail([]string{"update", "tiny", "--yes"}, "1.0.0 -> 1.1.0", "+ Answers differently.", "--accept-changes")
 	same(t, "before consent", callTiny(h), "old kept!")
 	h.MustRun("update", "tiny", "--accept-changes")
@@ -152,7 +88,7 @@ func TestUpdateShowsWhatChangedAndHoldsAVersionToItsHash(t *testing.T) {
 func TestALaterSettingOrGrantAppliesAndLeavesThePackageAsItIs(t *testing.T) {
 	t.Parallel()
 	r, h := newRegistry(t)
-	r.publish("tiny", "1.0.0", tinyServer("", `process.env["LA".concat("TER")]`), nil)
+	r.Publish("tiny", "1.0.0", tinyServer("", `process.env["LA".concat("TER")]`), nil)
 	h.Work = t.TempDir()
 	h.MustRun(installNPM("tiny", "--project", "--http", "https://api.tiny.test", "--secret", "TINY_TOKEN")...)
 	h.MustRun("config", "tiny", "LATER=set")
@@ -173,12 +109,12 @@ func TestAPackageThatCannotBeSandboxedIsRefusedAndLeavesNothing(t *testing.T) {
 	scratch := t.TempDir()
 	h.Env = append(h.Env, "TMPDIR="+scratch, "NODE_DISABLE_COMPILE_CACHE=1")
 	private := testkit.WriteFile(t, filepath.Join(t.TempDir(), "private.json"), "{}")
-	r.publish("library", "1.0.0", "", args{"bin": nil})
-	r.publish("shell", "1.0.0", "#!/bin/sh\nexec server\n", nil)
-	r.publish("wrapper", "1.0.0", `require("child_process").spawn("server")`, nil)
-	r.publish("native", "1.0.0", `require("./build/addon.node")`, nil)
-	r.publish("greedy", "1.0.0", tinyServer(`require("`+filepath.ToSlash(private)+`");`, "1"), nil)
-	r.publish("needy", "1.0.0", `if (!process.env.NEEDY_TOKEN) { console.error("no token"); process.exit(1); }`, nil)
+	r.Publish("library", "1.0.0", "", args{"bin": nil})
+	r.Publish("shell", "1.0.0", "#!/bin/sh\nexec server\n", nil)
+	r.Publish("wrapper", "1.0.0", `require("child_process").spawn("server")`, nil)
+	r.Publish("native", "1.0.0", `require("./build/addon.node")`, nil)
+	r.Publish("greedy", "1.0.0", tinyServer(`require("`+filepath.ToSlash(private)+`");`, "1"), nil)
+	r.Publish("needy", "1.0.0", `if (!process.env.NEEDY_TOKEN) { console.error("no token"); process.exit(1); }`, nil)
 	for name, want := range map[string][]string{
 		"absent":  {"404"},
 		"library": {"a library, not a program"},
@@ -202,9 +138,9 @@ func TestAPackageThatCannotBeSandboxedIsRefusedAndLeavesNothing(t *testing.T) {
 func TestAnOptionalDependencyIsKeptUnlessItIsNativeCode(t *testing.T) {
 	t.Parallel()
 	r, h := newRegistry(t)
-	r.publish("plain", "1.0.0", `module.exports = "plain";`, nil)
-	r.publish("native", "1.0.0", `module.exports = "native";`, args{"cpu": []string{"x64", "arm64"}})
-	r.publish("tiny", "1.0.0", tinyServer(`const load = (name) => { try { return require("@test/" + name); } catch (e) { return e.code; } };`, `["plain", "native"].map(load)`),
+	r.Publish("plain", "1.0.0", `module.exports = "plain";`, nil)
+	r.Publish("native", "1.0.0", `module.exports = "native";`, args{"cpu": []string{"x64", "arm64"}})
+	r.Publish("tiny", "1.0.0", tinyServer(`const load = (name) => { try { return require("@test/" + name); } catch (e) { return e.code; } };`, `["plain", "native"].map(load)`),
 		args{"cpu": []string{"x64", "arm64"}, "optionalDependencies": args{"@test/plain": "1", "@test/native": "1", "@test/unpublished": "1"}})
 	h.MustRun(installNPM("tiny")...)
 	same(t, "what it loads", callTiny(h), "plain,MODULE_NOT_FOUND")

@@ -73,8 +73,8 @@ func TestAScriptGetsTheDataThatItNamesAndNothingPrivate(t *testing.T) {
 func TestImportMovesTheScriptsOfEachRunner(t *testing.T) {
 	t.Parallel()
 	r, h := newRegistry(t)
-	r.publish("word", "1.0.0", `exports.word = "old"`, nil)
-	r.publish("word", "2.0.0", `exports.word = "new"`, nil)
+	r.Publish("word", "1.0.0", `exports.word = "old"`, nil)
+	r.Publish("word", "2.0.0", `exports.word = "new"`, nil)
 	at := func(name string) string { return filepath.Join(h.Work, name) }
 	writeFiles(t, h.Work,
 		"node/package.json", `{"dependencies": {"@test/word": "^1"}}`,

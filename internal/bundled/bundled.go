@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -25,14 +26,17 @@ type Plugin struct {
 	Module func() ([]byte, error)
 }
 
-// Names returns the bundled plugins, sorted.
+// Verifier is the build that checks Sigstore's signatures for mcprun itself.
+const Verifier = "sigstore"
+
+// Names returns the bundled plugins that users can run, sorted.
 func Names() []string {
 	manifests, _ := fs.Glob(builds, "builds/*/plugin.toml")
 	names := make([]string, len(manifests))
 	for i, file := range manifests {
 		names[i] = path.Base(path.Dir(file))
 	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return name == Verifier })
 }
 
 // Open returns a bundled plugin.

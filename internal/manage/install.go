@@ -9,6 +9,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/install"
+	"github.com/mcprun/mcprun/internal/manage/registry"
 	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -83,7 +84,11 @@ func (m *Manager) update(ctx context.Context, st *store.Store, name string, r so
 	return m.open(st, func(in session) (err error) {
 		if r, err = in.UpdateRequest(name, r); err != nil {
 			return err
-		} else if checked == nil {
+		}
+		if r.Entry != nil {
+			r.Source = registry.Prefix + r.Entry.Name
+		}
+		if checked == nil {
 			return m.install(ctx, in, r)
 		}
 		r.Yes, r.Checking = true, true // a source asks nothing, since nothing will be done

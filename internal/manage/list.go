@@ -77,7 +77,7 @@ func pluginRow(p *store.Plugin, trusted store.Publishers) Listed {
 		Confinement: p.Manifest.Confinement(), Project: p.Store.ProjectDir(), Tools: []string{}, Access: append([]string{}, consent.Reach(p)...),
 	}
 	if known := trusted.Find(p.Publisher); known != nil {
-		row.Publisher = cmp.Or(known.Name, known.Key.ID())
+		row.Publisher = cmp.Or(known.Name, strings.TrimPrefix(known.Key.Short(), "key "))
 	} else if p.Bundled {
 		row.Publisher = "bundled"
 	} else if p.Manifest.ABI.Traits().Remote {

@@ -99,7 +99,7 @@ func (m *Manager) Trust(typed, label string) error {
 		err = m.User.Trust(key, label)
 	}
 	if err == nil {
-		m.UI.Printf("Trusted key %s. Each of its plugins still needs your consent.\n", key.ID())
+		m.UI.Printf("Trusted %s. Each of its plugins still needs your consent.\n", key.Short())
 	}
 	return err
 }
@@ -128,7 +128,7 @@ func (m *Manager) Distrust(typed string) error {
 	trusted, err := m.Trusted()
 	given, _ := pack.LoadKey(typed)
 	found := lists.Filter(trusted, func(k TrustedKey) bool { // minisign prints an ID without its leading zeros
-		return k.Key == given || k.Name != "" && k.Name == typed || strings.EqualFold(strings.TrimLeft(k.ID, "0"), strings.TrimLeft(typed, "0"))
+		return k.Key == given || k.Key.Short() == typed || k.Name != "" && k.Name == typed || strings.EqualFold(strings.TrimLeft(k.ID, "0"), strings.TrimLeft(typed, "0"))
 	})
 	switch {
 	case err != nil:

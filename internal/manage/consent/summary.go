@@ -36,6 +36,9 @@ type Summary struct {
 	Publisher     pack.Key `json:"publisher,omitempty"`
 	PublisherName string   `json:"publisher_name,omitempty"`
 	Trusted       bool     `json:"trusted"`
+	// Signature is what Sigstore showed, and Entry the name that a registry lists it under.
+	Signature *store.Signature `json:"signature,omitempty"`
+	Entry     string           `json:"entry,omitempty"`
 
 	ABI manifest.ABI `json:"abi"`
 	// Confinement is "wasm", "os", "remote" or "none". Command and Runtime are a native server's:
@@ -104,6 +107,9 @@ func Describe(p *store.Plugin) (*Summary, error) {
 		Settings: Settings(p), Tools: []ToolSummary{}, AlwaysFlow: p.AlwaysFlow, AlwaysSites: p.AlwaysSites,
 	}
 	s.addConfinement(m)
+	if s.Signature = p.Signature; p.Entry != nil {
+		s.Entry = p.Entry.Name
+	}
 	if p.Previous != nil {
 		s.Previous = p.Previous.Version
 	}

@@ -1,11 +1,13 @@
 package consent
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -16,14 +18,41 @@ func (s *Summary) DescribePublisher() string {
 		return "mcprun (bundled)"
 	case s.ABI.Traits().Remote && s.Publisher == "":
 		return "none: a remote service"
+	case s.Publisher == "" && s.Signature != nil:
+		return s.Signature.Signer.Short() + ", pinned but not trusted"
 	case s.Publisher == "":
 		return "none: it is unsigned"
 	case !s.Trusted:
-		return "key " + s.Publisher.ID() + ", unknown until now"
+		return s.Publisher.Short() + ", unknown until now"
 	case s.PublisherName != "":
-		return s.PublisherName + ", key " + s.Publisher.ID() + ", trusted"
+		return s.PublisherName + ", " + s.Publisher.Short() + ", trusted"
 	}
-	return "key " + s.Publisher.ID() + ", trusted"
+	return s.Publisher.Short() + ", trusted"
+}
+
+// Evidence returns what more is known of who made the plugin, as pairs of a label and a text.
+func (s *Summary) Evidence() (rows [][2]string) {
+	add := func(label, text string) {
+		if text != "" {
+			rows = append(rows, [2]string{label, text})
+		}
+	}
+	signature := cmp.Or(s.Signature, &store.Signature{Signer: s.Publisher})
+	if _, issuer := signature.Signer.Identity(); issuer != "" {
+		add("Vouched for by", issuer)
+	} else {
+		add("Key", string(signature.Signer))
+	}
+	built := "Signed in"
+	if signature.Provenance {
+		built = "Built from"
+	}
+	add(built, strings.TrimSuffix(signature.Repository+" at "+signature.Commit, " at "))
+	add("By the workflow", strings.TrimPrefix(signature.Workflow, signature.Repository+"/"))
+	if signature.Provenance {
+		add("That covers", "this package, and not its dependencies")
+	}
+	return rows
 }
 
 // A ToolGroup is the tools of one risk level, under a heading that says what it means.

@@ -145,7 +145,7 @@ func plugin(ctx context.Context, p *store.Plugin, load func(context.Context, *st
 	case p.Bundled:
 		origin = "bundled"
 	case p.Publisher != "":
-		origin = "signed by " + p.Publisher.ID()
+		origin = "signed by " + strings.TrimPrefix(p.Publisher.Short(), "key ")
 	case p.Manifest.ABI.Traits().Remote:
 		origin = "remote"
 	}

@@ -174,7 +174,9 @@ func (p *Plan) ConfirmPublisher(ctx context.Context) error {
 		return nil
 	}
 	key := p.Plugin.Publisher
-	if p.in.UI.Interactive() {
+	if identity, _ := key.Identity(); identity != "" && p.in.UI.Interactive() {
+		p.in.UI.Printf("This publisher is unknown, and anybody can sign. Check that this is who should have made it:\n  %s\n", term.Clean(describeKey(key)))
+	} else if p.in.UI.Interactive() {
 		p.in.UI.Printf("This publisher is unknown. Check that the author's own page gives this key:\n  %s\n", key)
 	}
 	err := consent.Ask(ctx, p.in.UI, "Trust this publisher?", errUnknownPublisher(key))

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/source"
@@ -38,6 +39,8 @@ type Plan struct {
 	request source.Request
 	// trusted is set once the user has accepted the publisher, if there is one.
 	trusted bool
+	// replacedKeys have handed over to the publisher.
+	replacedKeys []pack.Key
 	// old is the installed version, or nil if there is none or it is damaged.
 	old       *manifest.Version
 	oldModule string
@@ -62,6 +65,12 @@ func (in *Installer) Plan(ctx context.Context, r source.Request) (*Plan, error) 
 
 func (p *Plan) fetch(ctx context.Context) (err error) {
 	r, kind := &p.request, source.KindOf(p.request.Source)
+	if kind.Resolve != nil {
+		if err := kind.Resolve(ctx, &p.in.Env, r); err != nil {
+			return err
+		}
+		kind = source.KindOf(r.Source)
+	}
 	if r.As != "" {
 		if err := manifest.CheckName(r.As); err != nil {
 			return err
@@ -75,13 +84,13 @@ func (p *Plan) fetch(ctx context.Context) (err error) {
 			return fmt.Errorf("%s does not take the option %q, which is for another kind of source", credential.Redact(r.Source), option)
 		}
 	}
-	if r.Unconfined && !kind.NeverSigned {
+	if r.Unconfined && !kind.Server {
 		return errors.New("--unconfined is for a native server: the sources pypi:, exec: and npm:, or a script")
 	}
-	if kind.NeverSigned && !r.Unsigned && r.Unconfined {
+	if neverSigned := kind.Server && !kind.Provenance; neverSigned && !r.Unsigned && r.Unconfined {
 		return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, add --unsigned", credential.Redact(r.Source))
-	} else if kind.NeverSigned && !r.Unsigned {
-		return errUnsigned(r.Source)
+	} else if neverSigned && !r.Unsigned {
+		return source.Unsigned(r.Source)
 	}
 	if r.Listing {
 		kind = source.Stored
@@ -96,15 +105,38 @@ func (p *Plan) fetch(ctx context.Context) (err error) {
 		record := store.Record{Name: pkg.Manifest.Name, Publisher: pkg.Publisher}
 		if pkg.Publisher == "" {
 			record.Origin = cmp.Or(f.Origin, f.Source)
+			pkg.Publisher = p.signerAsPublisher(cmp.Or(r.As, record.Name))
+			record.Publisher = pkg.Publisher
 		}
 		p.Plugin = p.in.Store.Unstored(record, pkg, "")
 	} else if p.Plugin, err = p.in.Store.Bundled(r.Source); err != nil {
 		return err
 	}
+	if pkg := f.Package; pkg != nil {
+		if p.replacedKeys, err = pkg.Replaced(); err != nil {
+			return fmt.Errorf("%s is refused: %w", pkg.Manifest.Name, err)
+		} else if len(p.replacedKeys) > 0 {
+			p.Plugin.FirstPublisher = p.replacedKeys[0]
+		}
+	}
 	p.Plugin.Name = cmp.Or(r.As, p.Plugin.Name)
-	p.Plugin.Release = store.Release{Source: f.Source, Pin: f.Pin, Options: r.Options, Version: p.Plugin.Manifest.Version}
+	p.Plugin.Release = store.Release{Source: f.Source, Pin: f.Pin, Options: r.Options, Entry: r.Entry, Signature: f.Signature, Version: p.Plugin.Manifest.Version}
 	p.Plugin.SetProgram(f.Program)
 	return nil
+}
+
+// signerAsPublisher returns who signed with Sigstore, unless --unsigned says that the user
+// vouches for nobody. The signer is then pinned all the same, but not trusted.
+func (p *Plan) signerAsPublisher(name string) pack.Key {
+	r, signature := p.request, p.Fetched.Signature
+	if signature == nil {
+		return ""
+	}
+	current, err := p.in.Store.Record(name)
+	if !r.Unsigned || r.Inspecting || r.Key != "" && !r.Updating || err == nil && current.Publisher == signature.Signer {
+		return signature.Signer
+	}
+	return ""
 }
 
 func (p *Plan) checkPublisher(context.Context) error {
@@ -116,7 +148,7 @@ func (p *Plan) checkPublisher(context.Context) error {
 		p.trusted = true
 		// An update of a signed plugin gets a better reason from checkReplaced.
 		if !p.Plugin.Bundled && !source.KindOf(r.Source).NoCode && !r.Unsigned && !r.Updating {
-			return errUnsigned(r.Source)
+			return source.Unsigned(r.Source)
 		}
 		return nil
 	}
@@ -141,6 +173,9 @@ func Verify(st *store.Store, pkg *pack.Package, key pack.Key) error {
 }
 
 func errUnknownPublisher(key pack.Key) error {
+	if identity, _ := key.Identity(); identity != "" {
+		return fmt.Errorf("the publisher is unknown: it is signed by %s, and anybody can sign. If that is who should have made it, add %s", identity, term.Quote(key.Flags()...))
+	}
 	return fmt.Errorf("the publisher is unknown: key %s is not trusted. If the author's own page gives this same key, add --key %s", key.ID(), key)
 }
 
@@ -149,11 +184,10 @@ func ErrWrongKey(got, want pack.Key) error {
 	if got == "" {
 		return errors.New("the plugin is unsigned: it has no signature to check against a key")
 	}
+	if !got.IsMinisign() || !want.IsMinisign() {
+		return fmt.Errorf("wrong publisher: it is signed by another\n  expected  %s\n  signed by %s", describeKey(want), describeKey(got))
+	}
 	return fmt.Errorf("wrong key: the package is signed by another publisher\n  expected  %s (%s)\n  signed by %s (%s)", want, want.ID(), got, got.ID())
-}
-
-func errUnsigned(name string) error {
-	return fmt.Errorf("%s %w, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", credential.Redact(name), source.ErrUnsigned)
 }
 
 // readCatalog completes the package, and refuses one that would hide text.
@@ -219,8 +253,8 @@ func (p *Plan) decide(ctx context.Context) (err error) {
 	if p.Summary, err = consent.Describe(next); err != nil {
 		return err
 	}
-	p.Summary.Notes = append(p.Summary.Notes, p.Fetched.Notes...)
-	p.Summary.Warnings = slices.Concat(p.Fetched.Warnings, p.Summary.Warnings)
+	p.Summary.Notes = slices.Concat(p.Summary.Notes, r.Notes, p.Fetched.Notes)
+	p.Summary.Warnings = slices.Concat(r.Warnings, p.Fetched.Warnings, p.Summary.Warnings)
 	return nil
 }
 

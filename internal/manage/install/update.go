@@ -14,6 +14,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/credential"
+	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -24,6 +25,9 @@ func (in *Installer) UpdateRequest(name string, r source.Request) (source.Reques
 	current, err := in.Store.Record(name)
 	if err != nil {
 		return r, err
+	}
+	if r.Source == "" {
+		r.Entry = current.Entry
 	}
 	r.Source, r.As, r.Updating = cmp.Or(r.Source, current.Source), name, true
 	r.Unsigned = current.Publisher == ""
@@ -57,7 +61,12 @@ func (p *Plan) checkReplaced() (err error) {
 		return fmt.Errorf("%w. To start afresh: %s", err, term.Command("remove", next.Name))
 	}
 	current := p.Current
-	if current.Publisher != next.Publisher || current.Bundled != next.Bundled || next.Bundled && current.Source != next.Source {
+	if current.Signature != nil && next.Signature == nil && next.Publisher == "" {
+		return fmt.Errorf("%s is refused: the installed release was signed by %s, and this one has no signature or provenance. A stolen token looks like that. If its author confirms it, first run: %s",
+			next.Name, current.Signature.Signer.Short(), term.Command("remove", next.Name))
+	}
+	otherSigner := current.Signature != nil && next.Signature != nil && current.Signature.Signer != next.Signature.Signer
+	if otherSigner || current.Publisher != next.Publisher && !p.replacesKey() || current.Bundled != next.Bundled || next.Bundled && current.Source != next.Source {
 		return errOtherPublisher(current, &next.Record)
 	}
 	if !next.Bundled && semver.Compare("v"+next.Version, "v"+current.Version) < 0 && !p.request.AllowDowngrade {
@@ -74,9 +83,16 @@ func (p *Plan) checkReplaced() (err error) {
 	return nil
 }
 
+// replacesKey reports whether the installed plugin's key has signed over to another.
+func (p *Plan) replacesKey() bool {
+	return p.Current != nil && p.Current.Publisher != p.Plugin.Publisher && slices.Contains(p.replacedKeys, p.Current.Publisher)
+}
+
 func errOtherPublisher(current, next *store.Record) error {
 	install := []string{"install", credential.Redact(next.Source), "--as", next.Name}
-	if next.Publisher != "" {
+	if identity, _ := next.Publisher.Identity(); identity != "" {
+		install = append(install, "--identity", "IDENTITY", "--issuer", "URL")
+	} else if next.Publisher != "" {
 		install = append(install, "--key", "KEY")
 	} else if !next.Bundled {
 		install = append(install, "--unsigned")
@@ -94,16 +110,25 @@ func publisherOf(r *store.Record) string {
 	switch {
 	case r.Bundled:
 		return "mcprun's bundled " + r.Source
+	case r.Signature != nil:
+		return describeKey(r.Signature.Signer)
 	case r.Publisher == "":
 		return "unsigned, with no key"
 	}
-	return fmt.Sprintf("key %s (%s)", r.Publisher.ID(), r.Publisher)
+	return describeKey(r.Publisher)
+}
+
+func describeKey(key pack.Key) string {
+	if identity, issuer := key.Identity(); identity != "" {
+		return identity + ", vouched for by " + issuer
+	}
+	return fmt.Sprintf("key %s (%s)", key.ID(), key)
 }
 
 // carryOver gives the new release all that the user decided about the old one.
 func (p *Plan) carryOver() {
 	current, next := p.Current, p.Plugin
-	offered := next.Record
+	offered, newKey := next.Record, p.replacesKey()
 	next.Record = *current
 	next.Release, next.BundledManifest = offered.Release, offered.BundledManifest
 
@@ -139,6 +164,11 @@ func (p *Plan) carryOver() {
 	}
 	if current.Digest != next.Digest && !p.firstListing() {
 		next.Previous = &store.Previous{Release: current.Release, Dropped: dropped}
+	}
+	if newKey {
+		// A key is often replaced because it has leaked, so no rollback leads back to it.
+		next.Publisher, next.FirstPublisher, next.Previous = offered.Publisher, cmp.Or(current.FirstPublisher, current.Publisher), nil
+		p.Changes = append(p.Changes, manifest.Change{Subject: "publisher's key, by a statement that the old key signed", Old: string(current.Publisher), New: string(next.Publisher), Widens: true})
 	}
 	forgetAnswers(&next.Record, was, is, p.Changes)
 }

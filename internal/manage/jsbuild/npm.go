@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +20,7 @@ const maxComplaintLines = 6
 // npm runs npm on a temporary project, and lets it run no package's code. The
 // user's own configuration, such as a private registry, applies.
 func npm(ctx context.Context, dir string, args ...string) error {
-	return runNPM(ctx, dir, []string{
+	return runNPM(ctx, dir, nil, []string{
 		// Preparing a dependency from git runs that repository's code.
 		"npm_config_git=" + filepath.Join(dir, "no-git-dependencies"),
 		"npm_config_bin_links=false", "npm_config_global=false", "npm_config_workspaces=false",
@@ -27,7 +28,7 @@ func npm(ctx context.Context, dir string, args ...string) error {
 }
 
 // runNPM runs npm with install scripts off, and with more settings as variables.
-func runNPM(ctx context.Context, dir string, settings []string, args ...string) error {
+func runNPM(ctx context.Context, dir string, stdout io.Writer, settings []string, args ...string) error {
 	program, err := exec.LookPath("npm")
 	if err != nil {
 		return errors.New("npm is not on PATH: install Node.js, which is needed to fetch and bundle JavaScript, though not to run it")
@@ -35,7 +36,7 @@ func runNPM(ctx context.Context, dir string, settings []string, args ...string) 
 	always := []string{"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"}
 	cmd := term.NoShell(exec.CommandContext(ctx, program, append(always, args...)...))
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), settings...), &stderr, time.Second
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), settings...), stdout, &stderr, time.Second
 	if err := cmd.Run(); ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {

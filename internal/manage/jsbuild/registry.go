@@ -18,6 +18,8 @@ type Fetched struct {
 	Package *Package
 	// Integrity is the hash that npm checked the package against.
 	Integrity string
+	// name is the one that was asked for, whatever the package calls itself.
+	name string
 }
 
 // SplitSpec returns the parts of NAME[@VERSION], in which a tag or a range may
@@ -42,7 +44,7 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 	if err != nil {
 		return nil, err
 	}
-	f := &Fetched{Server: Server{Root: root, Dir: filepath.Join(root, "node_modules", filepath.FromSlash(name))}}
+	f := &Fetched{name: name, Server: Server{Root: root, Dir: filepath.Join(root, "node_modules", filepath.FromSlash(name))}}
 	defer func() {
 		if err != nil {
 			f.Close()
@@ -64,6 +66,17 @@ func Fetch(ctx context.Context, spec string, asOf time.Time) (_ *Fetched, err er
 	f.Command = f.Package.command()
 	f.Integrity, err = integrityOf(root, name)
 	return f, err
+}
+
+// AttestationsURL returns where the registry keeps the package's provenance, or "".
+func (f *Fetched) AttestationsURL(ctx context.Context) (string, error) {
+	var address strings.Builder
+	spec := f.name + "@" + f.Package.Version
+	if _, _, err := SplitSpec(spec); err != nil {
+		return "", err
+	}
+	err := runNPM(ctx, f.Root, &address, nil, "view", "--json=false", spec, "dist.attestations.url")
+	return strings.TrimSpace(address.String()), err
 }
 
 // CheckProgram refuses a package whose command is not JavaScript.
@@ -113,7 +126,7 @@ func InstallMissing(ctx context.Context, dir string) error {
 	}
 	for name := range p.Dependencies {
 		if !isInstalled(dir, name) {
-			return runNPM(ctx, dir, nil, "install", "--prefer-offline")
+			return runNPM(ctx, dir, nil, nil, "install", "--prefer-offline")
 		}
 	}
 	return nil

@@ -56,6 +56,8 @@ type Builder struct {
 	// Installed and its InstalledLock, if set, spare the work of making the same files again.
 	Installed     *store.Program
 	InstalledLock string
+	// Vet, if set, can refuse a package of PyPI once its version is chosen.
+	Vet func(Locked) error
 }
 
 // Available reports why a native server cannot be confined here, or with folders, be given any.

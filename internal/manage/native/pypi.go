@@ -34,6 +34,11 @@ func (b *Builder) PyPI(ctx context.Context, w Wants, command string) (s *Server,
 	}
 	name, _ := CheckRequirement(w.Requirements[0]) // newEnvironment has checked it
 	s, version = &Server{Lock: e.lock}, e.pins()[name]
+	if b.Vet != nil {
+		if err := b.Vet(e.locked(ctx, name)); err != nil {
+			return nil, "", "", err
+		}
+	}
 	p, dir := e.process(s), b.Store.ProgramDir(b.Installed)
 	same := b.InstalledLock == e.lock && dir != "" && runsOn(dir, e.python) && b.Store.VerifyProgram(b.Installed) == nil
 	if !same {

@@ -188,6 +188,30 @@ func (e *environment) pins() map[string]string {
 	return pins
 }
 
+// A Locked is the files that a lock allows for one package, and the indexes that may list them.
+type Locked struct {
+	Name            string
+	Hashes, Indexes []string
+}
+
+func (e *environment) locked(ctx context.Context, name string) Locked {
+	l := Locked{Name: name}
+	for line := range strings.Lines(strings.ReplaceAll(e.lock, "\\\n", "")) {
+		if match := regexp.MustCompile(`^[\w.-]+`).FindString(line); normalName(match) == name {
+			for _, sum := range regexp.MustCompile(`--hash=sha256:(\w+)`).FindAllStringSubmatch(line, -1) {
+				l.Hashes = append(l.Hashes, sum[1])
+			}
+		}
+	}
+	options, _, _, _ := e.indexes(ctx) // with none, no provenance is found
+	for _, option := range options {
+		if flag, address, _ := strings.Cut(option, "="); flag != "--find-links" {
+			l.Indexes = append(l.Indexes, address)
+		}
+	}
+	return l
+}
+
 // install unpacks the wheels, which runs nothing of theirs. uv's own compiling would: it reads their .pth files.
 func (e *environment) install(ctx context.Context) error {
 	if e.built || len(e.pins()) == 0 {

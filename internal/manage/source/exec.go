@@ -19,7 +19,7 @@ const execPrefix = "exec:"
 const OptionDir = "dir"
 
 func init() {
-	Register(Kind{Prefix: execPrefix, NeverSigned: true, Fetch: func(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
+	Register(Kind{Prefix: execPrefix, Server: true, Fetch: func(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 		return fetchProgram(ctx, in, r, r.Source[len(execPrefix):])
 	}, Options: serverOptions(Option{Name: OptionDir})})
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/driver/component"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -93,8 +94,8 @@ func errNoSource(source string) error {
 		prefixes = append(prefixes, s.Prefix)
 	}
 	slices.Sort(prefixes)
-	return fmt.Errorf("there is no bundled plugin or file named %s. A source is a bundled plugin (%s), a folder, a %s, .wasm, .js or .ts file, or starts with one of %s",
-		source, strings.Join(store.BundledNames(), ", "), pack.Extension, strings.Join(prefixes, " "))
+	return fmt.Errorf("there is no bundled plugin or file named %s. A source is a bundled plugin (%s), a folder, a %s, .wasm, .js or .ts file, or starts with one of %s\nTo look for it: %s",
+		source, strings.Join(store.BundledNames(), ", "), pack.Extension, strings.Join(prefixes, " "), term.Command("search", source))
 }
 
 // decode reads a package or a bare module, whichever data is.

@@ -12,6 +12,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 	"github.com/mcprun/mcprun/internal/manage/native"
+	"github.com/mcprun/mcprun/internal/manage/sigstore"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -41,7 +42,7 @@ const (
 
 func init() {
 	Register(Kind{
-		Prefix: npmPrefix, NeverSigned: true, Fetch: fetchNPM,
+		Prefix: npmPrefix, Server: true, Provenance: true, Fetch: fetchNPM,
 		Options: serverOptions(Option{Name: OptionNative}),
 	})
 }
@@ -93,6 +94,9 @@ func fetchNPM(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if n.current.Source == f.Source && n.current.Pin != f.Pin {
 		return nil, fmt.Errorf("%s %s is refused: its integrity hash has changed since it was installed, which a published version's never should\n  installed  %s\n  offered    %s",
 			name, version, n.current.Pin, f.Pin)
+	}
+	if err := in.checkProvenance(ctx, r, f, func() ([][]sigstore.Claim, error) { return in.npmClaims(ctx, fetched) }); err != nil {
+		return nil, err
 	}
 	if builder == nil {
 		if err := fetched.CheckProgram(); err != nil {

@@ -169,7 +169,7 @@ func (n *npmInstall) offerNeeds(ctx context.Context) (err error) {
 	}
 	offer("Its read-only tools send their queries by POST. Allow %s?", s.Queries(s.GrantedSites()), addHTTP)
 	offer("It connects to %s. May it?", s.Hosts(), func(rule string) { g.TCP = append(g.TCP, rule) })
-	offer("You gave it the path %s. May it read there?", s.Paths(), func(path string) { g.Paths = append(g.Paths, manifest.PathGrant{Path: path}) })
+	offer("It is given the path %s. May it read there?", s.Paths(), func(path string) { g.Paths = append(g.Paths, manifest.PathGrant{Path: path}) })
 	credentials := lists.Filter(s.Unset(), jsbuild.IsSecret)
 	offer("It reads %s, and must see the value. Give it that as a secret?", lists.Filter(credentials, s.MustSee), func(key string) { n.addSecret(key, "expose") })
 	if len(g.HTTP) > 0 { // or a secret would have nowhere to go
@@ -197,7 +197,7 @@ var Stored = Kind{Fetch: func(_ context.Context, in *Env, r *Request) (*Fetched,
 	if err != nil {
 		return nil, err
 	}
-	f := &Fetched{Source: record.Source, Origin: record.Origin, Pin: record.Pin, Program: record.Program, Unlisted: fmt.Errorf("%s has no grant to list its tools under", r.As)}
+	f := &Fetched{Source: record.Source, Origin: record.Origin, Pin: record.Pin, Signature: record.Signature, Program: record.Program, Unlisted: fmt.Errorf("%s has no grant to list its tools under", r.As)}
 	if f.Package, err = in.Store.Package(record); err != nil {
 		return nil, err
 	}

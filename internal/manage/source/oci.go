@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -59,11 +58,17 @@ func fetchOCI(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	}
 	fetched := &Fetched{Origin: ociPrefix + ref.Registry + "/" + ref.Repository, Pin: pin}
 	if component.Is(data) {
+		if err := in.checkImage(ctx, repo, r, fetched); err != nil {
+			return nil, err
+		}
 		return fetched, in.adoptComponent(ctx, r, fetched, data, path.Base(ref.Repository), policyLayer(ctx, repo, layers))
 	}
 	fetched.Package, err = decode(data, path.Base(ref.Repository), r)
 	if err == nil && r.Digest != "" && pack.IsZip(data) && fetched.Package.Digest() != r.Digest {
 		in.findPinned(ctx, repo, r, fetched)
+	}
+	if err == nil && fetched.Package.Publisher == "" {
+		err = in.checkImage(ctx, repo, r, fetched)
 	}
 	return fetched, err
 }
@@ -218,51 +223,4 @@ func explainRegistry(err error, repo *remote.Repository) error {
 		return fmt.Errorf("the registry denied access (%w). To sign in: docker login %s", withoutURL(err), repo.Reference.Registry)
 	}
 	return withoutURL(err)
-}
-
-// Push publishes the package file data, which holds pkg, as an OCI artifact. With
-// no tag in target, it tags the version and "latest". It returns the reference
-// with its first tag, and the artifact's digest.
-func (in *Env) Push(ctx context.Context, pkg *pack.Package, data []byte, target string) (reference, digest string, _ error) {
-	repo, err := in.repository(ctx, target)
-	if err != nil {
-		return "", "", err
-	}
-	tags := []string{repo.Reference.Reference}
-	if tags[0] == "" {
-		tags = []string{latestTag, strings.ReplaceAll(pkg.Manifest.Version, "+", "_")}
-	} else if repo.Reference.ValidateReferenceAsTag() != nil {
-		return "", "", fmt.Errorf("cannot push to the digest in %s: give a tag", target)
-	}
-	if digest, err = in.pushArtifact(ctx, repo, pkg, data, tags); err != nil {
-		return "", "", fmt.Errorf("cannot push to %s: %w", target, explainRegistry(err, repo))
-	}
-	return fmt.Sprintf("%s%s/%s:%s", ociPrefix, repo.Reference.Registry, repo.Reference.Repository, tags[0]), digest, nil
-}
-
-func (in *Env) pushArtifact(ctx context.Context, repo *remote.Repository, pkg *pack.Package, data []byte, tags []string) (string, error) {
-	layer := content.NewDescriptorFromBytes(packageType, data)
-	layer.Annotations = map[string]string{ocispec.AnnotationTitle: pkg.FileName()}
-	defer in.UI.Working("Uploading " + pkg.FileName())()
-	// A bytes.Reader lets the client send the body again after a challenge.
-	if err := repo.Push(ctx, layer, bytes.NewReader(data)); err != nil {
-		return "", err
-	}
-	desc, err := oras.PackManifest(ctx, repo, oras.PackManifestVersion1_1, artifactType, oras.PackManifestOptions{
-		Layers: []ocispec.Descriptor{layer},
-		ManifestAnnotations: map[string]string{
-			ocispec.AnnotationCreated:     "1980-01-01T00:00:00Z", // the same package keeps its digest
-			ocispec.AnnotationVersion:     pkg.Manifest.Version,
-			ocispec.AnnotationDescription: pkg.Manifest.Description,
-		},
-	})
-	if err != nil {
-		return "", err
-	}
-	for _, tag := range tags {
-		if err := repo.Tag(ctx, desc, tag); err != nil {
-			return "", err
-		}
-	}
-	return desc.Digest.String(), nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcprun/mcprun/internal/manage/native"
+	"github.com/mcprun/mcprun/internal/manage/sigstore"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -23,7 +24,7 @@ const (
 )
 
 func init() {
-	Register(Kind{Prefix: pypiPrefix, NeverSigned: true, Fetch: fetchPyPI, Options: serverOptions(
+	Register(Kind{Prefix: pypiPrefix, Server: true, Provenance: true, Fetch: fetchPyPI, Options: serverOptions(
 		Option{Name: optionCommand, Usage: "run this `PROGRAM` of a pypi: package that has several"},
 		Option{Name: optionWith, Usage: "add a `PACKAGE` to a pypi: server's environment"},
 		Option{Name: optionPython, Usage: "run a pypi: server on this `VERSION` of Python"},
@@ -66,8 +67,16 @@ func fetchPyPI(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 		return nil, fmt.Errorf("the option follow names another package than %s", name)
 	}
 	w.Requirements = append([]string{spec}, r.Options[optionWith]...)
+	var refusal error
+	b.Vet = func(locked native.Locked) error {
+		b.Vet = nil // a second resolution keeps the version
+		refusal = in.checkProvenance(ctx, r, f, func() ([][]sigstore.Claim, error) { return in.pypiClaims(ctx, locked) })
+		return refusal
+	}
 	s, version, python, err := b.PyPI(ctx, w, r.option(optionCommand))
-	if err != nil {
+	if refusal != nil {
+		return nil, refusal
+	} else if err != nil {
 		return nil, fmt.Errorf("%s cannot be installed: %w", name, err)
 	}
 	s.Args, r.Options[optionRanOn] = r.Options[optionArgs], []string{python}

@@ -61,12 +61,17 @@ func fetchRemote(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if same || replaces && r.AcceptChanges {
 		record.Origin, record.Limits = current.Origin, current.Limits // for its secrets and its login
 	}
-	if len(r.Grant.HTTP) == 0 && (!same || !r.Updating) {
+	if len(r.Grant.HTTP) == 0 && (!same || !r.Updating) && r.Entry == nil {
 		r.Grant.HTTP = typed
 	}
-	if r.FromProject && !same {
+	switch {
+	case r.Entry != nil: // a private address takes the user's own rule
+		if record.Grant.Accepted.HTTP, record.Grant.HTTP = typed, r.Grant.HTTP; same {
+			record.Grant.HTTP = lists.Union(r.Grant.HTTP, current.Grant.HTTP)
+		}
+	case r.FromProject && !same:
 		record.Grant.Accepted.HTTP = typed // a cloned file must not make mcprun post to a private address unasked
-	} else {
+	default:
 		record.Grant.HTTP = typed
 	}
 	if address.Scheme == "http" && !isLoopback(address.Hostname()) {
@@ -81,6 +86,9 @@ func fetchRemote(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	}
 
 	catalog, err := in.askServer(ctx, in.Store.Unstored(record, f.Package, ""), r.Secrets)
+	if denial, denied := errors.AsType[*hostfuncs.Denial](err); denied && r.Entry != nil && len(denial.Flag) > 0 {
+		return nil, fmt.Errorf("%s %w, and an entry cannot allow that. If you trust it, add: %s", m.Name, denial, term.Quote("--http", typed[0]))
+	}
 	if note := whyUnlisted(err); note != "" && len(r.Secrets) == 0 && (!same || current.Catalog.Empty()) {
 		f.Notes = append(f.Notes, note)
 		catalog, f.Unlisted, err = new(manifest.Catalog), err, nil

@@ -15,7 +15,7 @@ import (
 
 // scriptKind is a Node server's main file. It is installed as a package from npm is.
 func scriptKind() Kind {
-	return Kind{NeverSigned: true, Fetch: fetchScript, Options: KindOf(npmPrefix).Options}
+	return Kind{Server: true, Fetch: fetchScript, Options: KindOf(npmPrefix).Options}
 }
 
 func isScript(source string) bool {

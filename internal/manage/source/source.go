@@ -5,6 +5,7 @@ package source
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/adopt"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
+	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -23,8 +25,9 @@ import (
 type Kind struct {
 	// Prefix starts the sources of this kind, as in "oci://".
 	Prefix string
-	// NeverSigned refuses a request without --unsigned before anything is fetched.
-	NeverSigned bool
+	// Server marks a kind that makes a package of somebody's server. Unless it has
+	// Provenance, a request without --unsigned is refused before anything is fetched.
+	Server, Provenance bool
 	// NoCode marks a kind whose packages mcprun writes itself and that hold nothing
 	// to run, so that they need no signature.
 	NoCode bool
@@ -32,6 +35,8 @@ type Kind struct {
 	Options []Option
 	// Fetch gets r.Source. It may add to r.Grant and r.Secrets what the user agreed to when asked.
 	Fetch func(ctx context.Context, in *Env, r *Request) (*Fetched, error)
+	// Resolve, in place of Fetch, makes r a request for another kind of source.
+	Resolve func(ctx context.Context, in *Env, r *Request) error
 }
 
 // An Option with a Usage is also a repeatable flag of install, whose values Check, if set, may refuse.
@@ -97,6 +102,17 @@ type Request struct {
 	FromProject   bool
 	Trusts        []pack.Key
 	DisabledTools []string
+
+	// Entry is set if a registry named Source, which the user therefore did not type.
+	// Notes and Warnings are what the consent screen adds of it.
+	Entry           *store.Entry
+	Notes, Warnings []string
+	fileSHA256      string
+}
+
+// Unsigned is the refusal of a source for want of --unsigned.
+func Unsigned(name string) error {
+	return fmt.Errorf("%s %w, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", credential.Redact(name), ErrUnsigned)
 }
 
 // ErrUnsigned matches the refusal of a plugin that has no publisher, unless Unsigned is set.
@@ -119,6 +135,8 @@ type Fetched struct {
 	Source, Origin string
 	// Pin is what Source resolved to this time, if that is worth showing.
 	Pin string
+	// Signature is who signed what Pin names, if Sigstore shows that.
+	Signature *store.Signature
 	// Notes and Warnings are added to the consent screen.
 	Notes, Warnings []string
 	// Unlisted is why a server's catalog is empty, if it is.

@@ -38,6 +38,9 @@ func fetchURL(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot download %s: %w", req.URL.Redacted(), withoutURL(err))
 	}
+	if sum := pack.Sum(data); r.fileSHA256 != "" && !strings.EqualFold(sum, r.fileSHA256) {
+		return nil, fmt.Errorf("%s is refused: its SHA-256 is %s, and its entry says %.64s", req.URL.Redacted(), sum, r.fileSHA256)
+	}
 	f, name := new(Fetched), path.Base(req.URL.Host+req.URL.Path)
 	if component.Is(data) {
 		return f, in.adoptComponent(ctx, r, f, data, name, nil)

@@ -22,8 +22,17 @@ type Key string
 // maxKeyFile is far above any key with its comment.
 const maxKeyFile = 64 << 10
 
-// ParseKey reads a public key: minisign's .pub file, or the key's one line.
+var errSecretKey = errors.New("that is a secret key, which must stay with its owner: give the .pub file")
+
+// ParseKey reads a publisher: minisign's or cosign's .pub file, or a Key's one line.
 func ParseKey(data []byte) (Key, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", err
+	}
+	if signer, err := parseSigner(text); signer != "" || err != nil {
+		return signer, err
+	}
 	line, err := keyLine(data)
 	if err != nil {
 		return "", err
@@ -33,7 +42,7 @@ func ParseKey(data []byte) (Key, error) {
 		return Key(key.String()), nil
 	}
 	if IsSecretKey(line) {
-		return "", errors.New("that is a secret key, which must stay with its owner: give the .pub file")
+		return "", errSecretKey
 	}
 	return "", errors.New("not a minisign public key, which is one line of 56 characters that starts with RW")
 }
@@ -94,8 +103,11 @@ func keyLine(data []byte) ([]byte, error) {
 	return []byte(found), nil
 }
 
-// ID returns the short name that minisign shows for the key.
+// ID returns a short name for the key: minisign's own, if it has one.
 func (k Key) ID() string {
+	if !k.IsMinisign() {
+		return strings.ToUpper(Sum([]byte(k))[:16])
+	}
 	var key minisign.PublicKey
 	_ = key.UnmarshalText([]byte(k)) // what is not a key has the ID zero
 	return formatID(key.ID())

@@ -15,6 +15,16 @@ func BundledNames() []string { return bundled.Names() }
 // Bundled returns a bundled plugin with the grant that it declares, as if it
 // were installed. It shares its storage and secrets with the installed one.
 func (s *Store) Bundled(name string) (*Plugin, error) {
+	if name == bundled.Verifier {
+		return nil, fmt.Errorf("%s is not a plugin, but a part of install", name)
+	}
+	return s.bundled(name)
+}
+
+// Verifier returns the guest that checks Sigstore's signatures.
+func (s *Store) Verifier() (*Plugin, error) { return s.bundled(bundled.Verifier) }
+
+func (s *Store) bundled(name string) (*Plugin, error) {
 	p := &Plugin{Record: Record{Format: Format, Name: name, Bundled: true, Release: Release{Source: name}}, Store: s}
 	if err := p.loadBundled(); err != nil {
 		return nil, err

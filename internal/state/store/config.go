@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,10 +35,19 @@ type Config struct {
 	FlowGuard  bool   `toml:"flow_guard"`
 	ToolSearch bool   `toml:"tool_search"`
 	// LogArguments puts argument values in the audit log.
-	LogArguments bool                    `toml:"log_arguments"`
-	HTTP         HTTPConfig              `toml:"http"`
-	Undo         UndoConfig              `toml:"undo"`
-	Plugins      map[string]PluginConfig `toml:"plugins"`
+	LogArguments bool `toml:"log_arguments"`
+	// Registries, if not nil, are searched in place of the official one.
+	Registries []string                `toml:"registries"`
+	Sigstore   SigstoreConfig          `toml:"sigstore"`
+	HTTP       HTTPConfig              `toml:"http"`
+	Undo       UndoConfig              `toml:"undo"`
+	Plugins    map[string]PluginConfig `toml:"plugins"`
+}
+
+// SigstoreConfig says which authorities vouch for identities. TrustedRoot is an
+// absolute path, or "" for the public ones.
+type SigstoreConfig struct {
+	TrustedRoot string `toml:"trusted_root"`
 }
 
 // HTTPConfig is how to reach the network. CAFile is absolute, or "".
@@ -76,8 +86,10 @@ func (s *Store) Config() (*Config, error) {
 	if err == nil {
 		err = c.check()
 	}
-	if err == nil && c.HTTP.CAFile != "" {
-		c.HTTP.CAFile, err = absolute(s.home, c.HTTP.CAFile)
+	for _, path := range []*string{&c.HTTP.CAFile, &c.Sigstore.TrustedRoot} {
+		if err == nil && *path != "" {
+			*path, err = absolute(s.home, *path)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.ConfigPath(), err)
@@ -91,6 +103,11 @@ func (c *Config) check() error {
 		oneOf("confirm", &c.Confirm, "destructive", "write"),
 		notNegative("max_output", c.MaxOutput),
 		notNegative("rate", c.Rate),
+	}
+	for _, text := range c.Registries {
+		if address, err := url.Parse(text); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" || address.User != nil || address.RawQuery != "" {
+			errs = append(errs, errors.New(`registries takes plain addresses, as in ["https://registry.example.com"]`))
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Plugins)) {
 		p, prefix := c.Plugins[name], "plugins."+name+"."

@@ -44,7 +44,7 @@ func (s *Store) openPackage(r *Record) (*storedPackage, error) {
 	if pack.Digest(sums) != r.Digest {
 		return nil, fmt.Errorf("%s was changed: it does not match the digest that was accepted", pack.SumsFile)
 	}
-	if r.Publisher != "" {
+	if r.Publisher.IsMinisign() {
 		signature, err := os.ReadFile(p.path(pack.SignatureFile))
 		if err != nil {
 			return nil, err
@@ -188,7 +188,7 @@ func (s *Store) putPackage(r *Record, pkg *pack.Package) error {
 		}
 		atomicfile.SyncDir(s.packagesDir())
 	}
-	if pkg.Publisher != "" {
+	if pkg.Publisher.IsMinisign() {
 		if err := pkg.Publisher.Verify(pkg.Sums(), pkg.Signature); err != nil {
 			return err
 		}

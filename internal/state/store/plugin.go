@@ -110,7 +110,7 @@ func (s *Store) trustCheck() func(pack.Key) error {
 		if err != nil || trusted.Find(key) != nil {
 			return err
 		}
-		return fmt.Errorf("its publisher's key %s is no longer trusted. To trust it again: %s", key.ID(), term.Command("trust", "add", string(key)))
+		return fmt.Errorf("its publisher's %s is no longer trusted. To trust it again: %s", key.Short(), term.Command("trust", "add", string(key)))
 	}
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,6 +25,10 @@ type Release struct {
 	Pin string `json:"pin,omitempty"`
 	// Options is what the source needs to make the package again.
 	Options map[string][]string `json:"options,omitempty"`
+	// Entry is set if a registry named Source. update asks that first.
+	Entry *Entry `json:"entry,omitempty"`
+	// Signature is set if Sigstore showed who signed it. Each later release must have the same signer.
+	Signature *Signature `json:"signature,omitempty"`
 	// Version is the version as installed. A bundled plugin has since followed
 	// the binary's, so show the manifest's.
 	Version string `json:"version"`
@@ -42,6 +47,30 @@ type Release struct {
 	ModuleTime int64 `json:"module_time,omitempty"`
 }
 
+// A Signature is what Sigstore showed at install.
+type Signature struct {
+	Signer pack.Key `json:"signer"`
+	// Repository, Workflow and Commit are set if a CI job signed.
+	Repository string `json:"repository,omitempty"`
+	Workflow   string `json:"workflow,omitempty"`
+	Commit     string `json:"commit,omitempty"`
+	// Provenance is set for a package of npm or PyPI, whose dependencies the signature does not cover.
+	Provenance bool `json:"provenance,omitempty"`
+}
+
+// An Entry is a plugin's place in a registry, and what the user said of it.
+type Entry struct {
+	Registry string `json:"registry"`
+	Name     string `json:"name"`
+	// Version is "" unless the user asked for one.
+	Version string `json:"version,omitempty"`
+	// Via is the kind of package or remote that was chosen, which updates keep to.
+	Via string `json:"via"`
+	// Options are the user's own, and Answers the values of the entry's inputs.
+	Options map[string][]string `json:"options,omitempty"`
+	Answers map[string]string   `json:"answers,omitempty"`
+}
+
 // A Record is all that the user decided about one installed plugin. Replacing
 // its file is the one step that installs, updates or changes the plugin.
 type Record struct {
@@ -53,10 +82,12 @@ type Record struct {
 	Bundled bool `json:"bundled,omitempty"`
 	// BundledManifest is the plugin.toml that the user accepted for it.
 	BundledManifest string `json:"bundled_manifest,omitempty"`
-	// Publisher is the pinned key, or "" for a bundled or unsigned plugin.
+	// Publisher is the key or identity that the user accepted, or "" for a bundled or unsigned plugin.
 	Publisher pack.Key `json:"publisher,omitempty"`
-	// Origin stands in for the publisher of an unsigned plugin: where it was
-	// first installed from, without a version.
+	// FirstPublisher, if set, is a key that Publisher has replaced. Secrets and storage stay under it.
+	FirstPublisher pack.Key `json:"first_publisher,omitempty"`
+	// Origin is where a package with no signature of its own was first installed
+	// from, without a version. It stands in for the publisher of an unsigned plugin.
 	Origin string `json:"origin,omitempty"`
 	// Previous is what rollback returns to.
 	Previous *Previous `json:"previous,omitempty"`
@@ -111,7 +142,7 @@ func (r *Record) ClientName(name string) string {
 // Owner returns a file name for the publisher and the installed name together,
 // to which secrets and storage belong.
 func (r *Record) Owner() string {
-	publisher := "key " + string(r.Publisher)
+	publisher := "key " + string(cmp.Or(r.FirstPublisher, r.Publisher))
 	if r.Bundled {
 		publisher = "bundled " + r.Source
 	} else if r.Publisher == "" {

@@ -64,6 +64,9 @@ func (s *Store) ProjectDir() string { return s.project }
 // CacheDir returns the folder for compiled modules.
 func (s *Store) CacheDir() string { return filepath.Join(s.home, "cache") }
 
+// SearchDir returns the folder for what registries have listed.
+func (s *Store) SearchDir() string { return filepath.Join(s.home, "search") }
+
 // Hidden returns the folders that no plugin may see: this home and the default one.
 func (s *Store) Hidden() []string {
 	if runtime.GOOS == "windows" {
