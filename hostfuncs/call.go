@@ -29,6 +29,8 @@ type Call struct {
 	BeforeWildcard func(ctx context.Context, host string) error
 	// Watcher, if set, follows the call's changes to files.
 	Watcher Watcher
+	// Explain, if set, can reword each denial before it is recorded.
+	Explain func(*Denial)
 
 	mu      sync.Mutex
 	private bool
@@ -56,6 +58,9 @@ func CallFrom(ctx context.Context) *Call {
 
 // Deny records d, unless it repeats an earlier denial, and returns it.
 func (c *Call) Deny(d *Denial) error {
+	if c != nil && c.Explain != nil {
+		c.Explain(d)
+	}
 	d.Resource = shorten(d.Resource)
 	c.locked(func() {
 		repeats := func(e *Denial) bool { return e.Action == d.Action && e.Resource == d.Resource }

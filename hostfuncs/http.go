@@ -86,6 +86,9 @@ func (h *HTTP) admit(req *http.Request) (*http.Request, manifest.Verdict, error)
 	if err != nil {
 		return nil, verdict, err
 	}
+	if err := h.network.refuse(req.URL.Hostname()); err != nil {
+		return nil, verdict, httpDestination(method, req.URL).dialled(call, "", err)
+	}
 	for _, claimed := range claimedMethods(method, header) {
 		if verdict = h.access.HTTP(claimed, req.URL, risk); !verdict.Allowed {
 			denial := httpDestination(claimed, req.URL).refused(verdict)

@@ -1,6 +1,7 @@
 package hostfuncs
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -35,6 +36,10 @@ type Network struct {
 	// CAFile names certificates to trust besides the system's and those in
 	// SSL_CERT_FILE, NODE_EXTRA_CA_CERTS, REQUESTS_CA_BUNDLE and CURL_CA_BUNDLE.
 	CAFile string
+
+	// Refuse, if set, is asked about each host's name and each address that is about to be
+	// dialled. An error stops that whatever the grant, and is the reason of the Denial.
+	Refuse func(host string) error
 
 	// Resolve replaces the system's resolver.
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
@@ -90,7 +95,7 @@ func (w wire) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (n *Network) transportFor(ctx context.Context, target *url.URL, private bool) (http.RoundTripper, error) {
-	if err := refuseConsoleURL(target); err != nil {
+	if err := cmp.Or(refuseConsoleURL(target), n.refuse(target.Hostname())); err != nil {
 		return nil, err
 	}
 	literal, err := literalAddresses(target.Hostname(), private)
@@ -119,6 +124,23 @@ func (n *Network) transportFor(ctx context.Context, target *url.URL, private boo
 	default:
 		return n.pools.proxied, n.screen(ctx, target.Hostname())
 	}
+}
+
+// A refusedError is an answer of Network.Refuse.
+type refusedError struct{ error }
+
+func (n *Network) refuse(host string, addresses ...netip.Addr) error {
+	if n == nil || n.Refuse == nil {
+		return nil
+	}
+	err := n.Refuse(host)
+	for _, address := range addresses {
+		err = cmp.Or(err, n.Refuse(address.WithZone("").Unmap().String()))
+	}
+	if err != nil {
+		return refusedError{err}
+	}
+	return nil
 }
 
 func (n *Network) openPools() error {

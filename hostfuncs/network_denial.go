@@ -41,6 +41,9 @@ func (d destination) dialled(call *Call, host string, err error) error {
 	if errors.Is(err, consoleError{}) {
 		return call.Deny(&Denial{Action: "reach", Resource: d.resource, Reason: consoleError{}.Error()})
 	}
+	if refused, ok := errors.AsType[refusedError](err); ok {
+		return call.Deny(&Denial{Action: "reach", Resource: d.resource, Reason: refused.Error()})
+	}
 	private, ok := errors.AsType[*privateAddressError](err)
 	if !ok {
 		call.TouchHost(host)

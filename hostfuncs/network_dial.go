@@ -35,13 +35,13 @@ func (n *Network) dial(ctx context.Context, hostPort string, private bool) (net.
 	addresses, err := literalAddresses(host, private)
 	if err == nil && addresses == nil {
 		if n.Resolve == nil && n.Dial == nil {
-			return dialName(ctx, host, portText, private)
+			return n.dialName(ctx, host, portText, private)
 		}
 		if addresses, err = n.resolve(ctx, host); err == nil {
 			addresses, err = permitted(host, addresses, private)
 		}
 	}
-	if err := cmp.Or(err, refuseConsole(uint16(port), addresses...)); err != nil {
+	if err := cmp.Or(err, refuseConsole(uint16(port), addresses...), n.refuse(host, addresses...)); err != nil {
 		return nil, err
 	}
 	return n.dialFirst(ctx, addresses, uint16(port))
@@ -49,12 +49,12 @@ func (n *Network) dial(ctx context.Context, hostPort string, private bool) (net.
 
 // dialName leaves resolving and the choice of address to net.Dialer, which shows
 // its hook each address before it connects.
-func dialName(ctx context.Context, host, port string, private bool) (net.Conn, error) {
+func (n *Network) dialName(ctx context.Context, host, port string, private bool) (net.Conn, error) {
 	var tried atomic.Bool
 	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
 		target, _ := netip.ParseAddrPort(address) // the zero address is not public
 		_, err := permitted(host, []netip.Addr{target.Addr()}, private)
-		err = cmp.Or(refuseConsole(target.Port(), target.Addr()), err)
+		err = cmp.Or(refuseConsole(target.Port(), target.Addr()), n.refuse(host, target.Addr()), err)
 		tried.CompareAndSwap(false, err == nil)
 		return err
 	}}

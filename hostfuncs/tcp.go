@@ -49,6 +49,9 @@ func (t *TCP) Dial(ctx context.Context, address string) (int32, error) {
 		return 0, fmt.Errorf("%.300q is not HOST:PORT", address)
 	}
 	call, to := CallFrom(ctx), destination{capability: "tcp", resource: address, declare: address, grant: address}
+	if err := t.network.refuse(host); err != nil {
+		return 0, to.dialled(call, "", err)
+	}
 	verdict := t.access.TCP(host, int(port))
 	if !verdict.Allowed {
 		return 0, call.Deny(to.refused(verdict))

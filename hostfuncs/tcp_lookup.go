@@ -19,7 +19,9 @@ func (t *TCP) Lookup(ctx context.Context, host string) ([]netip.Addr, error) {
 	call, verdict := CallFrom(ctx), t.access.Host(host)
 	origin := "https://" + host
 	to := destination{capability: "http", resource: host, declare: origin, grant: origin}
-	if !verdict.Allowed {
+	if err := t.network.refuse(host); err != nil {
+		return nil, to.dialled(call, "", err)
+	} else if !verdict.Allowed {
 		return nil, call.Deny(to.refused(verdict))
 	}
 	host, err := manifest.NormalHost(host)
@@ -55,6 +57,9 @@ func (t *TCP) Records(ctx context.Context, name string, service bool) (servers [
 	call := CallFrom(ctx)
 	if name, err = manifest.NormalHost(name); err != nil {
 		return nil, nil, err
+	}
+	if err := t.network.refuse(name); err != nil {
+		return nil, nil, destination{resource: name}.dialled(call, "", err)
 	}
 	names := func(rule manifest.TCPRule) bool {
 		domain, isPattern := strings.CutPrefix(rule.Host(), "*")

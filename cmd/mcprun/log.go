@@ -25,9 +25,10 @@ const (
 func init() { register(groupRun, logCommand) }
 
 type logOptions struct {
-	json, denied, follow, summary bool
-	plugin                        string
-	limit                         int
+	json, denied, follow, summary, all, verify bool
+	since                                      time.Time
+	plugin                                     string
+	limit                                      int
 }
 
 func logCommand(a *app) *cobra.Command {
@@ -40,16 +41,21 @@ touched, and what it was refused. The newest call comes last.`,
 		Example: `  mcprun log
   mcprun log --denied --plugin fetch
   mcprun log --follow --json
-  mcprun log --summary`,
+  mcprun log --summary
+  mcprun log --all --since 7d
+  mcprun log --verify`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if o.limit < 0 {
 				return usagef("--limit must be 0 (every call) or more")
 			}
+			if o.verify {
+				return a.verifyLog(o.json)
+			}
 			if o.follow && o.summary {
 				return usagef("--follow and --summary cannot be used together")
 			}
-			if !cmd.Flags().Changed("limit") && !o.json && !o.summary {
+			if !cmd.Flags().Changed("limit") && !o.json && !o.summary && o.since.IsZero() {
 				o.limit = logRows
 			}
 			return a.showLog(cmd.Context(), o)
@@ -62,12 +68,16 @@ touched, and what it was refused. The newest call comes last.`,
 	_ = cmd.RegisterFlagCompletionFunc("plugin", a.completePlugin)
 	flags.BoolVarP(&o.follow, "follow", "f", false, "keep showing calls as they happen")
 	flags.BoolVar(&o.summary, "summary", false, "show which tools cost the most calls and text")
+	flags.BoolVar(&o.all, "all", false, "also show installs, grants, approvals and other changes, and who made them")
+	flags.Var(sinceFlag{&o.since}, "since", "show only the entries since `WHEN`: "+sinceForms)
+	flags.BoolVar(&o.verify, "verify", false, "check that no line of the whole log was edited, removed or moved")
 	flags.IntVarP(&o.limit, "limit", "n", 0, fmt.Sprintf("take only the last `N` calls; 0 takes all (default: %d for the table, else all)", logRows))
 	return cmd
 }
 
 func (a *app) showLog(ctx context.Context, o logOptions) error {
 	reader := audit.Open(a.store().Home()).Reader()
+	reader.Events = o.all && !o.summary
 	entries, total, err := a.readLog(reader, o)
 	if err != nil {
 		return err
@@ -105,11 +115,11 @@ func (a *app) showLog(ctx context.Context, o logOptions) error {
 // all. A whole log can be large, so as JSON it is printed at once instead.
 func (a *app) readLog(reader *audit.Reader, o logOptions) (entries []*audit.Entry, total int, err error) {
 	err = reader.Read(func(e *audit.Entry) error {
-		if o.denied && !e.Denied() || o.plugin != "" && e.Plugin != o.plugin {
+		if o.denied && !e.Denied() || o.plugin != "" && e.Plugin != o.plugin || e.Time.Before(o.since) {
 			return nil
 		}
 		if total++; o.json && o.limit == 0 && !o.summary {
-			return printJSONLines(a, []*audit.Entry{e})
+			return printJSONLines(a, []any{e.Stored()})
 		}
 		if entries = append(entries, e); o.limit > 0 && len(entries) > o.limit {
 			entries = entries[1:]
@@ -121,13 +131,22 @@ func (a *app) readLog(reader *audit.Reader, o logOptions) (entries []*audit.Entr
 
 func (a *app) printLog(entries []*audit.Entry, asJSON, header bool) error {
 	if asJSON {
-		return printJSONLines(a, entries)
+		var stored []any
+		for _, e := range entries {
+			stored = append(stored, e.Stored())
+		}
+		return printJSONLines(a, stored)
 	}
 	table := term.NewTable()
 	if header {
 		table.Row("TIME", "PLUGIN", "TOOL", "RISK", "OUTCOME", "TOOK", "RESULT", "DETAIL")
 	}
 	for _, e := range entries {
+		if e.Event != "" {
+			table.Row(e.Time.Local().Format(time.DateTime), cmp.Or(e.Plugin, "-"), "("+e.Event+")", "-", "-", "-", "-",
+				term.Shorten(fmt.Sprintf("by %s (%s): %s", e.User, e.By, strings.Join(e.Details, ", ")), 300))
+			continue
+		}
 		details := logDetails(e)
 		table.Row(e.Time.Local().Format(time.DateTime), e.Plugin, e.Tool, e.Risk, e.Outcome,
 			formatMillis(e.DurationMS), humanize.Bytes(uint64(e.ResultBytes)), details[0])

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -178,6 +179,13 @@ func (a *app) prepare(cmd *cobra.Command) {
 		if standard, _ := store.DefaultHome(); typed && a.home != standard {
 			term.UseHome(a.home)
 		}
+		if _, err := managed.Current(); err != nil && cmd.Name() != "version" {
+			return err
+		}
+		stop := manage.SendEntries(a.store(), buildVersion(), func(err error) {
+			a.ui.Warn("entries are not reaching the OpenTelemetry collector: %s", term.Clean(err.Error()))
+		})
+		defer stop()
 		return run(cmd, args)
 	}
 }

@@ -23,8 +23,9 @@ registries that config.toml names. Registries search their entries' names.`,
 		Example: "  mcprun search jira\n  mcprun search postgres --json",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			done := a.ui.Working("Searching")
 			results, err := a.manager().Search(cmd.Context(), strings.Join(args, " "))
-			if err != nil {
+			if done(); err != nil {
 				return err
 			} else if len(results.Hits) == 0 && len(results.Failures) > 0 {
 				return errors.Join(results.Failures...)

@@ -92,7 +92,7 @@ func (f *serveFlags) options(a *app, log func(plugin, level, message string)) (p
 	dir, err := project.Find(f.project)
 	options, errOptions := a.manager().RuntimeOptions()
 	options.Log = log
-	return lineup.Options{Runtime: runtime.New(options), Scope: policy.NewScope(a.store(), dir), Flags: f.Flags, FindProject: func() string {
+	return lineup.Options{Runtime: runtime.New(options), Scope: policy.NewScope(a.store().By("server"), dir), Flags: f.Flags, FindProject: func() string {
 		dir, _ := project.Find(f.project) // its folder may have gone since
 		return dir
 	}}, cmp.Or(err, errOptions)
@@ -146,7 +146,7 @@ func (a *app) startChain(plugins lineup.Options, guards call.Options, withConsol
 	}
 	a.checkDeny(live.Current(), plugins.Flags.Deny)
 	guards.Needs = doctor.NeedLines
-	page := &console.Console{Manager: manage.Manager{Scope: plugins.Scope, CompileCommand: compileCommand()}, Flags: plugins.Flags}
+	page := &console.Console{Manager: manage.Manager{Scope: plugins.Scope.By("console"), CompileCommand: compileCommand()}, Flags: plugins.Flags}
 	if page.Flags.Dev = nil; withConsole { // a plugin under development has no record to change
 		guards.Console = page
 	}

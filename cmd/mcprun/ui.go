@@ -28,6 +28,7 @@ what plugins may do, so give it to nobody.`,
 				return usagef("--idle must be a time above zero, such as 30m")
 			}
 			c := &console.Console{Manager: *a.manager(), Idle: idle}
+			c.Manager.Scope = c.Manager.By("console")
 			defer c.Close()
 			address, stopped, err := c.Address()
 			if err != nil {

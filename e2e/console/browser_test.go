@@ -36,6 +36,9 @@ func TestEveryViewInChromium(t *testing.T) {
 	claude := testkit.WriteFile(t, filepath.Join(f.User, ".claude.json"),
 		`{"mcpServers":{"memory":{"command":"npx","args":["-y","@modelcontextprotocol/server-memory"]},"boxed":{"command":"docker","args":["run","-i","example/tool"]}}}`)
 	f.MustRun("grant", "github", "--declared")
+	registry := testkit.NewMCPRegistry(t)
+	registry.Publish(`{"name":"com.example/jira","version":"1.0.0","description":"<b>Reads issues.</b>","remotes":[{"type":"sse","url":"https://mcp.example.com"}]}`, "deprecated")
+	f.Configure(registry.Config())
 	f.inChromium("tour.mjs", args{
 		"binary": testkit.Binary(t), "plugin": testkit.Guest(t, "guarded"), "token": token, "outside": letter, "effects": filepath.Join(projects, "effects"),
 	})

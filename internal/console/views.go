@@ -20,6 +20,7 @@ func views() []view {
 		{"Changes", "/changes", "M9 14 4 9l5-5M4 9h10.5a5.5 5.5 0 0 1 0 11H11", (*site).changeRoutes},
 		{"Approvals", "/approvals", "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM8 12.5l2.7 2.7L16 9.5", (*site).approvalRoutes},
 		{"Plugins", "/plugins", "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3", (*site).pluginRoutes},
+		{"Find", "/search", "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5", (*site).searchRoutes},
 		{"Hosts", "/hosts", "M4 5h16v11H4zM9 20h6M12 16v4", (*site).hostRoutes},
 	}
 }

@@ -9,7 +9,11 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/credential"
+	"github.com/mcprun/mcprun/internal/state/managed"
+	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
+	"github.com/mcprun/mcprun/manifest"
 )
 
 // Listed is a row of list. One that cannot be loaded has a Problem.
@@ -25,17 +29,36 @@ type Listed struct {
 	Status      string         `json:"status"`
 	Needs       []consent.Need `json:"needs,omitempty"`
 	Problem     string         `json:"problem,omitempty"`
+	Inventory
+}
+
+// An Inventory is what a plugin's record says, which is known even if the plugin cannot be loaded.
+type Inventory struct {
+	Source string `json:"source,omitempty"`
+	Pin    string `json:"pin,omitempty"`
+	// Digest is the package's, or a bundled plugin's module's.
+	Digest       string           `json:"digest,omitempty"`
+	PublisherKey pack.Key         `json:"publisher_key,omitempty"`
+	Signature    *store.Signature `json:"signature,omitempty"`
+	Grant        *manifest.Grant  `json:"grant,omitempty"`
+}
+
+func inventoryOf(r *store.Record, moduleDigest string) Inventory {
+	return Inventory{credential.Redact(r.Source), r.Pin, cmp.Or(r.Digest, moduleDigest), r.Publisher, r.Signature, &r.Grant}
 }
 
 // List describes the user's plugins and the project's, sorted by name.
 func (m *Manager) List() []Listed {
 	rows := []Listed{}
 	trusted, _ := m.User.Trusted() // if it is unreadable, each signed plugin says so
+	rules, broken := managed.Current()
 	for _, st := range m.Stores() {
 		plugins, problems := st.Plugins()
 		for _, p := range plugins {
 			row := pluginRow(p, trusted)
-			if row.Status = "ready"; p.Disabled {
+			if err := cmp.Or(broken, rules.CheckPlugin(p)); err != nil {
+				row.Status, row.Problem, row.Tools = "skipped", err.Error(), []string{}
+			} else if row.Status = "ready"; p.Disabled {
 				row.Status = "disabled"
 			} else if row.Needs = consent.Needs(p); len(row.Needs) > 0 {
 				row.Status = "needs " + row.Needs[0].What
@@ -43,9 +66,7 @@ func (m *Manager) List() []Listed {
 			rows = append(rows, row)
 		}
 		for _, problem := range problems {
-			row := problemRow(problem.Name, problem.Err)
-			row.Project = st.ProjectDir()
-			rows = append(rows, row)
+			rows = append(rows, skippedRow(st, problem, trusted))
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b Listed) int { return strings.Compare(a.Name, b.Name) })
@@ -73,14 +94,10 @@ func (m *Manager) Available() []Listed {
 
 func pluginRow(p *store.Plugin, trusted store.Publishers) Listed {
 	row := Listed{
-		Name: p.Name, Version: p.Manifest.Version, Description: p.Manifest.Description, Publisher: "unsigned",
+		Name: p.Name, Version: p.Manifest.Version, Description: p.Manifest.Description, Publisher: publisherName(&p.Record, trusted),
 		Confinement: p.Manifest.Confinement(), Project: p.Store.ProjectDir(), Tools: []string{}, Access: append([]string{}, consent.Reach(p)...),
 	}
-	if known := trusted.Find(p.Publisher); known != nil {
-		row.Publisher = cmp.Or(known.Name, strings.TrimPrefix(known.Key.Short(), "key "))
-	} else if p.Bundled {
-		row.Publisher = "bundled"
-	} else if p.Manifest.ABI.Traits().Remote {
+	if row.Inventory = inventoryOf(&p.Record, p.ModuleDigest); p.Publisher == "" && p.Manifest.ABI.Traits().Remote {
 		row.Publisher = "remote"
 	}
 	for _, t := range p.Catalog.Tools {
@@ -89,6 +106,37 @@ func pluginRow(p *store.Plugin, trusted store.Publishers) Listed {
 		}
 	}
 	return row
+}
+
+// skippedRow says all that can still be known of a plugin that is not served.
+func skippedRow(st *store.Store, problem store.Problem, trusted store.Publishers) Listed {
+	row := problemRow(problem.Name, problem.Err)
+	row.Project = st.ProjectDir()
+	r, err := st.Record(problem.Name)
+	if err != nil {
+		return row
+	}
+	row.Version, row.Publisher, row.Inventory = r.Version, publisherName(r, trusted), inventoryOf(r, "")
+	if p, err := st.Load(r); err == nil {
+		row.Confinement = p.Manifest.Confinement()
+	} else {
+		row.Confinement = r.LikelyConfinement()
+	}
+	return row
+}
+
+func publisherName(r *store.Record, trusted store.Publishers) string {
+	switch known := trusted.Find(r.Publisher); {
+	case known != nil && known.Name != "":
+		return known.Name
+	case r.Publisher != "":
+		return strings.TrimPrefix(r.Publisher.Short(), "key ")
+	case r.Bundled:
+		return "bundled"
+	case r.LikelyConfinement() == "remote":
+		return "remote"
+	}
+	return "unsigned"
 }
 
 func problemRow(name string, err error) Listed {

@@ -85,6 +85,7 @@ func (in session) login(ctx context.Context, p *store.Plugin, options oauth.Opti
 	} else if err != nil {
 		return fmt.Errorf("the login to %s failed: %w", p.Name, err)
 	}
+	p.Store.Log("login", p.Name, p.Manifest.URL)
 	in.UI.Printf("Logged in to %s.\n", p.Name)
 	return nil
 }

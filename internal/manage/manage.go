@@ -17,6 +17,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -38,8 +39,8 @@ func (m *Manager) RuntimeOptions() (runtime.Options, error) {
 		return runtime.Options{}, err
 	}
 	return runtime.Options{
-		CacheDir: m.User.CacheDir(), CompileCommand: m.CompileCommand, Hidden: m.User.Hidden(),
-		Network: &hostfuncs.Network{Proxy: config.HTTP.Proxy, CAFile: config.HTTP.CAFile},
+		CacheDir: m.User.CacheDir(), CompileCommand: m.CompileCommand, Hidden: append(m.User.Hidden(), managed.Files()...),
+		Network: &hostfuncs.Network{Proxy: config.HTTP.Proxy, CAFile: config.HTTP.CAFile, Refuse: managed.RefuseHost},
 	}, nil
 }
 

@@ -55,7 +55,6 @@ func (m *Manager) Search(ctx context.Context, text string) (*Results, error) {
 	}
 	err = m.WithEnv(func(env *source.Env) error {
 		registries, err := env.Registries()
-		defer m.UI.Working("Searching")()
 		found := make([]registry.Found, len(registries))
 		var wg sync.WaitGroup
 		for i, r := range registries {

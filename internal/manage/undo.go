@@ -69,6 +69,10 @@ func (m *Manager) Undo(ctx context.Context, o UndoOptions) (*journal.Plan, error
 	if plan, err = j.Undo(ctx, ids, options); errors.Is(err, journal.ErrConflict) {
 		m.showConflicts(plan) // which have come up while the user thought about it
 		err = conflictError(plan)
+	} else if err != nil { // some of it may have been done
+		m.User.Log("undo", "", append(ids, "failed: "+err.Error())...)
+	} else {
+		m.User.Log("undo", "", ids...)
 	}
 	return plan, err
 }

@@ -22,6 +22,14 @@ await heading("Nothing is waiting for you");
 assert.equal(await page.evaluate("document.activeElement.tagName"), "H1");
 await look("approvals-empty");
 
+// Search: an entry's text stays text.
+await visit("Find");
+await page.getByLabel("What it should work with").fill("jira");
+await press("Search");
+await see("<b>Reads issues.</b>");
+await see("Deprecated");
+await look("search");
+
 // Install: an error first, then consent, and a folder from the picker.
 await visit("Plugins");
 await page.getByLabel("Where it comes from").fill("no-such-plugin");

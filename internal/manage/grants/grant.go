@@ -1,6 +1,7 @@
 package grants
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/base/textfile"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -92,8 +94,11 @@ func Check(st *store.Store, g manifest.Grant) (_ manifest.Grant, err error) {
 	if g.HTTP, err = respell(g.HTTP, manifest.ParseHTTPRule); err != nil {
 		return g, err
 	}
-	g.TCP, err = respell(g.TCP, manifest.ParseTCPRule)
-	return g, err
+	if g.TCP, err = respell(g.TCP, manifest.ParseTCPRule); err != nil {
+		return g, err
+	}
+	rules, err := managed.Current()
+	return g, cmp.Or(err, rules.CheckGrant(g))
 }
 
 func respell[R fmt.Stringer](texts []string, parse func(string) (R, error)) (normal []string, _ error) {

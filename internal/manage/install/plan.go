@@ -55,7 +55,7 @@ type Plan struct {
 func (in *Installer) Plan(ctx context.Context, r source.Request) (*Plan, error) {
 	p := &Plan{in: new(*in), request: r}
 	p.in.Limits = r.Limits
-	for _, step := range []func(context.Context) error{p.fetch, p.checkPublisher, p.findCurrent, p.readCatalog, p.decide, p.listUnderGrant} {
+	for _, step := range []func(context.Context) error{p.fetch, p.checkPolicy, p.checkPublisher, p.findCurrent, p.readCatalog, p.decide, p.listUnderGrant} {
 		if err := step(ctx); err != nil {
 			return nil, p.offerLimit(err)
 		}
@@ -91,6 +91,9 @@ func (p *Plan) fetch(ctx context.Context) (err error) {
 		return fmt.Errorf("%s is unsigned, so nothing shows who made it or that it is unchanged. To install it all the same, add --unsigned", credential.Redact(r.Source))
 	} else if neverSigned && !r.Unsigned {
 		return source.Unsigned(r.Source)
+	}
+	if err := checkPolicyEarly(kind, r); err != nil {
+		return err
 	}
 	if r.Listing {
 		kind = source.Stored

@@ -6,7 +6,9 @@ import (
 	"os"
 
 	"github.com/mcprun/mcprun/internal/manage/consent"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 	"github.com/mcprun/mcprun/runtime"
@@ -110,6 +112,15 @@ func (b *Probe) AskServer(ctx context.Context, p *store.Plugin, edit func(*runti
 
 // Use lends p to use, under its grant and as edit changes its spec, while the user sees label.
 func (b *Probe) Use(p *store.Plugin, label string, edit func(*runtime.Spec), use func(*runtime.Plugin) error) error {
+	rules, err := managed.Current()
+	if err != nil {
+		return err
+	}
+	p = new(*p)
+	// What may not be installed may still be looked at, or built by its author, with no folder.
+	if err := policy.Bind(rules, p); err != nil && (len(p.Grant.Paths) > 0 || p.Unconfined()) {
+		return err
+	}
 	access, err := p.Access()
 	if err != nil {
 		return err

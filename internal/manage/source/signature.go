@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/sigstore"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -118,11 +119,23 @@ func (s *signing) settle(ctx context.Context, f *Fetched, signature *store.Signa
 	case err != nil:
 		return fmt.Errorf("%s is refused: %w", s.r.Source, err)
 	case signature == nil && !s.r.Unsigned && s.pinned == "":
-		return Unsigned(s.r.Source)
+		return s.askUnsigned(ctx)
 	default:
 		f.Signature = signature
 	}
 	return nil
+}
+
+// askUnsigned saves a user who has answered an entry's questions from starting again with --unsigned.
+func (s *signing) askUnsigned(ctx context.Context) error {
+	refusal, ui := Unsigned(s.r.Source), s.in.UI
+	if s.r.Entry == nil || s.r.Yes || s.r.Updating || s.r.Key != "" || !ui.Interactive() {
+		return refusal
+	}
+	ui.Warn("nobody signed %s, so nothing shows who made it or that it is unchanged.", s.r.Source)
+	err := consent.Ask(ctx, ui, "Go on all the same, and see what it asks for?", refusal)
+	s.r.Unsigned = err == nil
+	return err
 }
 
 // evidence downloads a document that a package's registry points to.

@@ -61,6 +61,9 @@ func (h *history) undo(ctx context.Context, r *guard.Request, e *journal.Entry) 
 		return nil, errors.New(guard.Explain(r.Tool.Plugin, denial))
 	}
 	plan, err := h.journal.Undo(ctx, []string{e.ID}, journal.Options{Gate: gate, By: r.AsRecorded(), Unkept: r.AskUnkept})
+	if err == nil {
+		r.Tool.Plugin.Store.Log("undo", "", e.ID)
+	}
 	if plan != nil {
 		r.Change = plan.ID
 	}

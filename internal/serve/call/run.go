@@ -22,7 +22,7 @@ type invocation func(context.Context, *runtime.Call) (*mcp.CallToolResult, error
 
 // pass sends a request through every guard to its plugin.
 func (c *Chain) pass(ctx context.Context, r *guard.Request, invoke invocation) (*mcp.CallToolResult, error) {
-	r.Gates = &hostfuncs.Call{Risk: r.Tool.Risk}
+	r.Gates = &hostfuncs.Call{Risk: r.Tool.Risk, Explain: r.Lineup.Managed.Explain}
 	defer r.End()
 	var client *relay.Relay // nil if a guard answers
 	result, err := c.guards.Run(ctx, r, func(ctx context.Context, r *guard.Request) (*mcp.CallToolResult, error) {

@@ -5,16 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/hostfuncs"
-	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/internal/state/audit"
 )
@@ -25,8 +22,6 @@ const (
 	// maxLoggedFix and maxLoggedClient are longer than a real path, and a real client's name.
 	maxLoggedFix, maxLoggedClient = 1024, 64
 )
-
-var auditFailure sync.Once
 
 // Audit logs a call before the client hears its result. It comes first in the
 // chain, so that it sees what every other guard decided.
@@ -65,12 +60,10 @@ func Audit(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, err
 	if r.Lineup.Guards.LogArguments.Value {
 		entry.Arguments = loggedArguments(r)
 	}
-	// The call has run, so a full disk or a read-only home must not lose its result.
-	if failure := audit.Open(p.Store.Home()).Append(entry); failure != nil {
-		auditFailure.Do(func() {
-			fmt.Fprintf(os.Stderr, "mcprun: calls are not being logged: %s\n", term.Clean(failure.Error()))
-		})
-	}
+	entry.Span = audit.Span{Start: start, Method: r.Method}
+	entry.Span.Parent, _ = r.Meta["traceparent"].(string)
+	entry.Span.State, _ = r.Meta["tracestate"].(string)
+	audit.Open(p.Store.Home()).Record(entry)
 	return result, err
 }
 

@@ -56,6 +56,9 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 	if denial := r.Revoked(); denial != nil {
 		return denial
 	}
+	if err == nil && ctx.Err() == nil {
+		plugin.Store.Log("approval", plugin.Name, plugin.Runner.Scrub(q.Title), answerWord(choice))
+	}
 	denial := &hostfuncs.Denial{Action: p.action, Resource: p.resource, Reason: "the user did not allow it"}
 	switch {
 	case ctx.Err() != nil:
@@ -72,6 +75,14 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 		return nil
 	}
 	return denial
+}
+
+// answerWord keeps what a client made up out of the log.
+func answerWord(choice approval.Choice) string {
+	if slices.Contains([]approval.Choice{approval.Once, approval.Site, approval.Always}, choice) {
+		return string(choice)
+	}
+	return "deny"
 }
 
 // take reports whether choice allows the call, and keeps one that is to last.

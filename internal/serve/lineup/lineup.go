@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -16,6 +17,7 @@ import (
 // A Lineup is what is served at one moment. It never changes.
 type Lineup struct {
 	Guards  policy.Guards
+	Managed managed.Policy
 	Plugins []*Plugin
 	// Tools are for the model, and AppTools for the pages of MCP Apps. Most of those are for both.
 	Tools, AppTools []*Tool
@@ -57,7 +59,9 @@ type Plugin struct {
 
 	flags        policy.Flags // which remedies depend on
 	secretsStamp [32]byte
-	view         view
+	// deniedHosts are the managed policy's. A runner may hold a connection to one that is new.
+	deniedHosts []string
+	view        view
 }
 
 // A Tool is a tool as clients see it.

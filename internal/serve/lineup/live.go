@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -43,6 +44,7 @@ type Live struct {
 	stamp    string
 	quick    *store.QuickStamp
 	token    store.QuickToken
+	managed  managed.Stamp
 }
 
 // Open reads the first lineup. Only wrong settings are an error: to serve
@@ -60,7 +62,8 @@ func Open(options Options) (*Live, error) {
 }
 
 func (v *Live) readStamp() string {
-	stamp := v.options.Scope.User.Stamp()
+	v.managed = managed.ReadStamp()
+	stamp := v.options.Scope.User.Stamp() + fmt.Sprint(v.managed)
 	if st := v.options.Scope.Project; st != nil {
 		stamp += st.Stamp() + project.Stamp(st.ProjectDir(), v.current.projectGrants...)
 	}
@@ -73,7 +76,7 @@ func (v *Live) Use() (l *Lineup, release func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	// A checkout changes a project's folders without mcprun's knowledge.
-	if token := v.quick.Read(); token != v.token || len(v.current.projectGrants) > 0 {
+	if token := v.quick.Read(); token != v.token || len(v.current.projectGrants) > 0 || managed.ReadStamp() != v.managed {
 		v.token = token
 		v.refresh()
 	}
@@ -118,11 +121,11 @@ func (v *Live) Develop(p *store.Plugin) {
 func (v *Live) reload() {
 	v.stamp = v.readStamp()
 	settings, err := v.options.Scope.Settings()
-	if err == nil {
+	if v.settings.Managed, v.settings.Broken = settings.Managed, settings.Broken; err == nil {
 		v.settings = settings
 	}
 	next := v.assemble()
-	if err != nil {
+	if err != nil && settings.Broken == nil {
 		next.Skipped = append(next.Skipped, Skipped{Name: "config.toml", Reason: "the earlier settings stay in force: " + err.Error()})
 	}
 	v.publish(next)
@@ -132,9 +135,9 @@ func (v *Live) reload() {
 // warm instances, unless something that they depend on has changed.
 func (v *Live) assemble() *Lineup {
 	inForce := policy.Resolve(v.options.Scope, v.settings, v.options.Flags)
-	l := &Lineup{Guards: inForce.Guards, Skipped: slices.Clip(inForce.Skipped), projectGrants: inForce.ProjectGrants}
+	l := &Lineup{Guards: inForce.Guards, Managed: inForce.Managed, Skipped: slices.Clip(inForce.Skipped), projectGrants: inForce.ProjectGrants}
 	for _, served := range inForce.Plugins {
-		p, spec := &Plugin{Served: served, flags: v.options.Flags}, sandbox.Spec(served.Plugin, served.Access)
+		p, spec := &Plugin{Served: served, deniedHosts: inForce.Managed.DeniedHosts(), flags: v.options.Flags}, sandbox.Spec(served.Plugin, served.Access)
 		if p.Origin == policy.InDev {
 			spec.Secrets = sandbox.GivenSecrets(p.Access, v.options.DevSecrets)
 		} else if len(p.Manifest.Secrets) > 0 {
@@ -154,7 +157,7 @@ func (v *Live) assemble() *Lineup {
 
 // runnerInputs is all that a runner is made from. As JSON, nil and empty are alike.
 func (p *Plugin) runnerInputs() string {
-	data, err := json.Marshal([]any{p.Store.Dir(), p.Owner(), p.Digest, p.ModuleDigest, p.Manifest, p.AssetsDir, p.Grant, p.Limits, p.secretsStamp})
+	data, err := json.Marshal([]any{p.Store.Dir(), p.Owner(), p.Digest, p.ModuleDigest, p.Manifest, p.AssetsDir, p.Grant, p.Limits, p.secretsStamp, p.deniedHosts})
 	if err != nil {
 		return fmt.Sprintf("%p", p) // Never equal, so the runner is made anew.
 	}

@@ -21,7 +21,7 @@ func (p *Plugin) Narrows(before *Plugin) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(was.Paths(), lostPath) || lost(now.Deny(), was.Deny()) ||
+	return slices.ContainsFunc(was.Paths(), lostPath) || lost(now.Deny(), was.Deny()) || lost(p.deniedHosts, before.deniedHosts) ||
 		lost(was.HTTPRules(), now.HTTPRules()) || lost(was.TCPRules(), now.TCPRules()) ||
 		was.Storage() && !now.Storage() || was.Git() && !now.Git() || lost(was.Env(), now.Env()) ||
 		lost(before.Grant.Accepted.Client, p.Grant.Accepted.Client) || p.secretsStamp != before.secretsStamp ||

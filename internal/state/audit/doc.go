@@ -1,4 +1,4 @@
-// Package audit keeps the log of calls: one sequence of JSON lines for a home,
-// in numbered files. Files go by age, never to make room within a day, and a
-// Budget keeps one plugin's entries small. It imports nothing of mcprun.
+// Package audit keeps the log of calls and changes: one chain of JSON lines for a
+// home, in numbered files. Files go by age, never to make room within a day, and a
+// Budget keeps one plugin's entries small. It imports only internal/base.
 package audit

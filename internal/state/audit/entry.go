@@ -17,7 +17,7 @@ const (
 	OutcomeCancelled = "cancelled"
 )
 
-// An Entry is one call. Format comes first, which lets a reader find the
+// An Entry is one call, or if it has an Event, one change of state. Format comes first, which lets a reader find the
 // start of an entry that follows a torn one.
 type Entry struct {
 	Format  int       `json:"format"`
@@ -41,6 +41,18 @@ type Entry struct {
 	// Omitted counts the files, hosts and denials that did not fit in their lists.
 	Omitted   int             `json:"omitted,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Act
+	Link
+	// Span is for Observe, and is not stored.
+	Span Span `json:"-"`
+}
+
+// A Span is what a trace needs of a call, besides its entry.
+type Span struct {
+	Start  time.Time
+	Method string
+	// Parent and State are the caller's traceparent and tracestate.
+	Parent, State string
 }
 
 // A Denial is one thing that a call was refused.
@@ -62,6 +74,6 @@ func (e *Entry) line() ([]byte, error) {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(e)
+	err := encoder.Encode(e.Stored())
 	return b.Bytes(), err
 }

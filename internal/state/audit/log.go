@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 const (
@@ -27,7 +25,7 @@ const (
 	fileMode, dirMode = 0o600, 0o700
 )
 
-// A Log is a home's log of calls. It holds no open file, and any number of
+// A Log is a home's log. Any number of
 // processes may use one at once.
 type Log struct {
 	dir      string
@@ -48,47 +46,88 @@ func (a *Log) path(age int) string {
 	return filepath.Join(a.dir, fmt.Sprintf("audit.%d.jsonl", age))
 }
 
-// Append adds an entry with a single appending write, which the system does
-// not interleave with another's. Opening the file each time costs microseconds
-// and follows any process's rotation without a lock.
-func (a *Log) Append(entry Entry) error {
+// Append adds an entry to the chain.
+func (a *Log) Append(entry Entry) error { return a.append(&entry) }
+
+// errStrayed says that the log does not end where the head says.
+var errStrayed = errors.New("the log and its head differ")
+
+func (a *Log) append(entry *Entry) error {
 	entry.Format = Format
-	line, err := entry.line()
-	if err != nil {
-		return err
+	entry.User, entry.Machine = whoAndWhere()
+	h := a.headFile()
+	err := h.hold(false, func(at head) error { return a.extend(h, at, entry, false) })
+	if errors.Is(err, errStrayed) { // perhaps because the home was replaced, and with it the head
+		err = h.hold(true, func(at head) error { return a.extend(h, at, entry, true) })
 	}
+	return err
+}
+
+// extend writes the entry after at. Opening the file each time costs microseconds,
+// and follows any process's rotation.
+func (a *Log) extend(h *headFile, at head, entry *Entry, mend bool) error {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE | syscall.O_NONBLOCK // which Go would set and unset, in four more system calls
 	f, err := os.OpenFile(a.Path(), flags, fileMode)
-	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(a.dir, dirMode) == nil {
-		f, err = os.OpenFile(a.Path(), flags, fileMode)
-	}
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && !mend {
+		return errStrayed
+	} else if err != nil {
 		return err
 	}
-	_, err = f.Write(line)
-	size, _ := f.Seek(0, io.SeekCurrent)
+	size, err := f.Seek(0, io.SeekEnd)
+	var line, lead []byte
+	if strayed := size != at.size || at.seq == 0; strayed && !mend {
+		err = errStrayed
+	} else if strayed {
+		at, lead = a.catchUp(at)
+	}
+	if entry.Seq, entry.Prev = at.seq+1, at.hash; err == nil {
+		line, err = entry.line()
+	}
+	if err == nil {
+		if _, err = f.Write(append(lead, line...)); err != nil {
+			_ = os.Truncate(a.Path(), size) // half a line would read as damage
+		}
+	}
 	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
-	if size >= a.fileSize {
-		a.rotate()
+	at.seq, at.hash, at.size = entry.Seq, hashOf(line), size+int64(len(lead)+len(line))
+	if err := h.write(at); err != nil || at.size < a.fileSize {
+		return err
 	}
-	return nil
+	return a.rotate(h, at)
+}
+
+// catchUp moves the head past a line whose writer died before it could. It never moves back,
+// which would hide that lines were cut. lead ends a line that was left unfinished.
+func (a *Log) catchUp(at head) (_ head, lead []byte) {
+	last, torn := lastLine(a.Path())
+	if last.seq == 0 {
+		last, _ = lastLine(a.path(1))
+	}
+	if last.seq == at.seq+1 {
+		at.seq, at.hash = last.seq, last.hash
+	} else if last.seq > at.seq { // The head was lost. The gap that this leaves keeps that in view.
+		at.seq, at.hash = last.seq+1, last.hash
+	}
+	if torn {
+		lead = []byte("\n")
+	}
+	return at, lead
 }
 
 // rotate starts a new file. If it cannot, the next entry tries again.
-func (a *Log) rotate() {
-	lock := flock.New(filepath.Join(a.dir, "audit.lock"))
-	if held, _ := lock.TryLock(); !held {
-		return
-	}
-	defer func() { _ = lock.Unlock() }()
-	if info, err := os.Stat(a.Path()); err != nil || info.Size() < a.fileSize {
-		return // another process just did
-	}
-	for age := minFiles - 1; age < maxFiles; age++ {
-		if info, err := os.Stat(a.path(age)); err == nil && time.Since(info.ModTime()) >= a.keepTime {
-			_ = os.Remove(a.path(age)) // or the next rotation will
+func (a *Log) rotate(h *headFile, at head) error {
+	for age := maxFiles - 1; age >= minFiles-1; age-- {
+		info, err := os.Stat(a.path(age))
+		if err != nil {
+			continue
+		} else if time.Since(info.ModTime()) < a.keepTime && age < maxFiles-1 {
+			break
+		}
+		last, _ := lastLine(a.path(age))
+		if at.aged = max(at.aged, last.seq); h.write(at) != nil || os.Remove(a.path(age)) != nil {
+			break // or the next rotation will
 		}
 	}
 	// Shifting only as far as the first gap means that repeated failures, as
@@ -101,7 +140,9 @@ func (a *Log) rotate() {
 	}
 	for age := gap; age > 0; age-- {
 		if os.Rename(a.path(age-1), a.path(age)) != nil {
-			return
+			return nil //nolint:nilerr // the entry is written
 		}
 	}
+	at.size = 0
+	return h.write(at)
 }

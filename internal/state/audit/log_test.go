@@ -43,7 +43,7 @@ func TestWritersAtOnceLoseNoEntryAcrossRotations(t *testing.T) {
 	for writer := range 8 {
 		tools := numbered(fmt.Sprint(writer, "-"), 100)
 		want = append(want, tools...)
-		group.Go(func() { appendTools(t, &Log{home, 32 << 10, 0}, tools...) })
+		group.Go(func() { appendTools(t, &Log{home, 64 << 10, 0}, tools...) })
 	}
 	group.Wait()
 	audit := Open(home)

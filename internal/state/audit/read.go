@@ -20,6 +20,8 @@ type Reader struct {
 	Damaged, Newer int
 	// MaxFiles, unless 0, limits each Read to that many of the newest files.
 	MaxFiles int
+	// Events includes the changes of state, and not only calls.
+	Events bool
 
 	audit  *Log
 	file   fs.FileInfo // the last one read
@@ -34,14 +36,16 @@ type openFile struct {
 	info fs.FileInfo
 }
 
+func closeAll(files []openFile) {
+	for _, f := range files {
+		f.Close()
+	}
+}
+
 // Read passes each entry that it has not yet seen to visit, oldest first.
 func (r *Reader) Read(visit func(*Entry) error) error {
 	files, err := r.openUnread()
-	defer func() {
-		for _, f := range files {
-			f.Close()
-		}
-	}()
+	defer closeAll(files)
 	if err != nil {
 		return err
 	}
@@ -97,7 +101,7 @@ func (r *Reader) readFile(f *os.File, visit func(*Entry) error) error {
 			return err
 		}
 		r.offset += int64(len(line))
-		if entry := r.parse(line); entry != nil {
+		if entry := r.parse(line); entry != nil && (entry.Event == "" || r.Events) {
 			if err := visit(entry); err != nil {
 				return err
 			}

@@ -13,7 +13,7 @@ import (
 // A Layer is where a value came from, in words that follow "set by".
 type Layer string
 
-// The layers.
+// The layers. That of a managed policy is its file's path.
 const (
 	Default  Layer = "default"
 	Manifest Layer = "its manifest"
@@ -52,12 +52,18 @@ func (p *Policy) setGuards() {
 		g.MaxOutput = g.MaxOutput.then(Flag, *p.flags.MaxOutput)
 	}
 	g.MaxOutput = g.MaxOutput.then(Project, project.Stricter(g.MaxOutput.Value, asked.MaxOutput))
+	g.FlowGuard = byDefault(usual.FlowGuard).then(User, user.FlowGuard).then(Project, user.FlowGuard || asked.FlowGuard)
+	g.LogArguments = byDefault(usual.LogArguments).then(User, user.LogArguments)
+	for _, rules := range p.Managed {
+		from := Layer(rules.File)
+		g.MaxOutput = g.MaxOutput.then(from, project.Stricter(g.MaxOutput.Value, rules.MaxOutput))
+		g.FlowGuard = g.FlowGuard.then(from, g.FlowGuard.Value || rules.FlowGuard)
+		g.LogArguments = g.LogArguments.then(from, g.LogArguments.Value || rules.LogArguments)
+	}
 	if p.flags.Unpaged {
 		g.MaxOutput = g.MaxOutput.then(Flag, 0)
 	}
-	g.FlowGuard = byDefault(usual.FlowGuard).then(User, user.FlowGuard).then(Project, user.FlowGuard || asked.FlowGuard)
 	g.ToolSearch = byDefault(usual.ToolSearch).then(User, user.ToolSearch).then(Flag, user.ToolSearch || p.flags.ToolSearch)
-	g.LogArguments = byDefault(usual.LogArguments).then(User, user.LogArguments)
 	g.Undo = byDefault(usual.Undo.Limits()).then(User, user.Undo.Limits())
 }
 
@@ -83,13 +89,33 @@ func (p *Policy) GuardsOf(r *store.Record) PluginGuards {
 		rate = Setting[int]{project.Stricter(*r.Rate, *cmp.Or(own.Rate, r.Rate)), User}
 	}
 	confirm := cmp.Or(own.Confirm, user.Confirm) == "write"
-	return PluginGuards{
+	g := PluginGuards{
 		Rate:          rate.then(Project, project.Stricter(rate.Value, project.Stricter(asked.Rate, entry.Rate))),
 		RateInConfig:  own.Rate != nil && *own.Rate == rate.Value,
 		ConfirmWrites: byDefault(false).then(User, confirm).then(Project, confirm || asked.Confirm == "write" || entry.Confirm == "write"),
 		Mask:          lists.Union(own.Mask, entry.Mask),
 		AlwaysLoad:    own.AlwaysLoad,
 	}
+	for _, rules := range p.Managed {
+		from := Layer(rules.File)
+		g.Rate = g.Rate.then(from, project.Stricter(g.Rate.Value, rules.Rate))
+		g.ConfirmWrites = g.ConfirmWrites.then(from, g.ConfirmWrites.Value || rules.Confirm == "write")
+		g.Mask = lists.Union(g.Mask, rules.Mask)
+	}
+	return g
+}
+
+// Collector returns where the log's entries are sent. The first policy file that names a place decides.
+func (s Settings) Collector() (store.OTelConfig, Layer) {
+	for _, rules := range s.Managed {
+		if rules.OTel.Endpoint != "" {
+			return rules.OTel, Layer(rules.File)
+		}
+	}
+	if s.User == nil || s.User.OTel.Endpoint == "" {
+		return store.OTelConfig{}, Default
+	}
+	return s.User.OTel, User
 }
 
 // Limits are those that a plugin runs under.

@@ -1,11 +1,13 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -42,6 +44,9 @@ type Policy struct {
 	Skipped []Skipped
 	// ProjectGrants name folders that a checkout could turn into links.
 	ProjectGrants []manifest.Grant
+
+	// Managed is the top layer. Its hosts are refused by the network itself; see managed.RefuseHost.
+	Managed managed.Policy
 
 	settings Settings
 	flags    Flags
@@ -81,7 +86,7 @@ type Skipped struct {
 
 // Resolve decides what is in force in scope. It reads records and catalogs.
 func Resolve(scope Scope, settings Settings, flags Flags) *Policy {
-	p := &Policy{settings: settings, flags: flags}
+	p := &Policy{Managed: settings.Managed, settings: settings, flags: flags}
 	p.setGuards()
 	c := gather(scope, flags)
 	for _, name := range lists.Keys(c) {
@@ -161,10 +166,21 @@ func gather(scope Scope, flags Flags) map[string]candidate {
 	return c
 }
 
+// Bind hides from p what the managed policy does, or says why p may not run at all.
+func Bind(rules managed.Policy, p *store.Plugin) error {
+	if len(p.Grant.Paths) > 0 {
+		p.Grant.Deny = lists.Union(p.Grant.Deny, rules.Deny())
+	}
+	return rules.CheckPlugin(p)
+}
+
 // admit applies what takes away, however s came to be a candidate. It returns a
 // reason if nothing of s is left.
 func (p *Policy) admit(s *Served) Skipped {
 	f := p.flags
+	if err := cmp.Or(p.settings.Broken, Bind(p.settings.Managed, s.Plugin)); err != nil {
+		return Skipped{Reason: err.Error()}
+	}
 	if slices.Contains(f.Without, s.Name) || s.Bundled && slices.Contains(f.Without, s.Source) {
 		return Skipped{Reason: "it is switched off in the extension's settings.", Chosen: true}
 	}

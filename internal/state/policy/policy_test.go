@@ -53,7 +53,7 @@ func TestAProjectCanOnlyTightenGuards(t *testing.T) {
 	user.Rate = 100
 	user.Plugins = map[string]store.PluginConfig{"crm": {Rate: new(0), Confirm: "destructive", Mask: []string{"card"}}}
 	tighten := func(g project.Guards, crm project.Entry) *Policy {
-		return Resolve(scope, Settings{user, project.Accepted{Guards: g, Entries: map[string]project.Entry{"crm": crm}}}, Flags{})
+		return Resolve(scope, Settings{User: user, Project: project.Accepted{Guards: g, Entries: map[string]project.Entry{"crm": crm}}}, Flags{})
 	}
 	if c := tighten(project.Guards{Rate: 9999, MaxOutput: 1 << 30}, project.Entry{}); rateOf(c, "other", nil) != 100 || c.Guards.MaxOutput.Value != user.MaxOutput || !c.Guards.FlowGuard.Value {
 		t.Errorf("loosened: %+v", c)
@@ -93,7 +93,7 @@ func TestAValueNamesTheLayerThatDecidedIt(t *testing.T) {
 		{900, 500, Flags{MaxOutput: new(200)}, Setting[int]{200, Flag}},
 		{100, 500, Flags{Unpaged: true}, Setting[int]{0, Flag}},
 	} {
-		settings := Settings{&store.Config{MaxOutput: c.user}, project.Accepted{Guards: project.Guards{MaxOutput: c.project}}}
+		settings := Settings{User: &store.Config{MaxOutput: c.user}, Project: project.Accepted{Guards: project.Guards{MaxOutput: c.project}}}
 		if got := Resolve(newScope(t), settings, c.flags).Guards.MaxOutput; got != c.want {
 			t.Errorf("%+v: got %+v", c, got)
 		}

@@ -1,7 +1,10 @@
 package policy
 
 import (
+	"cmp"
+
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -15,6 +18,14 @@ func NewScope(user *store.Store, dir string) Scope {
 		return Scope{User: user}
 	}
 	return Scope{user, user.Project(dir)}
+}
+
+// By is store.Store.By for each store.
+func (s Scope) By(frontEnd string) Scope {
+	if s.User = s.User.By(frontEnd); s.Project != nil {
+		s.Project = s.Project.By(frontEnd)
+	}
+	return s
 }
 
 // Stores returns the user's store, then the project's.
@@ -44,19 +55,23 @@ func (s Scope) Plugins() (plugins []*store.Plugin, problems []store.Problem) {
 	return plugins, problems
 }
 
-// Settings are the layers that are files: config.toml, and what the user has
-// accepted of the project's .mcprun.toml.
+// Settings are the layers that are files: config.toml, what the user has
+// accepted of the project's .mcprun.toml, and the managed policy.
 type Settings struct {
 	User    *store.Config
 	Project project.Accepted
+	Managed managed.Policy
+	// Broken, if set, is why the managed policy cannot be read. Nothing is then served.
+	Broken error
 }
 
-// Settings reads the scope's settings.
-func (s Scope) Settings() (Settings, error) {
-	config, err := s.User.Config()
-	if err != nil || s.Project == nil {
-		return Settings{User: config}, err
+// Settings reads the scope's settings. Even with an error, it returns what is known of the managed policy.
+func (s Scope) Settings() (settings Settings, err error) {
+	settings.Managed, settings.Broken = managed.Current()
+	if settings.User, err = s.User.Config(); err == nil && s.Project != nil {
+		var accepted *project.Accepted
+		accepted, err = project.LoadAccepted(s.Project)
+		settings.Project = *accepted
 	}
-	accepted, err := project.LoadAccepted(s.Project)
-	return Settings{config, *accepted}, err
+	return settings, cmp.Or(settings.Broken, err)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +38,7 @@ type Config struct {
 	// Registries, if not nil, are searched in place of the official one.
 	Registries []string                `toml:"registries"`
 	Sigstore   SigstoreConfig          `toml:"sigstore"`
+	OTel       OTelConfig              `toml:"otel"`
 	HTTP       HTTPConfig              `toml:"http"`
 	Undo       UndoConfig              `toml:"undo"`
 	Plugins    map[string]PluginConfig `toml:"plugins"`
@@ -103,9 +103,10 @@ func (c *Config) check() error {
 		oneOf("confirm", &c.Confirm, "destructive", "write"),
 		notNegative("max_output", c.MaxOutput),
 		notNegative("rate", c.Rate),
+		c.OTel.Check(),
 	}
 	for _, text := range c.Registries {
-		if address, err := url.Parse(text); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" || address.User != nil || address.RawQuery != "" {
+		if !isPlainAddress(text) {
 			errs = append(errs, errors.New(`registries takes plain addresses, as in ["https://registry.example.com"]`))
 		}
 	}

@@ -29,6 +29,7 @@ func (s *Store) Install(name string, pkg *pack.Package, decide func(current *Rec
 		if err != nil && !errors.Is(err, ErrNotInstalled) {
 			return err
 		}
+		was, _ := s.Record(name) // a copy that decide cannot change
 		r, err := decide(current)
 		if err != nil {
 			return err
@@ -46,7 +47,7 @@ func (s *Store) Install(name string, pkg *pack.Package, decide func(current *Rec
 				return err
 			}
 		}
-		return s.writeVersioned(s.recordPath(name), r)
+		return s.writeRecord(was, r)
 	})
 }
 
@@ -66,6 +67,7 @@ func (s *Store) Remove(name string) error {
 			return err
 		}
 		atomicfile.SyncDir(s.recordsDir())
+		s.Log("remove", name)
 		s.sweep()
 		return nil
 	})

@@ -37,7 +37,7 @@ func (s *Store) Limit(name string, change func(*Overrides)) error {
 		})
 	}
 	var saved bundledLimits
-	return s.User().UpdateState(bundledLimitsFile, &saved, &saved.Format, func() error {
+	return s.logged(s.User().UpdateState(bundledLimitsFile, &saved, &saved.Format, func() error {
 		if saved.Plugins == nil {
 			saved.Plugins = map[string]Overrides{}
 		}
@@ -45,7 +45,7 @@ func (s *Store) Limit(name string, change func(*Overrides)) error {
 		change(&o)
 		saved.Plugins[name] = o
 		return nil
-	})
+	}), "configure", name, "limits")
 }
 
 // readBundledLimits gives a bundled plugin that is not installed its limits.

@@ -48,7 +48,9 @@ func (l *Login) Write(value string) (fallback, err error) {
 }
 
 // Remove deletes the value, which must be there.
-func (l *Login) Remove() error { return l.file.Remove(loginKey) }
+func (l *Login) Remove() error {
+	return l.file.store.logged(l.file.remove(loginKey), "logout", l.file.plugin.Name)
+}
 
 // Lock keeps every other process from renewing this login until unlock is
 // called. Unlike the home's lock, it may be held across a request.

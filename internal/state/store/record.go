@@ -131,6 +131,19 @@ func (r *Record) Enabled(t manifest.Tool) bool {
 	return !slices.Contains(r.DisabledTools, t.Name)
 }
 
+// LikelyConfinement is what the record shows of it, for a plugin whose manifest cannot be read.
+func (r *Record) LikelyConfinement() string {
+	switch {
+	case r.Unconfined():
+		return "none"
+	case r.Program != nil:
+		return "os"
+	case strings.HasPrefix(r.Source, "remote:"):
+		return "remote"
+	}
+	return "wasm"
+}
+
 // ClientName returns what clients call the plugin's tool or prompt.
 func (r *Record) ClientName(name string) string {
 	if r.NoPrefix {
@@ -224,11 +237,20 @@ func (s *Store) Update(name string, change func(*Record) error) error {
 		if err != nil {
 			return err
 		}
+		was, _ := s.Record(name) // a copy that change cannot change
 		if err := change(r); err != nil {
 			return err
 		}
-		return s.writeVersioned(s.recordPath(name), r)
+		return s.writeRecord(was, r)
 	})
+}
+
+func (s *Store) writeRecord(was, r *Record) error {
+	err := s.writeVersioned(s.recordPath(r.Name), r)
+	if err == nil {
+		s.logRecord(was, r)
+	}
+	return err
 }
 
 // Change is Update for an edit that needs the manifest. It returns the plugin as it then is.

@@ -121,7 +121,8 @@ func (s *Secrets) Set(key string, value SecretValue) (fallback, err error) {
 	if err := value.check(s.plugin.Manifest.Secrets[key]); err != nil {
 		return nil, err
 	}
-	return s.put(key, stored)
+	fallback, err = s.put(key, stored)
+	return fallback, s.store.logged(err, "secret-set", s.plugin.Name, key)
 }
 
 func (s *Secrets) put(key string, stored storedSecret) (fallback, err error) {
@@ -149,6 +150,10 @@ func (s *Secrets) put(key string, stored storedSecret) (fallback, err error) {
 
 // Remove deletes a secret.
 func (s *Secrets) Remove(key string) error {
+	return s.store.logged(s.remove(key), "secret-remove", s.plugin.Name, key)
+}
+
+func (s *Secrets) remove(key string) error {
 	var old storedSecret
 	err := (&Secrets{s.store.Urgent(), s.path, s.plugin}).change(func(secrets map[string]storedSecret) error {
 		var ok bool

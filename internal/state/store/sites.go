@@ -25,15 +25,21 @@ func (s *Store) BundledSites(name string) []string {
 
 // ChangeBundledSites replaces those sites with what change makes of them.
 func (s *Store) ChangeBundledSites(name string, change func([]string) []string) error {
-	if now := s.BundledSites(name); slices.Equal(now, change(now)) {
+	was := &Record{Name: name, AlwaysSites: s.BundledSites(name)}
+	is := &Record{Name: name, AlwaysSites: change(slices.Clone(was.AlwaysSites))}
+	if slices.Equal(was.AlwaysSites, is.AlwaysSites) {
 		return nil
 	}
 	var saved bundledSites
-	return s.User().UpdateState(bundledSitesFile, &saved, &saved.Format, func() error {
+	err := s.User().UpdateState(bundledSitesFile, &saved, &saved.Format, func() error {
 		if saved.Plugins == nil {
 			saved.Plugins = map[string][]string{}
 		}
 		saved.Plugins[name] = change(saved.Plugins[name])
 		return nil
 	})
+	if err == nil {
+		s.logRecord(was, is)
+	}
+	return err
 }

@@ -31,6 +31,7 @@ type Store struct {
 	scope   string
 	project string
 	urgent  bool
+	by      string
 }
 
 // Open returns the user's store in home. It touches no file.
@@ -45,11 +46,11 @@ func (s *Store) Project(dir string) *Store {
 	if resolved, err := places.EvalLinks(dir); err == nil {
 		dir = resolved
 	}
-	return &Store{home: s.home, scope: filepath.Join(s.home, "projects", shortHash(dir)), project: dir, urgent: s.urgent}
+	return &Store{home: s.home, scope: filepath.Join(s.home, "projects", shortHash(dir)), project: dir, urgent: s.urgent, by: s.by}
 }
 
 // User returns the user's store in the same home.
-func (s *Store) User() *Store { return Open(s.home) }
+func (s *Store) User() *Store { return Open(s.home).By(s.by) }
 
 // Home returns the home's path, which is the same for every project.
 func (s *Store) Home() string { return s.home }

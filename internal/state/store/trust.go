@@ -63,7 +63,7 @@ func (s *Store) trust(key pack.Key, name string) error {
 	default:
 		known.Name = name
 	}
-	return s.writeVersioned(s.trustPath(), trustFile{Format, trusted})
+	return s.logged(s.writeVersioned(s.trustPath(), trustFile{Format, trusted}), "trust", "", string(key))
 }
 
 // Distrust removes key. Its plugins stay installed, and are skipped.
@@ -74,6 +74,6 @@ func (s *Store) Distrust(key pack.Key) error {
 			return err
 		}
 		trusted = slices.DeleteFunc(trusted, func(p Publisher) bool { return p.Key == key })
-		return s.Urgent().writeVersioned(s.trustPath(), trustFile{Format, trusted})
+		return s.logged(s.Urgent().writeVersioned(s.trustPath(), trustFile{Format, trusted}), "distrust", "", string(key))
 	})
 }
