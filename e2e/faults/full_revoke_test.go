@@ -26,13 +26,14 @@ func TestWhatOnlyTakesAwayWorksOnAFullDisk(t *testing.T) {
 	h.RunInput("the-password", "secret", "set", "two", "password")
 	s := h.Connect(testkit.ClientOptions{})
 	fill(t, h.Dir, 0)
+	s.MustFail("fs_write_file", object{"path": note, "content": "new"}, "could not be undone", noSpace)
 
 	for _, step := range []struct {
 		command   []string
 		tool      string
 		arguments object
 	}{
-		{[]string{"revoke", "fs", "--write", h.Work}, "fs_write_file", object{"path": note, "content": "new"}},
+		{[]string{"revoke", "fs", "--write", h.Work}, "fs_write_file", object{"path": note + "-2", "content": "new"}},
 		{[]string{"grant", "fs", "--deny", "*.key"}, "fs_read_text_file", object{"path": key}},
 		{[]string{"disable", "fs_get_file_info"}, "fs_get_file_info", object{"path": note}},
 		{[]string{"revoke", "fs"}, "fs_read_text_file", object{"path": note}},

@@ -43,7 +43,7 @@ func (p *player) offset() int64 {
 func (p *player) play() {
 	files, a, b := p.gate.FS(), p.name(), p.name()
 	op := p.IntN(17)
-	p.Logf("%d %q %q", op, a[len(p.yard.dir):], b[len(p.yard.dir):])
+	p.Logf("%d %q %q", op, a[len(p.dir):], b[len(p.dir):])
 	switch op {
 	case 0, 1:
 		_ = p.gate.Replace(a, p.data())
@@ -56,7 +56,7 @@ func (p *player) play() {
 	case 7:
 		_ = files.Link(a, b)
 	case 8:
-		_ = files.Symlink(strings.TrimPrefix(a, p.yard.dir+"/"), b)
+		_ = files.Symlink(strings.TrimPrefix(a, p.dir+"/"), b)
 	case 9:
 		_ = p.gate.Chmod(a, []fs.FileMode{0o700, 0o755, 0o750}[p.IntN(3)])
 	case 10:
