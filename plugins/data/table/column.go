@@ -35,6 +35,9 @@ type Column struct {
 	units    []string
 	// total and subtotal are sums, with a decimal point and with a decimal comma.
 	total, subtotal [2]float64
+	// last is the latest number, and lastLine its line.
+	last     [2]float64
+	lastLine int
 	// style is withPoint or withComma, and order is dayFirst or monthFirst.
 	style, order class
 }
@@ -64,6 +67,7 @@ func (c *Column) count(g *reading, r *record, i int) {
 			c.units = append(c.units, n.unit)
 		}
 		values := n.readings()
+		c.last, c.lastLine = values, r.line
 		c.total[0], c.total[1] = c.total[0]+values[0], c.total[1]+values[1]
 		c.subtotal[0], c.subtotal[1] = c.subtotal[0]+values[0], c.subtotal[1]+values[1]
 	}

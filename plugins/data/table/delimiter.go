@@ -75,11 +75,7 @@ func alike(start []byte, whole bool, delimiter byte) (int, error) {
 	if first == 1 && widths[width] < 2 || first == 1 && single > 3*widths[width] {
 		return 0, nil // one column, in which a few values hold the delimiter
 	}
-	score := 2 * widths[width]
-	if first == width {
-		score++
-	}
-	return score, nil
+	return widths[width], nil
 }
 
 // commonest returns the key with the highest count, and the larger of two that tie.

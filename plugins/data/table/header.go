@@ -172,7 +172,8 @@ func (t *Table) placeHeader(records []*record) error {
 			continue
 		}
 		note := fmt.Sprintf("line %d (%q) and any above it are left out as a title; header_row chooses another header", above.line, above.excerpt())
-		if above.count() > 1 && !isComment(above) {
+		// Among words alone, a title right above the header could be the header of one column.
+		if (above.count() > 1 || len(l.typed) == 0 && !r.afterGap && len(above.cells) == 1) && !isComment(above) {
 			t.doubts = append(t.doubts, note)
 			return nil
 		} else if i == index-1 {
@@ -184,7 +185,14 @@ func (t *Table) placeHeader(records []*record) error {
 
 // judgeSecondRow looks for units, or more names, right below the header.
 func (t *Table) judgeSecondRow(l *layout, below []*record) {
-	if len(below) < 2 || t.options.Raw || len(l.typed) == 0 {
+	const maybeHeader = "line %d (%q) is kept as a row; if it has the columns' names, pass header_row=%[1]d"
+	if len(below) < 2 || t.options.Raw {
+		return
+	}
+	if len(l.typed) == 0 {
+		if below[0].afterGap && !below[1].afterGap {
+			t.doubt(maybeHeader, below[0].line, below[0].excerpt())
+		}
 		return
 	}
 	const longestUnit = 4
@@ -203,7 +211,7 @@ func (t *Table) judgeSecondRow(l *layout, below []*record) {
 		t.start = r.line
 		t.doubt("left out as units: line %d (%q); raw=true keeps every row", r.line, r.excerpt())
 	default:
-		t.doubt("line %d (%q) is kept as a row; if it has the columns' names, pass header_row=%[1]d", r.line, r.excerpt())
+		t.doubt(maybeHeader, r.line, r.excerpt())
 	}
 }
 

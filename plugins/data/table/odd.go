@@ -51,7 +51,7 @@ func (t *Table) repeatsHeader(r *record) bool {
 }
 
 func isComment(r *record) bool {
-	return bytes.HasPrefix(r.text(0), []byte("# ")) || bytes.HasPrefix(r.text(0), []byte("#")) && r.count() == 1
+	return bytes.HasPrefix(r.text(0), []byte("# ")) || bytes.HasPrefix(r.text(0), []byte("#")) && len(r.cells) == 1
 }
 
 // isRule reports whether r is a line such as -----,-----.

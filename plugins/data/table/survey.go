@@ -1,11 +1,8 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 )
 
 // A survey reads rows to learn what the columns hold, and which rows to leave out.
@@ -19,6 +16,9 @@ type survey struct {
 	sinceTotal int
 	// sawOdd says that the table cannot be judged by its start.
 	sawOdd bool
+	// lastLine is that of the last row, and suspectLast says that it may be totals.
+	lastLine    int
+	suspectLast bool
 
 	totals, footers, decorations, keptTotals, short, long, badQuotes sighting
 }
@@ -124,100 +124,10 @@ func (s *survey) omit(r *record, as *sighting) {
 	as.add(r)
 }
 
-func (s *survey) omitTotals(r *record) {
-	s.omit(r, &s.totals)
-	s.sinceTotal = 0
-	for _, c := range s.fields {
-		c.subtotal = [2]float64{}
-	}
-}
-
-// judgeEnd decides on the odd records that end the table.
-func (s *survey) judgeEnd() {
-	ended := false
-	for _, r := range s.held {
-		switch count, first, _ := r.filled(); {
-		case s.Rows == 0:
-			s.keep(r)
-		case s.isUnlabelledTotal(r), count > 1 && labelOf(r) == "whole" && s.lacksWords(r):
-			s.omitTotals(r)
-			ended = true
-		case count == 1 && classOf(r, first) == words && (ended || r.afterGap || s.isRemark(r, first)):
-			s.omit(r, &s.footers)
-			ended = true
-		default:
-			s.keep(r)
-		}
-	}
-	s.held = nil
-	slices.Sort(s.omitted)
-}
-
-func (s *survey) isUnlabelledTotal(r *record) bool {
-	for i := range r.cells {
-		if c := classOf(r, i); c != missing && !c.isNumber() {
-			return false
-		}
-	}
-	return s.left < len(s.fields) && s.fields[s.left].values() == s.Rows && r.origin(s.left) == absent && s.addsUp(r, false)
-}
-
-// lacksWords reports whether r's label stands among numbers or dates, or r is
-// empty where every row has words: a company called Total does neither.
-func (s *survey) lacksWords(r *record) bool {
-	_, first, _ := r.filled()
-	for i, c := range s.fields {
-		if i == first && 2*c.seen[words].count < c.values() || r.origin(i) == absent && c.values() == s.Rows && c.numbers() == 0 {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *survey) isRemark(r *record, field int) bool {
-	text := r.text(field)
-	return bytes.Count(text, []byte(" ")) >= 2 || bytes.Contains(text, []byte(": ")) ||
-		field < len(s.fields) && s.fields[field].seen[words].count == 0
-}
-
-// addsUp reports whether at least half of r's numbers are the sums of the rows above.
-func (s *survey) addsUp(r *record, sure bool) bool {
-	numbers, matches := 0, 0
-	for i, c := range s.fields {
-		if r.origin(i) == absent || !s.classify(r.text(i), r.origin(i)).isNumber() {
-			continue
-		}
-		numbers++
-		for style, value := range s.number.readings() {
-			near := func(sum float64, rows int) bool {
-				// Each row may have been rounded to cents after the total was taken.
-				return (sure && rows > 0 || rows > 1) && value != 0 && math.Abs(sum-value) <= min(0.005*float64(rows+1), math.Abs(value)/1000)
-			}
-			if near(c.total[style], s.Rows) || near(c.subtotal[style], s.sinceTotal) {
-				matches++
-				break
-			}
-		}
-	}
-	return matches > 0 && 2*matches >= numbers
-}
-
-// readings returns the value if the decimal mark is a point, and if it is a comma.
-func (n *number) readings() [2]float64 {
-	switch {
-	case n.class == pointOrThousands:
-		return [2]float64{n.real, float64(n.whole)}
-	case n.class == commaOrThousands:
-		return [2]float64{float64(n.whole), n.real}
-	case n.fraction:
-		return [2]float64{n.real, n.real}
-	}
-	return [2]float64{float64(n.whole), float64(n.whole)}
-}
-
 // count takes r as a row.
 func (s *survey) count(r *record) {
 	s.Rows++
+	s.lastLine = r.line
 	s.sinceTotal++
 	if s.isRagged(r) {
 		s.sawOdd = true
@@ -267,6 +177,9 @@ func (s *survey) notes() (doubts []string) {
 		if note.count > 0 {
 			doubts = append(doubts, fmt.Sprintf(note.format, note.sighting))
 		}
+	}
+	if s.suspectLast && !s.regular {
+		doubts = append(doubts, fmt.Sprintf("kept as a row, though it is the sum of the others and may be totals: line %d, whose rowid is %d", s.lastLine, s.Rows))
 	}
 	return doubts
 }
