@@ -84,9 +84,7 @@ func (f *File) moveToDisk() (err error) {
 	if f.disk, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return err
 	}
-	if err := os.Remove(name); err != nil {
-		return err
-	}
+	_ = os.Remove(name) // a system that refuses while it is open allows it in Close
 	_, err = f.disk.WriteAt(f.data, 0)
 	f.data = nil
 	return err
@@ -107,6 +105,7 @@ func (f *File) Close() error {
 	delete(f.space.files, f)
 	disk := f.disk
 	if *f = (File{space: f.space}); disk != nil {
+		defer os.Remove(disk.Name())
 		return disk.Close()
 	}
 	return nil

@@ -28,6 +28,9 @@ func readSheet(book *workbook.Book, index int, file *scratch.File, o Options) (s
 	values, size := []row.Value{{Kind: row.Int}, {Kind: row.Text}}, 0
 	s.store, err = row.Collect(file, func(_ []int, each func([]row.Value) error) error {
 		err := book.Rows(index, func(r workbook.Row) error {
+			if len(r.Cells) > maxColumns {
+				return errWide
+			}
 			text := values[1].Text[:0]
 			for _, c := range r.Cells {
 				text = append(appendCell(text, c, o.Raw), 0)
