@@ -12,13 +12,15 @@ import (
 
 func init() { suites["data"] = benchData }
 
-// benchData has few rounds, since each takes seconds. The limits are the defaults.
+// benchData has few rounds, since each takes seconds. Memory has its default
+// limit. The time limit is a row, so that a busy machine gives a miss and not a failure.
 func benchData(b *bench) {
 	const growth, sql = 10, "SELECT region, count(*), sum(amount) FROM sales GROUP BY region"
 	dir, home := b.TempDir(), b.newHome()
 	small, smallSum := b.salesFile(filepath.Join(dir, "small"), 50e6)
 	large, largeSum := b.salesFile(filepath.Join(dir, "large"), growth*50e6)
 	home.MustRun("install", "data", "--read", dir, "--yes")
+	home.MustRun("limit", "data", "--timeout", "10m")
 	c := b.connect(mcprunServer(home, "data_"))
 	ours := func(path, want string) float64 {
 		return millis(func() { c.call("query", map[string]any{"path": path, "sql": sql}, want) })
@@ -41,10 +43,12 @@ func benchData(b *bench) {
 		side{"`sqlite3` with its import", native})
 
 	b.rounds = 1
-	before := c.residentMB()
+	before, longest := c.residentMB(), ours(large, largeSum)
 	b.compare("a grouped sum over a 50 MB CSV", "ms", growth,
-		side{"ten times the size", func() float64 { return ours(large, largeSum) }}, side{"the size", func() float64 { return median(times) }})
+		side{"ten times the size", func() float64 { return longest }}, side{"the size", func() float64 { return median(times) }})
 	b.compare("memory after that", "MB", growth, side{"ten times the size", c.residentMB}, side{"the size", func() float64 { return before }})
+	b.compare("a grouped sum over a 500 MB CSV", "ms", 1,
+		side{"mcprun", func() float64 { return longest }}, side{"the default time limit", func() float64 { return 30_000 }})
 }
 
 // salesFile writes about size bytes, and returns the file and the sum of one region.
