@@ -172,6 +172,19 @@ func TestAPageReadsAsItLooks(t *testing.T) {
 	}
 }
 
+func TestColumnsKeepTheirFootnotesThoughThoseAreDrawnFirst(t *testing.T) {
+	column := func(x, y int, name string) (content string) {
+		for i := range 7 {
+			content += at(x, y-12*i, "some words of "+name)
+		}
+		return content
+	}
+	text := textOf(sample{content: column(50, 300, "B") + column(200, 300, "D") + column(50, 700, "A") + column(200, 700, "C")}.String())
+	if order := string(slices.Compact(slices.DeleteFunc([]rune(text), func(r rune) bool { return r < 'A' || r > 'D' }))); order != "ABCD" {
+		t.Errorf("read as %s:\n%s", order, text)
+	}
+}
+
 func TestDamageIsMendedOrNamed(t *testing.T) {
 	good := sample{content: at(9, 9, "old")}.String()
 	edit := func(old, text string) string { return strings.Replace(good, old, text, 1) }

@@ -30,7 +30,11 @@ func (s *setter) arrange(words []*word, depth int) {
 		if !ok {
 			continue
 		}
-		s.flow(strips[done:c.from])
+		if c.from > i { // what lies above has not been looked at
+			s.arrange(wordsOf(strips[done:c.from]), depth+1)
+		} else {
+			s.flow(strips[done:c.from])
+		}
 		first, second := c.sides(wordsOf(strips[c.from:c.to]))
 		if mostlyRightToLeft(first) && mostlyRightToLeft(second) {
 			first, second = second, first
@@ -111,23 +115,36 @@ func (c *channel) stints(words []*word) (all []stint) {
 	return all
 }
 
+// sideBySide joins each two stints that lie beside each other, and are too long for a table's row.
+func sideBySide(stints []stint, words int) (pairs []stint) {
+	for i := 1; i < len(stints); i++ {
+		a, b := stints[i-1], stints[i]
+		most := 4*(a.words+b.words) >= 3*words && a.lines+b.lines >= 4
+		if min(a.bottom, b.bottom) > max(a.top, b.top) && (most || min(a.lines, b.lines) >= 6) {
+			pairs = append(pairs, stint{top: min(a.top, b.top), bottom: max(a.bottom, b.bottom)})
+		}
+	}
+	return pairs
+}
+
 // partsColumns reports whether a channel lies between columns, and cuts it down
 // to them. Columns are drawn one after the other, and a table row by row.
 func (c *channel) partsColumns(strips []strip) bool {
 	words := wordsOf(strips[c.from:c.to])
 	stints := c.stints(words)
-	for i := 1; i < len(stints); i++ {
-		a, b := stints[i-1], stints[i]
-		beside := min(a.bottom, b.bottom) > max(a.top, b.top)
-		most := 4*(a.words+b.words) >= 3*len(words) && a.lines+b.lines >= 4
-		if !beside || !most && min(a.lines, b.lines) < 6 {
-			continue
+	pairs := sideBySide(stints, len(words))
+	for i, pair := range pairs {
+		// Footnotes may be drawn first, and the columns above them later.
+		for _, later := range pairs[i+1:] {
+			if later.top < pair.top {
+				pair.top, pair.bottom = later.top, max(pair.bottom, later.bottom)
+			}
 		}
 		part := *c
-		for strips[part.from].bottom < min(a.top, b.top) {
+		for strips[part.from].bottom < pair.top {
 			part.from++
 		}
-		for strips[part.to-1].top > max(a.bottom, b.bottom) {
+		for strips[part.to-1].top > pair.bottom {
 			part.to--
 		}
 		if !part.pairsLines(strips) {

@@ -128,6 +128,18 @@ func (a axis) cell(at, along float64) int {
 	return i
 }
 
+// isForm tells a form's boxes from a table: there are many upright rules, and few go far.
+func isForm(columns, lines axis) bool {
+	inner := columns.rules[1 : len(columns.rules)-1]
+	var length float64
+	for _, bars := range inner {
+		for _, b := range bars {
+			length += b.width()
+		}
+	}
+	return len(inner) >= 6 && length < 0.35*float64(len(inner))*(lines.edges[len(lines.edges)-1]-lines.edges[0])
+}
+
 // ruledTables replaces the words in each grid by a table.
 func (s *setter) ruledTables(words []*word, f *frame, rules []rule) []*word {
 	if len(rules) > maxStrokes {
@@ -135,7 +147,7 @@ func (s *setter) ruledTables(words []*word, f *frame, rules []rule) []*word {
 	}
 	for _, g := range gridsOf(f, rules) {
 		columns, lines := axisOf(g.down, g.across), axisOf(g.across, g.down)
-		if len(columns.edges) < 3 || len(columns.edges) > maxColumns || len(lines.edges) < 2 {
+		if len(columns.edges) < 3 || len(columns.edges) > maxColumns || len(lines.edges) < 2 || isForm(columns, lines) {
 			continue
 		}
 		rows := make([]row, len(lines.edges)-1)
