@@ -25,6 +25,15 @@ func TestPagesAreChosenByNumberOrName(t *testing.T) {
 	}
 }
 
+func TestAResultThatIsCutSaysSoAtBothEnds(t *testing.T) {
+	doc := &convert.Document{Kind: "Workbook", Unit: "sheet", Count: 3, Warning: func() string { return "" }}
+	doc.Page = func(_, row int, _ time.Time) (convert.Page, error) { return convert.Page{NextRow: row + 100}, nil }
+	const note = `[This result stops early. To go on, call documents_read with pages="2-3" and start_row=150.]`
+	if got, err := readPages(doc, readArgs{Pages: "2-", StartRow: 50}); got != "Workbook, 3 sheets.\n"+note+"\n\n[Sheet 2]\n\n"+note {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestAPatternFindsWhatWasMeant(t *testing.T) {
 	for _, c := range []struct {
 		pattern, text string

@@ -64,7 +64,8 @@ func readPages(doc *convert.Document, args readArgs) (string, error) {
 	}
 	if parts[0] = summary(doc, scanned); rest != "" {
 		rest = "[This result stops early. To go on, call documents_read with " + rest + ".]"
-		parts[0], parts = parts[0]+"\n"+rest, append(parts, rest)
+		parts[0] += "\n" + rest
+		parts = append(parts, rest)
 	}
 	return strings.Join(parts, "\n\n"), nil
 }
