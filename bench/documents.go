@@ -31,7 +31,13 @@ func benchDocuments(b *bench) {
 		pages, rounds int
 	}{{hundred, 100, b.rounds}, {thousand, 1000, min(b.rounds, 3)}} {
 		read := func(c *client) float64 {
-			return millis(func() { c.call("read", map[string]any{"path": file.path}, fmt.Sprintf("[Page %d]", file.pages)) })
+			return millis(func() {
+				// On a busy machine a call may stop early, and say where to go on.
+				for pages := "1-"; pages != ""; pages = c.after(`documents_read with pages=\"`, '\\') {
+					c.call("read", map[string]any{"path": file.path, "pages": pages}, "[Page ")
+				}
+				c.expect(fmt.Sprintf("[Page %d]", file.pages))
+			})
 		}
 		pdftotext := side{"`pdftotext`", func() float64 {
 			return millis(func() {
