@@ -30,8 +30,8 @@ func newFixture(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) write(name, text string) string {
-	return testkit.WriteFile(f.t, filepath.Join(f.dir, name), text)
+func (f *fixture) write(name, text string) {
+	testkit.WriteFile(f.t, filepath.Join(f.dir, name), text)
 }
 
 // arguments leave time for a machine that is busy.

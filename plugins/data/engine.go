@@ -52,7 +52,7 @@ func (s *session) connect(uri string) (err error) {
 	s.conn.Limit(sqlite3.LIMIT_LENGTH, maxValue)
 	return errors.Join(
 		sqlite3.ExtensionInit(s.conn, moveHeap, func() (_, _, _, _ int64) { return }), //nolint:staticcheck // its successor needs Go 1.27
-		sqlite3.CreateModule(s.conn, textModule, s.connectText, s.connectText),
+		sqlite3.CreateModule(s.conn, textModule, s.connectText, s.connectText),        //nolint:staticcheck // likewise
 		s.conn.CreateFunction(summary.Weigh, 2, sqlite3.DETERMINISTIC, weigh),
 		regexp.Register(s.conn),
 		s.conn.SetAuthorizer(s.authorize),

@@ -100,7 +100,7 @@ func (c *call) try(work func(*session) (string, error)) (out string, err error) 
 	}
 	for _, t := range s.texts {
 		if t.surprised {
-			return "", cmp.Or(t.origin.surveyAll(), errAgain)
+			return "", cmp.Or(t.surveyAll(), errAgain)
 		}
 	}
 	return out, err

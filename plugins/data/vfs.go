@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"strconv"
 
@@ -56,7 +57,7 @@ func (f databaseFile) ReadAt(p []byte, offset int64) (int, error) {
 	if err == nil {
 		err = timer.read(n)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, current.fail(err)
 	}
 	return n, err

@@ -103,7 +103,7 @@ var orders = map[sqlite3.IndexConstraintOp]row.Order{
 }
 
 // BestIndex implements [sqlite3.VTab].
-func (t *textTable) BestIndex(info *sqlite3.IndexInfo) error {
+func (t *textTable) BestIndex(info *sqlite3.IndexInfo) error { //nolint:unparam // the interface has the error
 	t.used |= info.ColumnsUsed
 	plan := &scanPlan{}
 	for i, c := range info.Constraint {
@@ -174,7 +174,7 @@ func valueOf(v sqlite3.Value) row.Value {
 }
 
 // Open implements [sqlite3.VTab].
-func (t *textTable) Open() (sqlite3.VTabCursor, error) {
+func (t *textTable) Open() (sqlite3.VTabCursor, error) { //nolint:unparam // the interface has the error
 	return &cursor{table: t, columns: t.usedColumns(), values: make([]row.Value, t.width()+1)}, nil
 }
 
