@@ -61,8 +61,9 @@ type Files struct {
 	rootOpened   bool
 	remembering  *mount // the one whose recent folder is open
 
-	mu   sync.Mutex           // guards kept, so that Close may come from any goroutine
-	kept map[io.Closer]*place // with its place for a file that the guest has open
+	mu    sync.Mutex           // guards kept, so that Close may come from any goroutine
+	locks []string             // the last of git's lock files that the guest made
+	kept  map[io.Closer]*place // with its place for a file that the guest has open
 }
 
 // NewFiles returns the gate for one instance. A granted path that is missing
@@ -170,8 +171,10 @@ func (f *Files) GuestPath(typed string) string {
 func (f *Files) Close() (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for c := range f.kept {
+	for c, at := range f.kept {
+		release := f.abandonedLock(c, at)
 		err = errors.Join(err, c.Close())
+		release()
 	}
 	f.kept = nil
 	return err

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/gitfile"
@@ -24,8 +25,12 @@ const (
 	checkedPart      // HEAD or the index, which change whole, once the gate has read them
 )
 
-// maxChecked is the size of an index of over a million files.
-const maxChecked = 128 << 20
+const (
+	// maxChecked is the size of an index of over a million files.
+	maxChecked = 128 << 20
+	// maxLocks is far more than a commit or a checkout holds at once.
+	maxLocks = 64
+)
 
 // partOf classifies a folded path, of which a grant spells out the first named bytes.
 func partOf(folded string, named int) part {
@@ -120,7 +125,27 @@ func (f *Files) mayChangePart(p *place, c Change) error {
 	if reason != "" {
 		return f.forbid("write", p.guest, reason)
 	}
+	if to == plainPart && c.Kind == ChangeCreate && strings.HasSuffix(p.host, ".lock") {
+		f.mu.Lock()
+		f.locks = append(f.locks[max(len(f.locks)-maxLocks+1, 0):], p.host)
+		f.mu.Unlock()
+	}
 	return nil
+}
+
+// abandonedLock returns what removes a file that the guest has open, if that is a
+// lock which it made. A call that is stopped would otherwise shut git out.
+func (f *Files) abandonedLock(c io.Closer, at *place) (release func()) {
+	if at == nil || !slices.Contains(f.locks, at.host) {
+		return func() {}
+	}
+	name := nativeForm(at.host)
+	open, err := c.(*os.File).Stat()
+	return func() {
+		if now, errNow := os.Lstat(name); err == nil && errNow == nil && os.SameFile(now, open) {
+			_ = os.Remove(name)
+		}
+	}
 }
 
 const objectExists = "a git object may be added, but not changed or removed"

@@ -152,3 +152,17 @@ func TestAllowsTellsHiddenFromMissingAndDetailsLeaveHiddenOut(t *testing.T) {
 	b.expect("a file", [3]any{details[0].Size, details[0].Modified, details[0].Perm}, [3]any{info.Size(), info.ModTime().UnixNano(), info.Mode()})
 	b.expect("a link", details[1].Type, os.ModeSymlink)
 }
+
+func TestALockDoesNotOutlastTheGuestThatHoldsIt(t *testing.T) {
+	b := newRepositoryBench(t, "r/.git/HEAD.lock")
+	for _, name := range []string{".git/index.lock", ".git/HEAD.lock", ".git/refs/heads/main.lock", "Cargo.lock"} {
+		_, errno := b.OpenFile(b.abs("@/r/"+name), experimental.O_WRONLY|experimental.O_CREAT, 0)
+		b.expect(name, errno, noErrno)
+	}
+	b.expect("committing one", b.Rename(b.abs("@/r/.git/refs/heads/main.lock"), b.abs("@/r/.git/refs/heads/main")), noErrno)
+	b.must(b.Close())
+	for name, want := range map[string]bool{".git/index.lock": false, ".git/HEAD.lock": true, ".git/refs/heads/main": true, "Cargo.lock": true} {
+		_, err := os.Stat(b.abs("@/r/" + name))
+		b.expect(name+" is there", err == nil, want)
+	}
+}

@@ -34,7 +34,7 @@ name = "fileops"
 version = "1.0.0"
 description = "Does as told, with no checks of its own."
 assets = "assets"
-capabilities = { files = "write", storage = true, http = ["*", "{api}"] }
+capabilities = { files = "write", git = true, storage = true, http = ["*", "{api}"] }
 limits.timeout = "5m"
 config.api = { default = "https://api.example" }
 secrets.token = { for = ["{api}"], header = "Authorization: Bearer {}", env = "API_TOKEN", optional = true }

@@ -38,7 +38,7 @@ type repo struct {
 	index      *staged
 	packed     map[string]id
 	nodes      map[id]*node
-	listings   map[string][]mcprun.Details
+	listings   map[string]*listing
 	attributes map[string]glob.Attributes
 	overrides  glob.Attributes // those of info/attributes
 	arriving   map[string]id   // the attribute files that a checkout is about to change
@@ -136,7 +136,7 @@ func (r *repo) load() (err error) {
 		}
 	}
 	r.objects, r.shallow = objects.NewStore(folders), map[id]bool{}
-	r.nodes, r.listings, r.attributes = map[id]*node{}, map[string][]mcprun.Details{}, map[string]glob.Attributes{}
+	r.nodes, r.listings, r.attributes = map[id]*node{}, map[string]*listing{}, map[string]glob.Attributes{}
 	cut, _ := readText(r.commonDir + "/shallow")
 	for _, hex := range strings.Fields(cut) {
 		commit, _ := objects.ParseID(hex)
@@ -177,7 +177,7 @@ func realFolder(name string) (string, error) {
 
 // from resolves a path that git wrote, on any system, in a file of the folder dir.
 func from(dir, name string) string {
-	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~/") || len(name) > 2 && name[1] == ':' {
+	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~/") || len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\') {
 		return mcprun.Path(name)
 	}
 	return path.Join(dir, name)

@@ -32,6 +32,7 @@ type scan struct {
 	untracked []side
 	// ignored holds the ignored paths that the scan came upon, if it has a pathspec.
 	ignored []string
+	folded  map[string]bool // the tracked paths in lower case, once they are needed
 }
 
 func (r *repo) scan(spec pathspec, depth int) (*scan, error) {
@@ -60,37 +61,37 @@ func (i ignores) has(name string, isFolder bool) bool {
 }
 
 // list returns the entries of a folder, and adds its own rules to ignored.
-func (s *scan) list(folder string, tracked []index.Entry, ignored *ignores) (listing, error) {
+func (s *scan) list(folder string, tracked []index.Entry, ignored *ignores) (*listing, error) {
 	details, err := mcprun.ReadDetails(s.onDisk(folder))
 	if errors.Is(err, fs.ErrPermission) && len(tracked) == 0 {
 		s.note("%s cannot be read, and is left out.", folder)
 	} else if err != nil && !absent(err) {
 		return nil, explain(err)
 	}
-	entries := listing(details)
+	l := &listing{entries: details}
 	if s.depth == noUntracked || ignored.all {
-		return entries, nil
+		return l, nil
 	}
 	name := folder + ".gitignore"
-	if at := entries.find(".gitignore", s.config); at >= 0 && entries[at].Type.IsRegular() {
+	if at := l.find(".gitignore", s.config); at >= 0 && details[at].Type.IsRegular() {
 		ignored.rules = ignored.rules.With(folder, s.rulesFile(name, true), s.config.ignoreCase)
 	} else if e := index.Find(tracked, name); e != nil && (e.SkipWorktree || s.hidden(name)) {
 		ignored.rules = ignored.rules.With(folder, s.rulesFile(name, false), s.config.ignoreCase)
 	}
-	return entries, nil
+	return l, nil
 }
 
 // folder scans one that has these entries of the index in it or below it.
 func (s *scan) folder(folder string, tracked []index.Entry, ignored ignores) error {
-	entries, err := s.list(folder, tracked, &ignored)
+	l, err := s.list(folder, tracked, &ignored)
 	if err != nil {
 		return err
 	}
-	taken := make([]bool, len(entries))
+	entries, taken := l.entries, make([]bool, len(l.entries))
 	for at := -1; len(tracked) > 0; {
 		name, _, deeper := strings.Cut(tracked[0].Name[len(folder):], "/")
 		if at++; at >= len(entries) || entries[at].Name != name { // the two orders mostly agree
-			at = entries.find(name, s.config)
+			at = l.find(name, s.config)
 		}
 		var now *mcprun.Details
 		if at >= 0 {
@@ -181,23 +182,38 @@ func (s *scan) other(folder string, d *mcprun.Details, ignored ignores) error {
 		}
 	case isFolder:
 		return s.otherFolder(name+"/", ignored)
-	case s.spec.picks(name):
+	case s.spec.picks(name) && !s.trackedInAnotherCase(name):
 		s.untracked = append(s.untracked, side{name: name, mode: s.modeOf(d, filemode.Empty), disk: d})
 	}
 	return nil
 }
 
+// trackedInAnotherCase is for an index that spells one folder in two ways, where the file system has it once.
+func (s *scan) trackedInAnotherCase(name string) bool {
+	if !s.config.ignoreCase {
+		return false
+	} else if s.folded == nil {
+		s.folded = make(map[string]bool, len(s.index.Entries))
+		for i := range s.index.Entries {
+			s.folded[strings.ToLower(s.index.Entries[i].Name)] = true
+		}
+	}
+	return s.folded[strings.ToLower(name)]
+}
+
 func (s *scan) otherFolder(folder string, ignored ignores) error {
-	entries, err := s.list(folder, nil, &ignored)
-	if entries.find(".git", s.config) >= 0 && (isFile(s.onDisk(folder+".git")) || exists(s.onDisk(folder+".git/HEAD"))) {
+	l, err := s.list(folder, nil, &ignored)
+	if err != nil {
+		return err
+	} else if l.find(".git", s.config) >= 0 && (isFile(s.onDisk(folder+".git")) || exists(s.onDisk(folder+".git/HEAD"))) {
 		if s.spec.picks(folder[:len(folder)-1]) {
 			s.untracked = append(s.untracked, side{name: folder, mode: filemode.Submodule})
 		}
 		return nil
 	}
 	before := len(s.untracked)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		if err = s.other(folder, &entries[i], ignored); s.depth == untrackedFolders && len(s.untracked) > before {
+	for i := 0; i < len(l.entries) && err == nil; i++ {
+		if err = s.other(folder, &l.entries[i], ignored); s.depth == untrackedFolders && len(s.untracked) > before {
 			s.untracked = append(s.untracked[:before], side{name: folder, mode: filemode.Dir})
 			break
 		}

@@ -40,34 +40,42 @@ func (c *config) folded(name string) string {
 }
 
 // A listing is a folder's entries, sorted by name.
-type listing []mcprun.Details
+type listing struct {
+	entries []mcprun.Details
+	folded  map[string]int // made when a name is first missed
+}
 
 // find returns the place of a name in l, or -1.
-func (l listing) find(name string, c *config) int {
-	at, found := slices.BinarySearchFunc(l, name, func(d mcprun.Details, name string) int { return strings.Compare(d.Name, name) })
+func (l *listing) find(name string, c *config) int {
+	at, found := slices.BinarySearchFunc(l.entries, name, func(d mcprun.Details, name string) int { return strings.Compare(d.Name, name) })
 	if found {
 		return at
 	} else if !c.ignoreCase && !c.precompose {
 		return -1
 	}
-	name = c.folded(name)
-	return slices.IndexFunc(l, func(d mcprun.Details) bool { return c.folded(d.Name) == name })
+	if l.folded == nil {
+		l.folded = make(map[string]int, len(l.entries))
+		for i := range l.entries {
+			l.folded[c.folded(l.entries[i].Name)] = i + 1
+		}
+	}
+	return l.folded[c.folded(name)] - 1
 }
 
 // lstat describes a path of the work tree, or returns nil if it is missing, hidden or behind a link.
 func (r *repo) lstat(name string) *mcprun.Details {
 	folder := folderOf(name)
-	entries, listed := r.listings[folder]
-	if !listed {
-		if folder == "" {
-			entries, _ = mcprun.ReadDetails(r.root)
+	l := r.listings[folder]
+	if l == nil {
+		if l = new(listing); folder == "" {
+			l.entries, _ = mcprun.ReadDetails(r.root)
 		} else if above := r.lstat(folder[:len(folder)-1]); above != nil && above.Type.IsDir() {
-			entries, _ = mcprun.ReadDetails(r.onDisk(folder))
+			l.entries, _ = mcprun.ReadDetails(r.onDisk(folder))
 		}
-		r.listings[folder] = entries
+		r.listings[folder] = l
 	}
-	if at := listing(entries).find(name[len(folder):], r.config); at >= 0 {
-		return &entries[at]
+	if at := l.find(name[len(folder):], r.config); at >= 0 {
+		return &l.entries[at]
 	}
 	return nil
 }

@@ -21,7 +21,10 @@ var errChanged = errors.New("it changed while it was being read; try again")
 func (s *Store) Write(kind plumbing.ObjectType, data []byte) (ID, error) {
 	id := Hash(kind, data)
 	return id, s.writeLoose(id, func(w io.Writer) error {
-		_, err := io.Copy(w, io.MultiReader(bytes.NewReader(header(kind, int64(len(data)))), bytes.NewReader(data)))
+		_, err := w.Write(header(kind, int64(len(data))))
+		if err == nil {
+			_, err = w.Write(data)
+		}
 		return err
 	})
 }
