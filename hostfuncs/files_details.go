@@ -1,7 +1,6 @@
 package hostfuncs
 
 import (
-	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -24,41 +23,24 @@ type Details struct {
 // ReadDetails is [Files.ReadDir] with the details of each entry, for a guest that
 // would otherwise walk to every file in turn. It leaves out what is only mounted there.
 func (f *Files) ReadDetails(name string) (details []Details, err error) {
-	err = f.atExisting(name, onDisk, func(p *place) error {
-		l, err := f.list(p, false)
+	err = f.atExisting(name, onDisk|inBulk, func(p *place) error {
+		f.remember(p)
+		l, err := f.list(p, true)
 		if err != nil {
 			return err
 		}
 		defer l.close()
-		l.mounted = nil // the name of a mount may be that of a hidden file
-		entries, err := l.read(-1)
-		if err != nil {
-			return err
-		}
-		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-		dir, err := p.openFolder()
-		if err != nil {
-			return err
-		}
-		defer dir.Close()
-		details = make([]Details, 0, len(entries))
-		for _, entry := range entries {
-			info, err := dir.Lstat(entry.Name)
-			if errors.Is(err, fs.ErrNotExist) {
-				continue
-			} else if err != nil {
-				return err
-			}
+		details = make([]Details, 0, 32)
+		l.found = func(entry Entry, info fs.FileInfo) {
 			stat := sys.NewStat_t(info)
-			d := Details{
-				Entry: Entry{Name: entry.Name, Type: typeOf(info)}, Perm: info.Mode().Perm(),
-				Size: stat.Size, Modified: stat.Mtim, Changed: stat.Ctim, Device: stat.Dev, Inode: stat.Ino,
-			}
+			d := Details{Entry: entry, Perm: info.Mode().Perm(), Size: stat.Size, Modified: stat.Mtim, Changed: stat.Ctim, Device: stat.Dev, Inode: stat.Ino}
 			d.User, d.Group = ownerOf(info)
 			details = append(details, d)
 		}
-		return nil
+		_, err = l.read(-1)
+		return err
 	})
+	slices.SortFunc(details, func(a, b Details) int { return strings.Compare(a.Name, b.Name) })
 	return details, err
 }
 

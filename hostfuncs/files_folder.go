@@ -41,6 +41,8 @@ type listing struct {
 	inodes  bool     // which cost a system call for each entry
 	mounted []Entry  // the names that lead to a mount, and have not come up yet
 	size    int      // its part of Files.listed
+	// found, if set along with inodes, is told of each visible entry on the disk.
+	found func(Entry, fs.FileInfo)
 }
 
 func (f *Files) list(p *place, inodes bool) (l *listing, err error) {
@@ -108,7 +110,9 @@ func (l *listing) appendVisible(entries []Entry, found fs.DirEntry) []Entry {
 	}
 	if l.inodes {
 		if info, err := found.Info(); err == nil {
-			entry.ino = sys.NewStat_t(info).Ino
+			if entry.ino = sys.NewStat_t(info).Ino; l.found != nil {
+				l.found(entry, info)
+			}
 		}
 	}
 	l.mounted = slices.DeleteFunc(l.mounted, func(m Entry) bool { return m.Name == entry.Name })

@@ -60,7 +60,12 @@ func (r *repo) stagedChanges(commit id) ([]change, error) {
 		return nil, err
 	}
 	files, err := r.filesOf(commit)
-	return compareFiles(files, x.Entries), err
+	if err != nil {
+		return nil, err
+	} else if lastTree.against != x.Index {
+		lastTree.against, lastTree.changes = x.Index, compareFiles(files, x.Entries)
+	}
+	return slices.Clone(lastTree.changes), nil
 }
 
 func diffStaged(r *repo, in diffArgs) (string, error) {

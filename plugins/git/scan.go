@@ -102,7 +102,7 @@ func (s *scan) folder(folder string, tracked []index.Entry, ignored ignores) err
 			size = len(index.Under(tracked, full))
 			err = s.trackedFolder(full, tracked[:size], now, ignored)
 		} else {
-			for size < len(tracked) && tracked[size].Name == full {
+			for size < len(tracked) && tracked[size].Stage != 0 && tracked[size].Name == full {
 				size++
 			}
 			err = s.trackedFile(tracked[:size], now)

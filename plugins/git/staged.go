@@ -33,6 +33,9 @@ var (
 		gitDir string
 		id     id
 		files  []index.Entry
+		// changes are what turns those files into the index against.
+		against *index.Index
+		changes []change
 	}
 )
 
@@ -53,8 +56,8 @@ func (r *repo) readIndex() (*staged, error) {
 		return nil, explain(err)
 	}
 	x := lastIndex.Index
-	if x == nil || !bytes.Equal(data, lastIndex.data) {
-		lastIndex = staged{}
+	if x == nil || !sameIndex(data, lastIndex.data) {
+		lastIndex, lastTree.against = staged{}, nil
 		if x, err = index.Decode(data); err == nil {
 			x.Entries, err = r.expandFolders(x.Entries)
 		}
@@ -65,6 +68,15 @@ func (r *repo) readIndex() (*staged, error) {
 	}
 	r.index = &staged{x, lastIndex.data, info.ModTime().UnixNano()}
 	return r.index, nil
+}
+
+// sameIndex goes by the checksum with which the two files end, unless git has left that out.
+func sameIndex(a, b []byte) bool {
+	at := max(len(a)-len(id{}), 0)
+	if len(a) != len(b) || bytes.Count(a[at:], []byte{0}) == len(a[at:]) {
+		return bytes.Equal(a, b)
+	}
+	return bytes.Equal(a[at:], b[at:])
 }
 
 // expandFolders makes a whole index of a sparse one.
@@ -95,7 +107,7 @@ func (r *repo) filesOf(commit id) ([]index.Entry, error) {
 	} else if lastTree.gitDir == r.gitDir && lastTree.id == tree && len(r.objects.Replaced) == 0 {
 		return lastTree.files, nil
 	}
-	lastTree.gitDir, lastTree.files = "", nil
+	lastTree.gitDir, lastTree.files, lastTree.against = "", nil, nil
 	files, err := r.appendFiles(nil, "", tree, new(0))
 	if err != nil {
 		return nil, err

@@ -100,14 +100,16 @@ func (r *repo) modeOf(d *mcprun.Details, old filemode.FileMode) filemode.FileMod
 
 // looksSame reports whether a file's size and times show that it is as it was staged.
 func (r *repo) looksSame(e *index.Entry, d *mcprun.Details) bool {
-	was, is := &e.Stat, statOf(d)
-	sameTime := func(seconds, nanos, nowSeconds, nowNanos uint32) bool {
-		return seconds == nowSeconds && (nanos == nowNanos || nanos == 0) // some gits store no nanoseconds
-	}
-	return was.Size == is.Size && (was.Size != 0 || e.ID == emptyBlob) && (was.Inode == is.Inode || was.Inode == 0 || is.Inode == 0) &&
-		sameTime(was.Modified, was.ModifiedNanos, is.Modified, is.ModifiedNanos) && d.Modified < r.index.written &&
+	was := &e.Stat
+	return was.Size == uint32(d.Size) && (was.Size != 0 || e.ID == emptyBlob) && (was.Inode == uint32(d.Inode) || was.Inode == 0 || d.Inode == 0) &&
+		sameTime(was.Modified, was.ModifiedNanos, d.Modified) && d.Modified < r.index.written &&
 		(was.ModifiedNanos != 0 || d.Modified/1e9 < r.index.written/1e9) &&
-		(!r.config.trustCtime || d.Changed == 0 || sameTime(was.Changed, was.ChangedNanos, is.Changed, is.ChangedNanos))
+		(!r.config.trustCtime || d.Changed == 0 || sameTime(was.Changed, was.ChangedNanos, d.Changed))
+}
+
+// sameTime allows for the builds of git that store no nanoseconds.
+func sameTime(seconds, nanos uint32, now int64) bool {
+	return int64(seconds)*1e9+int64(nanos) == now || nanos == 0 && int64(seconds) == now/1e9
 }
 
 var emptyBlob = objects.Hash(plumbing.BlobObject, nil)

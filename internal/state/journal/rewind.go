@@ -239,8 +239,10 @@ func (w *rewinding) restore(s *step, n *node) bool {
 	} else if b = twin.body; n != nil && n.body == b {
 		return false
 	}
-	// A file that gets other contents is dated now, so that build tools notice.
-	w.act(action{step: step{Verb: verbReplace, Path: s.Path, Before: &was}, contents: contents, dated: s.Verb == verbRemove || was.Size > maxHashed}, n)
+	// A file that gets other contents is dated now, so that build tools notice. Not so git's
+	// index: git doubts the files that are as new as that, and would now take them for unchanged.
+	isIndex := filepath.Base(path) == "index" && strings.Contains(filepath.ToSlash(path), "/.git/")
+	w.act(action{step: step{Verb: verbReplace, Path: s.Path, Before: &was}, contents: contents, dated: s.Verb == verbRemove || was.Size > maxHashed || isIndex}, n)
 	parent.set(filepath.Base(path), &node{body: b})
 	return true
 }

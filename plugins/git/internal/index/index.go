@@ -19,7 +19,7 @@ import (
 )
 
 // MaxEntries is what fits a plugin's default memory, beside a commit of that size.
-const MaxEntries = 400_000
+const MaxEntries = 300_000
 
 // An Index is the staged files.
 type Index struct {
