@@ -76,7 +76,7 @@ func TestADamagedRepositoryIsAClearError(t *testing.T) {
 		"rm -rf .git; echo junk > .git":                                          "neither a folder nor a file that names one",
 		// Ten trees that name a billion files.
 		`t=$(git rev-parse HEAD:docs); for i in $(seq 9); do t=$(for n in $(seq 10); do printf '40000 tree %s\t%s\n' $t $n; done | git mktree); done
-		git update-ref HEAD $(git commit-tree -m bomb $t)`: "more than 300000 files",
+		git update-ref HEAD $(git commit-tree -m bomb $t)`: "more than 250000 files",
 	} {
 		u.newRepo(t, twoBranches+"echo "+fmt.Sprint(len(script))+" > docs/d; c unique\n"+script).refuse("status", nil, want)
 	}

@@ -98,7 +98,7 @@ type treeWalk struct {
 }
 
 func (r *repo) compareTrees(old, new id) ([]change, error) {
-	w := treeWalk{repo: r, enough: index.MaxEntries + 1}
+	w := treeWalk{repo: r, enough: 2*maxNames + 1}
 	err := w.compare("", old, new)
 	return w.changes, err
 }
@@ -119,7 +119,7 @@ func (w *treeWalk) compare(folder string, oldTree, newTree id) error {
 		return err
 	}
 	new, err := w.objects.Tree(newTree)
-	if w.seen += max(len(old), len(new)); w.seen > index.MaxEntries || len(folder) > maxPath {
+	if w.seen += max(len(old), len(new)); w.seen > maxNames || len(folder) > maxPath {
 		return errHugeTree
 	}
 	for len(old)+len(new) > 0 && err == nil && len(w.changes) < w.enough {

@@ -39,7 +39,10 @@ func commit(r *repo, in commitArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	files := slices.DeleteFunc(slices.Clone(r.index.Entries), func(e index.Entry) bool { return e.IntentToAdd })
+	files, planned := r.index.Entries, func(e index.Entry) bool { return e.IntentToAdd }
+	if slices.ContainsFunc(files, planned) {
+		files = slices.DeleteFunc(slices.Clone(files), planned)
+	}
 	if name := fileAndFolder(files); name != "" {
 		return "", fmt.Errorf("nothing was committed: the index has %s both as a file and as a folder", name)
 	}

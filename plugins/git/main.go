@@ -16,7 +16,7 @@ import (
 func init() {
 	// A collection stops a guest, which has one thread, so have few while memory is plentiful.
 	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(160 << 20)
+	debug.SetMemoryLimit(112 << 20)
 
 	read := func(name, description string) mcprun.Tool {
 		return mcprun.Tool{Name: name, Description: description, Risk: mcprun.RiskRead}

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -16,14 +17,43 @@ import (
 )
 
 // maxIndexFile holds index.MaxEntries paths of a usual length.
-const maxIndexFile = 64 << 20
+const maxIndexFile = 40 << 20
 
 // staged is the index as it was read. Its entries outlast the call, and must not be changed.
 type staged struct {
 	*index.Index
-	data []byte
+	stamp
 	// written is the file's time. A file that is no older may have changed unseen since it was staged.
 	written int64
+}
+
+// A stamp tells one index file from another without reading it all.
+type stamp struct {
+	info fs.FileInfo // nil if there is no file
+	sum  id          // the checksum at its end, which index.skipHash leaves zero
+}
+
+func (s stamp) same(other stamp) bool {
+	if s.info == nil || other.info == nil {
+		return s.info == other.info
+	}
+	return s.sum == other.sum && s.info.Size() == other.info.Size() &&
+		(!s.sum.IsZero() || os.SameFile(s.info, other.info) && s.info.ModTime().Equal(other.info.ModTime()))
+}
+
+// openIndex returns no file if there is none.
+func (r *repo) openIndex() (file *os.File, s stamp, err error) {
+	if file, err = os.Open(r.gitDir + "/index"); absent(err) {
+		return nil, s, nil
+	} else if err != nil {
+		return nil, s, explain(err)
+	}
+	if s.info, err = file.Stat(); err != nil {
+		_ = file.Close()
+		return nil, s, err
+	}
+	_, _ = file.ReadAt(s.sum[:], s.info.Size()-int64(len(s.sum))) // a shorter file is found damaged when it is read
+	return file, s, nil
 }
 
 // These spare a call the work of the one before, in the usual case that it is about the same repository.
@@ -43,40 +73,39 @@ func (r *repo) readIndex() (*staged, error) {
 	if err := r.needWorkTree(); err != nil || r.index != nil {
 		return r.index, err
 	}
-	// The time comes first: one that is too early only makes for more reading.
-	info, err := os.Stat(r.gitDir + "/index")
-	var data []byte
-	if err == nil {
-		data, err = readFile(r.gitDir+"/index", maxIndexFile)
-	}
-	if absent(err) {
+	file, now, err := r.openIndex()
+	if err != nil {
+		return nil, err
+	} else if file == nil {
 		r.index = &staged{Index: &index.Index{Version: 2}}
 		return r.index, nil
-	} else if err != nil {
-		return nil, explain(err)
 	}
-	x := lastIndex.Index
-	if x == nil || !sameIndex(data, lastIndex.data) {
+	defer file.Close()
+	if !now.same(lastIndex.stamp) {
 		lastIndex, lastTree.against = staged{}, nil
-		if x, err = index.Decode(data); err == nil {
-			x.Entries, err = r.expandFolders(x.Entries)
-		}
+		x, err := r.decodeIndex(file, now.info.Size())
 		if err != nil {
 			return nil, fmt.Errorf("%s/index: %w", r.gitDir, err)
 		}
-		lastIndex = staged{Index: x, data: data}
+		lastIndex = staged{Index: x, stamp: now}
 	}
-	r.index = &staged{x, lastIndex.data, info.ModTime().UnixNano()}
+	r.index = &staged{lastIndex.Index, now, now.info.ModTime().UnixNano()}
 	return r.index, nil
 }
 
-// sameIndex goes by the checksum with which the two files end, unless git has left that out.
-func sameIndex(a, b []byte) bool {
-	at := max(len(a)-len(id{}), 0)
-	if len(a) != len(b) || bytes.Count(a[at:], []byte{0}) == len(a[at:]) {
-		return bytes.Equal(a, b)
+func (r *repo) decodeIndex(file io.Reader, size int64) (*index.Index, error) {
+	if size > maxIndexFile {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxIndexFile>>20)
 	}
-	return bytes.Equal(a[at:], b[at:])
+	data := make([]byte, size)
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, err
+	}
+	x, err := index.Decode(data)
+	if err == nil {
+		x.Entries, err = r.expandFolders(x.Entries)
+	}
+	return x, err
 }
 
 // expandFolders makes a whole index of a sparse one.
@@ -108,7 +137,11 @@ func (r *repo) filesOf(commit id) ([]index.Entry, error) {
 		return lastTree.files, nil
 	}
 	lastTree.gitDir, lastTree.files, lastTree.against = "", nil, nil
-	files, err := r.appendFiles(nil, "", tree, new(0))
+	var files []index.Entry
+	if r.index != nil { // which is likely much the same
+		files = make([]index.Entry, 0, len(r.index.Entries)+len(r.index.Entries)/16)
+	}
+	files, err = r.appendFiles(files, "", tree, new(0))
 	if err != nil {
 		return nil, err
 	}
@@ -121,15 +154,19 @@ func (r *repo) filesOf(commit id) ([]index.Entry, error) {
 	return files, nil
 }
 
-// maxPath is the longest that a system opens. It also ends a tree that holds itself.
-const maxPath = 4000
+const (
+	// maxPath is the longest that a system opens. It also ends a tree that holds itself.
+	maxPath = 4000
+	// maxNames is for the files and the folders of one commit.
+	maxNames = index.MaxEntries + index.MaxEntries/4
+)
 
-var errHugeTree = fmt.Errorf("a commit has more than %d files and folders, or a path of over %d bytes", index.MaxEntries, maxPath)
+var errHugeTree = fmt.Errorf("a commit has more than %d files and folders, or a path of over %d bytes", maxNames, maxPath)
 
 // appendFiles counts folders in seen too, since a few trees can name each other a billion times.
 func (r *repo) appendFiles(files []index.Entry, folder string, tree id, seen *int) ([]index.Entry, error) {
 	entries, err := r.objects.Tree(tree)
-	if *seen += len(entries); *seen > index.MaxEntries || len(folder) > maxPath {
+	if *seen += len(entries); *seen > maxNames || len(folder) > maxPath {
 		return nil, errHugeTree
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
@@ -178,11 +215,14 @@ func (r *repo) lockIndex() (*lock, error) {
 	if err != nil || r.index == nil {
 		return l, err
 	}
-	now, err := readFile(l.name, maxIndexFile)
-	if err == nil && !bytes.Equal(now, r.index.data) {
+	file, now, err := r.openIndex()
+	if file != nil {
+		_ = file.Close()
+	}
+	if err == nil && !now.same(r.index.stamp) {
 		err = errIndexChanged
 	}
-	if err != nil && !absent(err) {
+	if err != nil {
 		l.release()
 		return nil, err
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // MaxEntries is what fits a plugin's default memory, beside a commit of that size.
-const MaxEntries = 300_000
+const MaxEntries = 200_000
 
 // An Index is the staged files.
 type Index struct {
@@ -195,7 +195,11 @@ func (x *Index) Encode() []byte {
 			version = 3
 		}
 	}
-	data := append(make([]byte, 0, 100*len(x.Entries)), "DIRC"...)
+	size := headerSize + len(x.resolveUndo) + sha1.Size
+	for i := range x.Entries {
+		size += fixedSize + len(x.Entries[i].Name) + 10
+	}
+	data := append(make([]byte, 0, size), "DIRC"...)
 	data = be.AppendUint32(be.AppendUint32(data, version), uint32(len(x.Entries)))
 	previous := ""
 	for i := range x.Entries {
