@@ -80,7 +80,7 @@ func (q *queue) next() *node { return heap.Pop(q).(*node) }
 // walk visits each commit once, newest first. visit returns the parents to go on to, and whether to go on at all.
 func (r *repo) walk(starts []id, visit func(*node) (parents []id, more bool, err error)) (err error) {
 	q, seen := queue{repo: r}, map[id]bool{}
-	for parents, more := starts, true; ; {
+	for parents, more := starts, true; more && err == nil; parents, more, err = visit(q.next()) {
 		for _, commit := range parents {
 			if !seen[commit] {
 				if err := q.add(commit); err != nil {
@@ -91,10 +91,9 @@ func (r *repo) walk(starts []id, visit func(*node) (parents []id, more bool, err
 		}
 		if q.Len() == 0 {
 			return nil
-		} else if parents, more, err = visit(q.next()); !more || err != nil {
-			return err
 		}
 	}
+	return err
 }
 
 // The ends of a range from which a commit is reached.

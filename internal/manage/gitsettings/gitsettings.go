@@ -4,11 +4,9 @@
 package gitsettings
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,46 +37,42 @@ func passed(key string) bool {
 	}, key)
 }
 
-// Read asks git for the system's and the user's settings. It returns a KEY=VALUE on
+// Read returns the system's and the user's settings, a KEY=VALUE on
 // each line, the last of a key counting. One that holds only under the condition of
 // an includeIf starts with that condition and a tab.
 func Read(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	home, _ := os.UserHomeDir()
-	r := reader{home: home}
+	dir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
+	r := reader{home: home, dir: dir}
 	if filepath.Separator == '\\' {
 		r.add("", "core.eol", "crlf") // which "native" is, as a guest cannot tell
 	}
-	dir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
 	r.addLines("", ignoreKey, filepath.Join(dir, "ignore"))
 	r.addLines("", attributesKey, filepath.Join(dir, "attributes"))
-	err := r.read(ctx, "")
+	err := r.read(ctx, "", "")
 	return strings.Join(r.lines, "\n"), err
 }
 
 type reader struct {
-	home  string
-	lines []string
+	home, dir string // dir is git's folder among the user's settings
+	lines     []string
 }
 
-func (r *reader) read(ctx context.Context, condition string, options ...string) error {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"config", "--list", "--includes", "--show-origin", "-z"}, options)...)
-	cmd.Env = append(os.Environ(), "GIT_DIR="+os.DevNull) // so that no repository's settings count
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return fmt.Errorf("git says %q", bytes.TrimSpace(exit.Stderr))
-	} else if err != nil {
+// read takes the settings of one file, or with none, those of the system and the user.
+func (r *reader) read(ctx context.Context, condition, file string) error {
+	settings, err := askGit(ctx, file)
+	if errors.Is(err, exec.ErrNotFound) {
+		settings, err = r.parseFiles(file)
+	}
+	if err != nil {
 		return err
 	}
-	for fields := strings.Split(string(out), "\x00"); len(fields) > 1; fields = fields[2:] {
-		from := filepath.Dir(strings.TrimPrefix(fields[0], "file:"))
-		key, value, valued := strings.Cut(fields[1], "\n")
-		if !valued {
-			value = "true"
-		}
+	for _, s := range settings {
+		from, key, value := filepath.Dir(s.file), s.key, s.value
 		if when, ok := strings.CutPrefix(key, "includeif."); ok && strings.HasSuffix(when, ".path") && condition == "" {
-			if err := r.include(ctx, strings.TrimSuffix(when, ".path"), from, r.expand(value)); err != nil {
+			if err := r.include(ctx, strings.TrimSuffix(when, ".path"), from, r.locate(from, value)); err != nil {
 				return err
 			}
 		}
@@ -88,9 +82,6 @@ func (r *reader) read(ctx context.Context, condition string, options ...string) 
 }
 
 func (r *reader) include(ctx context.Context, condition, from, file string) error {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(from, file)
-	}
 	if _, err := os.Stat(file); err != nil {
 		return nil //nolint:nilerr // git passes over it too
 	}
@@ -99,7 +90,7 @@ func (r *reader) include(ctx context.Context, condition, from, file string) erro
 	} else {
 		condition = kind + ":" + r.expand(pattern)
 	}
-	return r.read(ctx, condition, "--file", file)
+	return r.read(ctx, condition, file)
 }
 
 func (r *reader) take(condition, key, value string) {
