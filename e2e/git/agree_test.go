@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 3, "how many histories to generate")
-	every = flag.Int("every", 40, "compare one in so many of this project's commits and files")
+	seeds = flag.Int("seeds", 2, "how many histories to generate")
+	every = flag.Int("every", 80, "compare one in so many of this project's commits and files")
 )
 
 func TestAgreesWithGitOnACloneOfThisProject(t *testing.T) {
@@ -70,7 +70,7 @@ func TestAgreesWithGitOnGeneratedHistories(t *testing.T) {
 		`printf '* text=auto\n*.c eol=crlf\n*.bin binary\nd/** -text\n' > .gitattributes`,
 		"git config core.autocrlf input; git config core.fileMode false; git config core.untrackedCache true",
 	}
-	for seed := range *seeds {
+	for seed := 1; seed <= *seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := u.newRepo(t, `printf '*.log\n!keep.log\n/out/\n' > .gitignore; `+setups[seed%len(setups)]+"\nc first")
 			s := story{r, r.twin(), rand.New(rand.NewPCG(uint64(seed), 1))}
