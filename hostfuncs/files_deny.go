@@ -3,10 +3,10 @@ package hostfuncs
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -104,7 +104,7 @@ func (g glob) resolved() []glob {
 // looksLikePath is a value that its author expects to lead somewhere from a
 // fixed start, or that uses syntax which globs lack. As a name at any depth, it
 // would hardly ever match.
-var looksLikePath = regexp.MustCompile(`^["' ]*(/|\.\./|~\w*(/|$)|\$\{|\$[A-Z_]+/|%\w+%|[A-Za-z]:[\\/]|file:|!)`)
+var looksLikePath = lazy.Regexp(`^["' ]*(/|\.\./|~\w*(/|$)|\$\{|\$[A-Z_]+/|%\w+%|[A-Za-z]:[\\/]|file:|!)`)
 
 // CheckDeny returns an error if a deny glob can match nothing in the granted
 // paths, so that the user believes something to be hidden that is not. With no
@@ -119,7 +119,7 @@ func CheckDeny(value string, paths []manifest.PathGrant) error {
 	}
 	matches := func(grant manifest.PathGrant) bool {
 		m := grantMount(grant)
-		return slices.ContainsFunc(globs, func(g glob) bool { return g.canMatch(m, looksLikePath.MatchString(value)) })
+		return slices.ContainsFunc(globs, func(g glob) bool { return g.canMatch(m, looksLikePath().MatchString(value)) })
 	}
 	if len(paths) == 0 || slices.ContainsFunc(paths, matches) {
 		return nil

@@ -5,11 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/mcprun/mcprun/internal/base/lazy"
 )
 
 // A --deny value can be meant in several ways: "app/[id]" as a folder's name or
@@ -27,10 +28,10 @@ type glob struct {
 
 var (
 	// globToken is an escaped character, a character class, or any other character.
-	globToken = regexp.MustCompile(`(?s)\\.|\[[!^]?(?:\\.|[^\\])(?:\\.|[^\]\\])*\]|.`)
-	stars     = regexp.MustCompile(`(^|[^\\])\*\*+`)
+	globToken = lazy.Regexp(`(?s)\\.|\[[!^]?(?:\\.|[^\\])(?:\\.|[^\]\\])*\]|.`)
+	stars     = lazy.Regexp(`(^|[^\\])\*\*+`)
 	// homePrefix is the user's home as it arrives where no shell has expanded it.
-	homePrefix = regexp.MustCompile(`^(~|\$HOME|\$\{HOME\}|\$\{userHome\}|%USERPROFILE%)(/|$)`)
+	homePrefix = lazy.Regexp(`^(~|\$HOME|\$\{HOME\}|\$\{userHome\}|%USERPROFILE%)(/|$)`)
 
 	escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `,`, `\,`).Replace
 	unescape   = strings.NewReplacer(`\\`, `\`, `\`, ``).Replace
@@ -48,14 +49,14 @@ func parseDeny(value string) ([]glob, error) {
 	}
 	var texts []string
 	for _, spelling := range slices.Compact(spellings) {
-		if doublestar.ValidatePattern(spelling) && !expandBraces(globToken.FindAllString(spelling, -1), &texts) {
+		if doublestar.ValidatePattern(spelling) && !expandBraces(globToken().FindAllString(spelling, -1), &texts) {
 			return nil, errors.New("its braces stand for too many names; split it into several globs")
 		}
 	}
 	for _, text := range texts {
 		bare := strings.TrimPrefix(strings.Trim(text, " \t\r\n\ufeff\"'"), "file://")
 		texts = append(texts, bare)
-		if prefix := homePrefix.FindString(unescape(bare)); prefix != "" {
+		if prefix := homePrefix().FindString(unescape(bare)); prefix != "" {
 			home, err := os.UserHomeDir()
 			if err != nil {
 				return nil, err
@@ -98,7 +99,7 @@ func expandBraces(tokens []string, texts *[]string) bool {
 
 func splitGlob(text string) glob {
 	g, part := glob{absolute: path.IsAbs(text)}, ""
-	for _, token := range globToken.FindAllString(text+"/", -1) {
+	for _, token := range globToken().FindAllString(text+"/", -1) {
 		if token != "/" && token != `\/` {
 			part += token
 			continue
@@ -123,12 +124,12 @@ type pattern struct {
 // newPattern compiles one part of a glob. A character class also matches its own text.
 func newPattern(part string) pattern {
 	if part != "**" {
-		part = stars.ReplaceAllString(part, "$1*")
+		part = stars().ReplaceAllString(part, "$1*")
 	}
 	if !strings.ContainsAny(part, "?[") {
 		return pattern{folded: fold(part)}
 	}
-	part = globToken.ReplaceAllStringFunc(part, func(token string) string {
+	part = globToken().ReplaceAllStringFunc(part, func(token string) string {
 		if token[0] != '[' || len(token) == 1 {
 			return token
 		}

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lazy"
 )
 
 // GuestSpelling returns an argument or a variable's value as the guest needs it:
@@ -40,7 +40,7 @@ func (s *Sandbox) Args() []string {
 
 // namesPath matches the arguments of a tool that hold paths. Any other may hold
 // a file's contents, which must not change even if they read as a path.
-var namesPath = regexp.MustCompile(`(?i)(path|file_?name|dir|directory|directories|folder)s?$|^(file|root|cwd|source|src|destination|dest)s?$`)
+var namesPath = lazy.Regexp(`(?i)(path|file_?name|dir|directory|directories|folder)s?$|^(file|root|cwd|source|src|destination|dest)s?$`)
 
 // GuestCall returns the parameters of a tool call with their paths in
 // GuestSpelling, since a server that believes itself on POSIX refuses C:\a.
@@ -67,7 +67,7 @@ func (s *Sandbox) GuestCall(params json.RawMessage) json.RawMessage {
 				v[i] = respell(key, v[i])
 			}
 		case string:
-			if filepath.IsAbs(v) && namesPath.MatchString(key) {
+			if filepath.IsAbs(v) && namesPath().MatchString(key) {
 				changed = true
 				return s.GuestSpelling(v)
 			}

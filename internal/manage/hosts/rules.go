@@ -3,9 +3,10 @@ package hosts
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/lazy"
 )
 
 // A Rule is a host's setting that forbids a server or some of its tools, or has
@@ -98,10 +99,10 @@ func (r *ruleReader) addQualified(setting, glob, start, separator string, deny b
 	}
 }
 
-var unspellable = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var unspellable = lazy.Regexp(`[^A-Za-z0-9_-]`)
 
 // HostSpelling returns a server's or a tool's name as hosts give it to a model.
-func HostSpelling(name string) string { return unspellable.ReplaceAllString(name, "_") }
+func HostSpelling(name string) string { return unspellable().ReplaceAllString(name, "_") }
 
 // entry reads the filters in the server's own entry. Several hosts merge the
 // entries of one name from all their files.

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 )
 
@@ -145,7 +145,7 @@ func find(dir string, globs []string) (paths []string) {
 
 // agentRules matches the keys in an agent's front matter that hold rules, each
 // with its indented lines. The rest is often prose that is not valid YAML.
-var agentRules = regexp.MustCompile(`(?m)^(?:disallowedTools|permission|tools|hooks):.*(?:\n(?:[ \t]|- ).*)*`)
+var agentRules = lazy.Regexp(`(?m)^(?:disallowedTools|permission|tools|hooks):.*(?:\n(?:[ \t]|- ).*)*`)
 
 func readSettings(path string) (map[string]any, error) {
 	data, err := readConfig(path)
@@ -165,7 +165,7 @@ func readSettings(path string) (map[string]any, error) {
 			return document, nil
 		}
 		// A bare "*" stands for every tool, and to YAML is a broken alias.
-		err := yaml.Unmarshal([]byte(strings.ReplaceAll(strings.Join(agentRules.FindAllString(front, -1), "\n"), "tools: *", "tools:")), &document)
+		err := yaml.Unmarshal([]byte(strings.ReplaceAll(strings.Join(agentRules().FindAllString(front, -1), "\n"), "tools: *", "tools:")), &document)
 		return document, err
 	}
 	return jsonSyntax{}.decode(text)

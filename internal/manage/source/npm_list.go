@@ -3,10 +3,10 @@ package source
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/adopt"
@@ -138,14 +138,14 @@ func (n *npmInstall) grantNeeds() error {
 	n.tellServer()
 	for _, key := range lists.Keys(n.r.Secrets) {
 		// No placeholder can stand for an address, a list of headers or a JSON document.
-		if value := n.r.Secrets[key].Present(); n.server.MustSee(key) || strings.Contains(value, "://") || strings.HasPrefix(value, "{") || headerList.MatchString(value) {
+		if value := n.r.Secrets[key].Present(); n.server.MustSee(key) || strings.Contains(value, "://") || strings.HasPrefix(value, "{") || headerList().MatchString(value) {
 			n.addSecret(key, "expose")
 		}
 	}
 	return nil
 }
 
-var headerList = regexp.MustCompile(`^(?i)(authorization|x-[a-z-]+) ?[:=]`)
+var headerList = lazy.Regexp(`^(?i)(authorization|x-[a-z-]+) ?[:=]`)
 
 // offerNeeds asks, at a first install, about each thing that the server seems to
 // need. Without a yes it stays a suggestion.

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/state/credential"
@@ -15,7 +15,7 @@ import (
 )
 
 // headerVariable is how a plain header takes a value from the environment.
-var headerVariable = regexp.MustCompile(`\$\{(\w+)\}`)
+var headerVariable = lazy.Regexp(`\$\{(\w+)\}`)
 
 // SecretKey returns the secret that fills in one of the --header lines that
 // have {}: "token" for the first, and the header's name for the others.
@@ -40,19 +40,19 @@ func addHeaders(m *manifest.Manifest, lines []string) error {
 			return errors.New(`--header takes a whole line, as in "X-Tenant: acme", or "X-API-Key: {}" with {} in place of the token`)
 		case seen[name]:
 			return fmt.Errorf("--header gives %.40s twice: join its values with a comma", name)
-		case strings.Contains(headerVariable.ReplaceAllString(value, ""), "${") && !isSecretLine(line):
+		case strings.Contains(headerVariable().ReplaceAllString(value, ""), "${") && !isSecretLine(line):
 			return fmt.Errorf("the header %.40s has a variable that mcprun cannot fill in: write it as ${NAME}, with no default or prefix", name)
 		case isSecretLine(line):
 			token.Header, token.Optional = line, false
 			m.Secrets[SecretKey(lines, line)] = token
-		case credential.InHeader(name, headerVariable.ReplaceAllString(value, "x")) || credential.Named(strings.Join(headerVariable.FindAllString(value, -1), "")):
+		case credential.InHeader(name, headerVariable().ReplaceAllString(value, "x")) || credential.Named(strings.Join(headerVariable().FindAllString(value, -1), "")):
 			return fmt.Errorf(`the header %.40s seems to hold a credential: write {} in place of the token, as in "X-API-Key: {}". The token itself is set after installing, so that it stays out of your shell's history`, name)
 		default:
 			if m.Headers == nil {
 				m.Headers = map[string]string{}
 			}
 			m.Headers[name] = value
-			for _, variable := range headerVariable.FindAllStringSubmatch(value, -1) {
+			for _, variable := range headerVariable().FindAllStringSubmatch(value, -1) {
 				m.Capabilities.Env = lists.Union(m.Capabilities.Env, variable[1:])
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -62,7 +63,10 @@ func (s *Server) followLineup() (stop func()) {
 	first := s.live.Current()
 	s.reportSkipped(nil, first.Skipped)
 	go s.live.Watch(ctx, first, s.announceChanges)
-	go first.Precompile(ctx)
+	go func() {
+		first.Precompile(ctx)
+		debug.FreeOSMemory() // Starting leaves megabytes of garbage, which an idle server would keep for minutes.
+	}()
 	return stop
 }
 

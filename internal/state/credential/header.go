@@ -1,16 +1,17 @@
 package credential
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcprun/mcprun/internal/base/lazy"
 )
 
 var (
 	// tokenLike matches a scheme and its value, or a long word with a digit in it.
-	tokenLike = regexp.MustCompile(`(?i)^(bearer|basic|token) \S|[\w+/=.-]{15}\d|\d[\w+/=.-]{15}`)
+	tokenLike = lazy.Regexp(`(?i)^(bearer|basic|token) \S|[\w+/=.-]{15}\d|\d[\w+/=.-]{15}`)
 	// identifying matches the names of headers whose long values are no secret.
-	identifying = regexp.MustCompile(`(?i)(tenant|project|org|organization|workspace|team|account|version|agent|accept|type|tools|toolsets)(-?id)?$`)
+	identifying = lazy.Regexp(`(?i)(tenant|project|org|organization|workspace|team|account|version|agent|accept|type|tools|toolsets)(-?id)?$`)
 )
 
 // InHeader guesses whether a header's value is a credential.
@@ -18,5 +19,5 @@ func InHeader(name, value string) bool {
 	if slices.Contains([]string{"", "true", "false"}, strings.ToLower(value)) {
 		return false
 	}
-	return Named(name) || InURL(value) || InText(value) || tokenLike.MatchString(value) && !identifying.MatchString(name)
+	return Named(name) || InURL(value) || InText(value) || tokenLike().MatchString(value) && !identifying().MatchString(name)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"regexp"
 	"strconv"
 	"syscall"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mcprun/mcprun/internal/base/clock"
+	"github.com/mcprun/mcprun/internal/base/lazy"
 )
 
 // Locks are taken on the host's own file, so that they hold against programs outside too.
@@ -144,11 +144,11 @@ func (f *FS) drop(c claim) {
 }
 
 // readLock matches the first and last byte of a lock in a descriptor's fdinfo.
-var readLock = regexp.MustCompile(`(?m)^lock:.* OFDLCK .* READ .* (\d+) (\d+|EOF)$`)
+var readLock = lazy.Regexp(`(?m)^lock:.* OFDLCK .* READ .* (\d+) (\d+|EOF)$`)
 
 func copyReadLocks(from, to int) error {
 	info, err := os.ReadFile(fmt.Sprint("/proc/self/fdinfo/", from))
-	for _, match := range readLock.FindAllStringSubmatch(string(info), -1) {
+	for _, match := range readLock().FindAllStringSubmatch(string(info), -1) {
 		lock := fuse.FileLock{Typ: unix.F_RDLCK, End: math.MaxInt64}
 		if lock.Start, _ = strconv.ParseUint(match[1], 10, 64); match[2] != "EOF" {
 			lock.End, _ = strconv.ParseUint(match[2], 10, 64)
