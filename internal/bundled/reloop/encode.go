@@ -73,22 +73,34 @@ func (e *encoder) dispatch(r *region) {
 	e.open(opBlock, start)
 	e.out = append(e.out, opLocalGet, pc, opI32Eqz)
 	e.branch(opBrIf, start)
-	branchIf := func(compare byte, value int, to *region) {
-		e.out = append(appendConst(append(e.out, opLocalGet, pc), value), compare)
-		e.branch(opBrIf, label{region: to})
+	var parts []*region
+	for _, to := range slices.Sorted(slices.Values(slices.Concat([]int{r.first}, r.jumpedTo, r.resumedAt))) {
+		parts = append(parts, r.partWith(to))
 	}
-	for _, to := range r.jumpedTo {
-		branchIf(opI32Eq, e.segments[to].first, r.partWith(to))
+	e.search(slices.Compact(parts))
+	e.end()
+}
+
+// search branches to the first of parts that ends after pc. It halves them,
+// since an interpreter's loop is entered in a thousand places, at every step.
+func (e *encoder) search(parts []*region) {
+	const few = 3
+	endsAfterPC := func(part *region) {
+		e.out = append(appendConst(append(e.out, opLocalGet, pc), e.segments[part.last].next), opI32LtU)
 	}
-	var previous *region
-	for _, to := range append([]int{r.first}, r.resumedAt...) {
-		if part := r.partWith(to); part != previous {
-			branchIf(opI32LtU, e.segments[part.last].next, part)
-			previous = part
-		}
+	for len(parts) > few {
+		half := len(parts) / 2
+		endsAfterPC(parts[half-1])
+		e.open(opIf, label{})
+		e.search(parts[:half])
+		e.end()
+		parts = parts[half:]
+	}
+	for _, part := range parts {
+		endsAfterPC(part)
+		e.branch(opBrIf, label{region: part})
 	}
 	e.out = append(e.out, opUnreachable)
-	e.end()
 }
 
 func (e *encoder) segment(single *region) {

@@ -37,7 +37,6 @@ const (
 	opF32Const     = 0x43
 	opF64Const     = 0x44
 	opI32Eqz       = 0x45
-	opI32Eq        = 0x46
 	opI32LtU       = 0x49
 	opI32Sub       = 0x6b
 	opLastNumeric  = 0xc4
