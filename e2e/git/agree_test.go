@@ -164,7 +164,7 @@ func (s story) act() {
 		s.agreeOnStatus()
 		s.commit()
 	case 6:
-		s.git("gc", "-q")
+		s.git("-c", "gc.reflogExpire=never", "gc", "-q")
 		fallthrough
 	default:
 		s.commit()
