@@ -68,9 +68,6 @@ func (ui screen) printOrigin(s *consent.Summary, full bool) {
 	for _, row := range s.Evidence() {
 		t.Row(row[:]...)
 	}
-	if s.Entry != "" {
-		t.Row("Listed as", s.Entry)
-	}
 	if !s.Bundled {
 		t.Row("Source", s.Source)
 	}

@@ -158,7 +158,7 @@ func TestUpdateFollowsAnEntryAndKeepsTheAnswers(t *testing.T) {
 	registry.Publish(entry("io.github.ana/jira-mcp", "1.0.0", onNPM("1.0.0", inputs)), "active")
 	install := []string{"install", "registry:io.github.ana/jira-mcp", "--yes", "--config", "board=red"}
 	h.MustFail(install, "--unsigned")
-	testkit.Contains(t, h.MustRun(append(install, "--unsigned", "--", "extra")...).Stderr, "--config port=VALUE", "which mcprun does not use", "io.github.ana/jira-mcp")
+	testkit.Contains(t, h.MustRun(append(install, "--unsigned", "--", "extra")...).Stderr, "--config port=VALUE", "which mcprun does not use", "--board red", "io.github.ana/jira-mcp")
 	const args = `"args":["$(touch pwned); x","--board","red","--quiet","extra"]`
 	testkit.Contains(t, h.MustRun("call", "jira_started").Stdout, args, `"level":"info"`)
 

@@ -33,7 +33,7 @@ secrets.token = { for = ["https://api.example.com"], query = "key" }`
 	ana.MustFail([]string{"pack", hello(t, "2.0.0", needs), "--sign-key", "thief.key"}, "does not lead to")
 
 	update = append(update, signed("2.0.0", "third"))
-	user.MustFail(append(update, "--accept-changes"), "publisher is unknown", "! publisher's key")
+	user.MustFail(append(update, "--accept-changes"), "publisher is unknown", "! publisher's key", ana.key)
 	user.MustFail(append(update, "--key", third), "--accept-changes")
 	wantVersion(t, user, "1.0.0")
 	user.MustRun(append(update, "--key", third, "--accept-changes")...)

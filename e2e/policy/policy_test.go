@@ -88,6 +88,8 @@ otel.endpoint = %q
 	testkit.Contains(t, running.MustCall("fs_read_text_file", args{"path": note}), "plain")
 	early.MustFail([]string{"install", "fs", "--yes", "--read", filepath.Dir(ledger)}, "deny_paths", file)
 	testkit.Contains(t, early.MustRun("policy").Output(), "hello does not run", "confirm", file)
+	early.MustFail([]string{"doctor"}, "nobody signed")
+	testkit.Contains(t, early.MustRun("log", "--all").Stdout, "(refusal)", "call hello_say")
 	var inventory []struct {
 		Status, Source, Version, Digest, Publisher, Confinement string
 		Grant                                                   json.RawMessage
@@ -119,7 +121,7 @@ otel.endpoint = %q
 		}
 		story = append(story, e.Event+e.Tool)
 	}
-	if want := strings.Fields("trust install grant secret-set hello_say revoke approval fs_write_file undo"); !slices.Equal(story, want) || strings.Contains(all, "s3cret") {
+	if want := strings.Fields("refusal refusal refusal trust install grant secret-set hello_say revoke approval fs_write_file undo"); !slices.Equal(story, want) || strings.Contains(all, "s3cret") {
 		t.Errorf("the log has %q, want %q:\n%s", story, want, all)
 	}
 	if calls := late.MustRun("log", "--json").Stdout; strings.Count(calls, "\n") != 2 {
@@ -128,10 +130,10 @@ otel.endpoint = %q
 	for _, sent := range []string{"mcprun.install", "mcprun.approval", "tools/call hello_say"} {
 		collector.heard.Await(t, sent)
 	}
-	testkit.Contains(t, late.MustRun("log", "--verify").Stdout, "Entries 1 to 9 are whole")
+	testkit.Contains(t, late.MustRun("log", "--verify").Stdout, "Entries 1 to 12 are whole")
 	log := filepath.Join(late.Dir, "audit.jsonl")
 	testkit.WriteFile(t, log, strings.Replace(testkit.ReadFile(t, log), "hello_say", "hello_nod", 1))
-	late.MustFail([]string{"log", "--verify"}, "number 5, was edited")
+	late.MustFail([]string{"log", "--verify"}, "number 8, was edited")
 }
 
 func TestDamagedPolicyStopsEverything(t *testing.T) {

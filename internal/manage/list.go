@@ -51,12 +51,11 @@ func inventoryOf(r *store.Record, moduleDigest string) Inventory {
 func (m *Manager) List() []Listed {
 	rows := []Listed{}
 	trusted, _ := m.User.Trusted() // if it is unreadable, each signed plugin says so
-	rules, broken := managed.Current()
 	for _, st := range m.Stores() {
 		plugins, problems := st.Plugins()
 		for _, p := range plugins {
 			row := pluginRow(p, trusted)
-			if err := cmp.Or(broken, rules.CheckPlugin(p)); err != nil {
+			if err := managed.Allows(p); err != nil {
 				row.Status, row.Problem, row.Tools = "skipped", err.Error(), []string{}
 			} else if row.Status = "ready"; p.Disabled {
 				row.Status = "disabled"

@@ -9,6 +9,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/runtime"
 )
@@ -67,6 +68,9 @@ func (in session) login(ctx context.Context, p *store.Plugin, options oauth.Opti
 	}
 	if consent.HasToken(p) {
 		return fmt.Errorf("%s uses its secret %s, not a login. To change that, first: %s", p.Name, consent.RemoteToken, term.Command("secret", "remove", p.Name, consent.RemoteToken))
+	}
+	if err := managed.Allows(p); err != nil {
+		return err
 	}
 	flow := oauth.Flow{Plugin: p, Network: in.network, UI: in.UI, Options: options}
 	if flow.Paste == nil {

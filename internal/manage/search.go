@@ -10,6 +10,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/manage/registry"
 	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -89,6 +90,7 @@ func bundledHit(p *store.Plugin, query registry.Query) Hit {
 }
 
 func (r *Results) addFound(from registry.Registry, f registry.Found, query registry.Query, jail error) {
+	rules, _ := managed.Current() // one that cannot be read stops the install
 	if r.Notes = append(r.Notes, f.Notes...); f.Err != nil {
 		r.Failures = append(r.Failures, f.Err)
 	}
@@ -107,7 +109,7 @@ func (r *Results) addFound(from registry.Registry, f registry.Found, query regis
 			Name: s.Name, Version: s.Version, Description: s.Description, Source: registry.Prefix + s.Name, Registry: from.URL,
 			Repository: s.Repository.URL, Deprecated: e.Deprecated(), Runs: "not here: it lists no package", score: query.Score(name+" "+s.Title, s.Description),
 		}
-		if ways := e.Ways(jail); len(ways) > 0 && ways[0].Unusable == "" {
+		if ways := e.Ways(jail, rules); len(ways) > 0 && ways[0].Unusable == "" {
 			h.Confinement, h.Runs = ways[0].Confinement, ways[0].How
 		} else if len(ways) > 0 {
 			h.Runs = "not here: it is " + ways[0].Unusable

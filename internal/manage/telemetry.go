@@ -13,7 +13,7 @@ import (
 	"github.com/mcprun/mcprun/internal/state/telemetry"
 )
 
-// recheckTime is how soon a running server follows a change of collector.
+// recheckTime is how soon a running server follows a change of collector in config.toml.
 const recheckTime = 2 * time.Second
 
 // A forwarder hands the log's entries to the collector that is in force, if there is one.
@@ -24,6 +24,7 @@ type forwarder struct {
 
 	mu      sync.Mutex
 	checked time.Time
+	stamp   managed.Stamp
 	target  string
 	sender  *telemetry.Sender
 }
@@ -49,10 +50,10 @@ func SendEntries(st *store.Store, version string, warn func(error)) (stop func()
 func (f *forwarder) current() *telemetry.Sender {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if time.Since(f.checked) < recheckTime {
+	if time.Since(f.checked) < recheckTime && f.stamp == managed.LastStamp() {
 		return f.sender
 	}
-	f.checked = time.Now()
+	f.checked, f.stamp = time.Now(), managed.LastStamp()
 	settings, err := policy.Scope{User: f.st}.Settings()
 	config, from := settings.Collector()
 	target := fmt.Sprint(config)

@@ -39,6 +39,8 @@ type Summary struct {
 	// Signature is what Sigstore showed, and Entry the name that a registry lists it under.
 	Signature *store.Signature `json:"signature,omitempty"`
 	Entry     string           `json:"entry,omitempty"`
+	// Args is the command line that such an entry gives its server.
+	Args []string `json:"args,omitempty"`
 
 	ABI manifest.ABI `json:"abi"`
 	// Confinement is "wasm", "os", "remote" or "none". Command and Runtime are a native server's:
@@ -108,7 +110,7 @@ func Describe(p *store.Plugin) (*Summary, error) {
 	}
 	s.addConfinement(m)
 	if s.Signature = p.Signature; p.Entry != nil {
-		s.Entry = p.Entry.Name
+		s.Entry, s.Args = p.Entry.Name, m.Args
 	}
 	if p.Previous != nil {
 		s.Previous = p.Previous.Version

@@ -7,6 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -52,6 +53,8 @@ func (s *Summary) Evidence() (rows [][2]string) {
 	if signature.Provenance {
 		add("That covers", "this package, and not its dependencies")
 	}
+	add("Listed as", s.Entry)
+	add("Its arguments", term.Quote(s.Args...))
 	return rows
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -116,6 +117,9 @@ func Plugins(ctx context.Context, st *store.Store, load func(context.Context, *s
 func plugin(ctx context.Context, p *store.Plugin, load func(context.Context, *store.Plugin) error) []Finding {
 	if p.Disabled {
 		return []Finding{{p.Name, OK, "switched off", term.Command("enable", p.Name)}}
+	}
+	if err := managed.Allows(p); err != nil {
+		return []Finding{FromError(p.Name, err, "ask whoever manages this machine, or "+term.Command("remove", p.Name))}
 	}
 	if dir := p.Store.ProjectDir(); dir != "" {
 		if err := project.Contained(dir, p.Grant); err != nil {

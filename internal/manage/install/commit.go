@@ -74,7 +74,7 @@ func (p *Plan) Report() {
 		ui.Printf("Installed %s, with no tools yet.\n", name)
 	case p.Current == nil || p.firstListing():
 		ui.Printf("Installed %s %s, with %s.\n", name, version, term.Count(len(lists.Filter(plugin.Catalog.Tools, plugin.Enabled)), "tool"))
-	case p.Current.Digest != plugin.Digest && plugin.Manifest.ABI.Traits().Remote:
+	case p.Current.Digest != plugin.Digest && (plugin.Manifest.ABI.Traits().Remote || plugin.Previous == nil):
 		ui.Printf("Updated %s.\n", name)
 	case p.Current.Digest != plugin.Digest:
 		ui.Printf("Updated %s to %s. To undo it: %s\n", name, version, term.Command("rollback", name))

@@ -57,6 +57,7 @@ func (in *Installer) Plan(ctx context.Context, r source.Request) (*Plan, error) 
 	p.in.Limits = r.Limits
 	for _, step := range []func(context.Context) error{p.fetch, p.checkPolicy, p.checkPublisher, p.findCurrent, p.readCatalog, p.decide, p.listUnderGrant} {
 		if err := step(ctx); err != nil {
+			p.logRefusal(err)
 			return nil, p.offerLimit(err)
 		}
 	}

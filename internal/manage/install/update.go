@@ -191,7 +191,7 @@ func Rollback(st *store.Store, name string) (from, to string, changes []manifest
 			return fmt.Errorf("%s is bundled, so its version is this mcprun's own and cannot be rolled back", name)
 		}
 		if r.Previous == nil {
-			return fmt.Errorf("%s has no previous version: it has not been updated since it was installed", name)
+			return fmt.Errorf("%s has no previous version: it has not been updated since it was installed, or its publisher's key was replaced", name)
 		}
 		if r.Previous.Unconfined() && !r.Unconfined() {
 			return fmt.Errorf("the previous version of %s was unconfined, which only that flag gives: install it again with --unconfined", name)

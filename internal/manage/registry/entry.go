@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -84,6 +85,32 @@ type Input struct {
 	Variables map[string]Input `json:"variables,omitempty"`
 }
 
+// UnmarshalJSON takes a number or a boolean where the schema wants text, as authors write them.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	type strict Input
+	var loose struct {
+		strict
+		LooseDefault any   `json:"default"`
+		LooseValue   any   `json:"value"`
+		LooseChoices []any `json:"choices"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err := decoder.Decode(&loose)
+	text := func(value any) string {
+		if value == nil {
+			return ""
+		}
+		return fmt.Sprint(value)
+	}
+	*in = Input(loose.strict)
+	in.Default, in.Value = text(loose.LooseDefault), text(loose.LooseValue)
+	for _, choice := range loose.LooseChoices {
+		in.Choices = append(in.Choices, text(choice))
+	}
+	return err
+}
+
 // Deprecated reports whether the entry's author advises against it.
 func (e *Entry) Deprecated() bool { return e.Meta.Official.Status == "deprecated" }
 
@@ -102,6 +129,9 @@ func CheckName(name string) error {
 func parseEntry(data []byte) (*Entry, error) {
 	var e Entry
 	if err := json.Unmarshal(data, &e); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return nil, fmt.Errorf("the entry is malformed: its %s is a %s", wrong.Field, wrong.Value)
+		}
 		return nil, fmt.Errorf("its answer is not an entry: %w", err)
 	}
 	if e.Server.Version == "" {

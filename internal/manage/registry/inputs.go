@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/lists"
+	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 )
 
 // A Question asks for the value of an input that is no secret.
@@ -64,6 +65,9 @@ func (w Way) Launch(answer func(Question) (string, error)) (*Launch, error) {
 		}
 	case ViaRemote:
 		f.Source = "remote:" + f.value("url", Input{Value: w.remote.URL, Variables: w.remote.Variables, IsRequired: true})
+		if left := placeholder().FindString(f.Source); left != "" {
+			f.err = cmp.Or(f.err, fmt.Errorf("its address has %.40s, which its entry does not declare: fill it in, and install %.200s", left, f.Source))
+		}
 		for _, header := range w.remote.Headers {
 			f.header(header)
 		}
@@ -125,15 +129,21 @@ func (f *filler) value(key string, in Input) string {
 }
 
 func (f *filler) argument(in Input, position int) {
-	key := cmp.Or(strings.TrimLeft(in.Name, "-"), in.ValueHint, fmt.Sprint("argument", position+1))
+	key := cmp.Or(strings.Trim(in.Name, "-="), in.ValueHint, fmt.Sprint("argument", position+1))
 	if in.secret() {
 		return // an optional one; see exposedSecret
 	}
 	named := in.Type == "named" && in.Name != ""
+	if named && !strings.HasPrefix(in.Name, "-") {
+		in.Name = "--" + in.Name
+	}
+	isSwitch := named && in.Value == "" && (in.Format == "boolean" || in.Format+in.Default == "" && len(in.Choices) == 0)
 	switch value := f.value(key, in); {
-	case value == "" || named && in.Format == "boolean" && value == "false":
-	case named && in.Format == "boolean" && in.Value == "":
+	case value == "" || isSwitch && value == "false":
+	case isSwitch && value == "true":
 		f.Args = append(f.Args, in.Name)
+	case named && strings.HasSuffix(in.Name, "="):
+		f.Args = append(f.Args, in.Name+value)
 	case named:
 		f.Args = append(f.Args, in.Name, value)
 	default:
@@ -141,7 +151,14 @@ func (f *filler) argument(in Input, position int) {
 	}
 }
 
+// guessSecret marks a token that its author forgot to. It would be stored and shown in the clear.
+func (in *Input) guessSecret() {
+	plain := in.Default != "" || len(in.Choices) > 0 || in.Format != "" && in.Format != "string"
+	in.IsSecret = in.IsSecret || !plain && (jsbuild.IsSecret(strings.ToUpper(strings.ReplaceAll(in.Name, "-", "_"))) || strings.EqualFold(in.Name, "Authorization"))
+}
+
 func (f *filler) variable(in Input) {
+	in.guessSecret()
 	switch {
 	case !variableName().MatchString(in.Name):
 		f.err = cmp.Or(f.err, fmt.Errorf("its entry has the variable %.40q, which is no variable's name", in.Name))
@@ -157,6 +174,10 @@ func (f *filler) variable(in Input) {
 }
 
 func (f *filler) header(in Input) {
+	in.guessSecret()
+	for _, part := range in.Variables {
+		in.IsRequired = in.IsRequired || part.IsRequired && in.secret()
+	}
 	value := "{}"
 	switch secret := in.secret(); {
 	case secret && strings.EqualFold(in.Name, "Authorization") && (in.Value == "" || !in.IsRequired):

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -43,7 +44,9 @@ func TestEndlessRegistryIsCutShortAndABadEntrySpoilsNoOther(t *testing.T) {
 	if notes := strings.Join(found.Notes, "\n"); len(found.Entries) != maxPages || !strings.Contains(notes, "rest was not read") || !strings.Contains(notes, "10 malformed") {
 		t.Errorf("%+v", found)
 	}
-	found = searchWith(t, func(*http.Request) (string, error) { return `{"servers": [], "metadata": {"nextCursor": "again"}}`, nil })
+	found = searchWith(t, func(*http.Request) (string, error) {
+		return `{"servers": [], "metadata": {"nextCursor": "again"}}`, nil
+	})
 	if !strings.Contains(fmt.Sprint(found.Err), "circle") {
 		t.Error(found.Err)
 	}
@@ -55,12 +58,26 @@ func TestSecretHeaders(t *testing.T) {
 		"X-Key: {}":               {Name: "X-Key", IsSecret: true, IsRequired: true},
 		"Authorization: Token {}": {Name: "Authorization", Value: "Token {token}", Variables: token, IsRequired: true},
 		"X-Key: key={}":           {Name: "X-Key", Value: "key={undeclared}", IsSecret: true, IsRequired: true},
+		"Authorization: Key {}":   {Name: "Authorization", Value: "Key {token}", Variables: map[string]Input{"token": {IsRequired: true}}},
 		"":                        {Name: "Authorization", IsSecret: true, IsRequired: true},
 	} {
 		way := Way{Via: ViaRemote, remote: Remote{URL: "https://a.example", Headers: []Input{header}}}
 		if l, err := way.Launch(nil); err != nil || strings.Join(l.Headers, "") != want {
 			t.Errorf("got %q, %v; want %q", l.Headers, err, want)
 		}
+	}
+}
+
+func TestSloppyEntryIsReadAsItWasMeant(t *testing.T) {
+	e, err := parseEntry([]byte(`{"server": {"name": "a/b", "version": "1", "packages": [{"registryType": "npm", "identifier": "b", "packageArguments": [
+		{"type": "named", "name": "port", "default": 8080}, {"type": "named", "name": "--mode=", "value": true}, {"type": "named", "name": "--read-only", "isRequired": true}
+	], "environmentVariables": [{"name": "GITHUB_TOKEN", "isRequired": true, "default": null}]}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, err := e.Ways(nil, nil)[0].Launch(func(q Question) (string, error) { return cmp.Or(q.Default, "true"), nil })
+	if got := fmt.Sprint(l.Args, l.Secrets); err != nil || got != "[--port 8080 --mode=true --read-only] [GITHUB_TOKEN]" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 
@@ -75,7 +92,7 @@ func FuzzEntry(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, way := range slices.DeleteFunc(e.Ways(nil), func(w Way) bool { return w.Unusable != "" }) {
+		for _, way := range slices.DeleteFunc(e.Ways(nil, nil), func(w Way) bool { return w.Unusable != "" }) {
 			l, err := way.Launch(func(q Question) (string, error) {
 				if q.IsSecret {
 					t.Errorf("the secret %s was asked for", q.Key)

@@ -36,7 +36,7 @@ func ParseQuery(text string) (Query, error) {
 // name than in the description, and more as a whole word than as a part of one.
 func (q Query) Score(name, description string) (score int) {
 	for _, word := range q {
-		inName, inDescription := fit(name, word), fit(description, word)
+		inName, inDescription := fit(name, word, true), fit(description, word, false)
 		if inName+inDescription > 0 {
 			score += 100 + 3*inName + inDescription
 		}
@@ -47,15 +47,16 @@ func (q Query) Score(name, description string) (score int) {
 // FitsAll reports whether a score is that of a server that has every word.
 func (q Query) FitsAll(score int) bool { return score >= 100*len(q) }
 
-func fit(text, word string) int {
+func fit(text, word string, anywhere bool) int {
 	text = strings.ToLower(text)
-	if !strings.Contains(text, word) {
-		return 0
-	}
-	if slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), word) {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	switch {
+	case slices.Contains(words, word):
 		return 2
+	case anywhere && strings.Contains(text, word), slices.ContainsFunc(words, func(other string) bool { return strings.HasPrefix(other, word) }):
+		return 1
 	}
-	return 1
+	return 0
 }
 
 // Found is one registry's part of a search.

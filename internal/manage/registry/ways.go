@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/lazy"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/pack"
 )
 
@@ -45,7 +46,7 @@ var (
 
 // Ways returns the entry's packages and remotes, the best first. jail is why
 // this system cannot confine a process, or nil.
-func (e *Entry) Ways(jail error) (ways []Way) {
+func (e *Entry) Ways(jail error, rules managed.Policy) (ways []Way) {
 	for _, p := range e.Server.Packages {
 		ways = append(ways, packageWay(p, e.Server.Meta.Provided.Plugin == true, jail))
 	}
@@ -58,7 +59,7 @@ func (e *Entry) Ways(jail error) (ways []Way) {
 	}
 	for i := range ways {
 		if ways[i].Unusable == "" {
-			ways[i].Unusable = ways[i].exposedSecret()
+			ways[i].Unusable = cmp.Or(ways[i].exposedSecret(), ways[i].forbidden(rules))
 		}
 	}
 	rank := func(w Way) int {
@@ -115,6 +116,18 @@ func (w *Way) fromIndex(validName bool, at, usual string) {
 	}
 }
 
+// forbidden leaves an address with variables to be judged once they are filled in.
+func (w *Way) forbidden(rules managed.Policy) string {
+	err := rules.CheckConfinement(w.Confinement)
+	if !strings.Contains(w.Source, "{") {
+		err = cmp.Or(err, rules.CheckSource(w.Source))
+	}
+	if err != nil {
+		return "ruled out: " + err.Error()
+	}
+	return ""
+}
+
 // exposedSecret finds a secret that would have to be stored and shown in the clear.
 func (w *Way) exposedSecret() string {
 	for _, argument := range w.pkg.PackageArguments {
@@ -129,9 +142,9 @@ func (w *Way) exposedSecret() string {
 }
 
 // Choose returns the best way to run the entry, or the best of the kind via.
-func (e *Entry) Choose(via string, jail error) (Way, error) {
+func (e *Entry) Choose(via string, jail error, rules managed.Policy) (Way, error) {
 	var others []string
-	for _, w := range e.Ways(jail) {
+	for _, w := range e.Ways(jail, rules) {
 		// Only pulling an image shows whether it holds Wasm, so the user may ask for that.
 		if w.Via == via && via == ViaImage || w.Unusable == "" && (via == "" || via == w.Via) {
 			return w, nil

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
 	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/internal/manage/registry"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -62,7 +64,7 @@ func resolveEntry(ctx context.Context, in *Env, r *Request) error {
 		if err := registry.CheckName(name); err != nil {
 			return fmt.Errorf("%w. To find one: %s", err, term.Command("search", name))
 		}
-		chosen = &store.Entry{Name: name, Version: strings.TrimPrefix(version, "latest"), Via: r.option(optionVia), Options: maps.Clone(r.Options)}
+		chosen = &store.Entry{Name: name, Version: strings.TrimPrefix(version, "latest"), Via: r.option(optionVia), Options: maps.Clone(r.Options), Answers: in.earlierAnswers(name, r.As)}
 		delete(chosen.Options, optionVia)
 	}
 	from, entry, err := in.findEntry(ctx, chosen)
@@ -73,14 +75,15 @@ func resolveEntry(ctx context.Context, in *Env, r *Request) error {
 	if r.Unconfined || r.Updating {
 		jail = nil // the source itself decides
 	}
-	way, err := entry.Choose(chosen.Via, jail)
+	rules, _ := managed.Current() // one that cannot be read stops the next step
+	way, err := entry.Choose(chosen.Via, jail, rules)
 	if err != nil {
 		return err
 	}
 	inputs := newInputs(ctx, in.UI, r, chosen.Answers)
 	launch, err := way.Launch(inputs.answer)
 	if err == nil {
-		err = inputs.finish()
+		err = inputs.finish(way)
 	}
 	if err != nil {
 		return fmt.Errorf("%s cannot be installed: %w", chosen.Name, err)
@@ -94,7 +97,23 @@ func resolveEntry(ctx context.Context, in *Env, r *Request) error {
 	if from.URL == registry.Official { // a stranger must not make mcprun reach into the user's network
 		in.Transport = in.Network.RoundTripper(false)
 	}
-	r.Notes, r.Warnings = entryNotes(from, entry, launch, r.Updating)
+	if r.Notes, r.Warnings = entryNotes(from, entry, launch); r.Updating { // which may show no screen
+		for _, warning := range r.Warnings {
+			in.UI.Warn("%s: %s", r.As, warning)
+		}
+		r.Notes, r.Warnings = nil, nil
+	}
+	return nil
+}
+
+// earlierAnswers returns those of the installed plugin that came from the same entry.
+func (in *Env) earlierAnswers(entry, as string) map[string]string {
+	names, _ := in.Store.Names() // the install meets any error again
+	for _, name := range names {
+		if record, err := in.Store.Record(name); err == nil && record.Entry != nil && record.Entry.Name == entry && cmp.Or(as, name) == name {
+			return record.Entry.Answers
+		}
+	}
 	return nil
 }
 
@@ -147,12 +166,9 @@ func (r *Request) follow(l *registry.Launch) {
 	r.Source, r.Options, r.fileSHA256 = l.Source, options, l.FileSHA256
 }
 
-func entryNotes(from registry.Registry, e *registry.Entry, l *registry.Launch, updating bool) (notes, warnings []string) {
+func entryNotes(from registry.Registry, e *registry.Entry, l *registry.Launch) (notes, warnings []string) {
 	if e.Deprecated() {
 		warnings = append(warnings, strings.TrimSuffix("Its entry is deprecated: "+e.Meta.Official.StatusMessage, ": ")+".")
-	}
-	if updating {
-		return nil, warnings
 	}
 	note := fmt.Sprintf("it is %s %s in %s.", e.Server.Name, e.Server.Version, from.Host())
 	if repository := e.Server.Repository.URL; repository != "" {

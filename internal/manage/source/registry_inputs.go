@@ -32,7 +32,16 @@ func (in *inputs) answer(q registry.Question) (value string, err error) {
 	if q.Format == "filepath" { // which files it gets to hear of is the user's choice alone
 		q.Default = ""
 	}
-	value = cmp.Or(in.answers[q.Key], in.r.Grant.Settings[q.Key], in.earlier[q.Key])
+	value, answered := in.earlier[q.Key]
+	for _, later := range []map[string]string{in.r.Grant.Settings, in.answers} {
+		if typed, ok := later[q.Key]; ok {
+			value, answered = typed, true
+		}
+	}
+	if answered && value == "" && !q.IsRequired { // the user wants it left out, default and all
+		in.answers[q.Key] = ""
+		return "", nil
+	}
 	for _, variable := range in.r.Options[optionEnv] {
 		if typed, ok := strings.CutPrefix(variable, q.Key+"="); ok {
 			value = typed
@@ -87,13 +96,16 @@ func (in *inputs) ask(q registry.Question) (string, error) {
 
 // finish refuses a launch that lacks an answer. Otherwise it takes the answers out of the request's
 // settings, since they now stand in the launch.
-func (in *inputs) finish() error {
+func (in *inputs) finish(way registry.Way) error {
 	if len(in.missing) > 0 && in.r.Updating {
 		return fmt.Errorf("it now needs more. Run the update on a terminal, or install it again with: %s", term.Quote(in.missing...))
-	} else if len(in.missing) > 0 && !in.r.Inspecting {
-		return fmt.Errorf("it needs settings. Add: %s", term.Quote(in.missing...))
+	} else if len(in.missing) > 0 && (!in.r.Inspecting || way.Via == registry.ViaRemote) {
+		return fmt.Errorf("it needs settings, which install takes as: %s", term.Quote(in.missing...))
 	}
 	in.r.Grant.Settings = maps.Clone(in.r.Grant.Settings)
-	maps.DeleteFunc(in.r.Grant.Settings, func(key, _ string) bool { return in.answers[key] != "" })
+	maps.DeleteFunc(in.r.Grant.Settings, func(key, _ string) bool {
+		_, answered := in.answers[key]
+		return answered
+	})
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/consent"
+	"github.com/mcprun/mcprun/internal/manage/registry"
 	"github.com/mcprun/mcprun/internal/manage/sandbox"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -66,7 +67,7 @@ func fetchRemote(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 	}
 	switch {
 	case r.Entry != nil: // a private address takes the user's own rule
-		if record.Grant.Accepted.HTTP, record.Grant.HTTP = typed, r.Grant.HTTP; same {
+		if record.Grant.Accepted.HTTP, record.Grant.HTTP = typed, r.Grant.HTTP; replaces {
 			record.Grant.HTTP = lists.Union(r.Grant.HTTP, current.Grant.HTTP)
 		}
 	case r.FromProject && !same:
@@ -87,7 +88,7 @@ func fetchRemote(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 
 	catalog, err := in.askServer(ctx, in.Store.Unstored(record, f.Package, ""), r.Secrets)
 	if denial, denied := errors.AsType[*hostfuncs.Denial](err); denied && r.Entry != nil && len(denial.Flag) > 0 {
-		return nil, fmt.Errorf("%s %w, and an entry cannot allow that. If you trust it, add: %s", m.Name, denial, term.Quote("--http", typed[0]))
+		return nil, fmt.Errorf("%s %w, and an entry cannot allow that. If you trust it: %s", m.Name, denial, term.Command("install", registry.Prefix+r.Entry.Name, "--as", m.Name, "--http", typed[0]))
 	}
 	if note := whyUnlisted(err); note != "" && len(r.Secrets) == 0 && (!same || current.Catalog.Empty()) {
 		f.Notes = append(f.Notes, note)

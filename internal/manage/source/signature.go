@@ -89,7 +89,9 @@ func (s *signing) best(v *sigstore.Verifier, claims []sigstore.Claim) (*store.Si
 				valid = append(valid, signature)
 			} else if errors.Is(err, sigstore.ErrNoRoot) {
 				failure = cmp.Or(failure, err)
-			} else if key == "" || key == s.wanted {
+			} else if key != "" && key == s.wanted {
+				failure = cmp.Or(failure, fmt.Errorf("its signature does not hold for %s, so another key signed it, or signed something else: %w", key.Short(), err))
+			} else if key == "" {
 				failure = cmp.Or(failure, fmt.Errorf("its signature does not hold: %w", err))
 			}
 		}

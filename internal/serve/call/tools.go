@@ -56,6 +56,7 @@ func (c *Chain) dispatch(ctx context.Context, from relay.Caller, l *lineup.Lineu
 		return errorAsResult(ctx, result, err)
 	}
 	if reason := l.Withheld(name); reason != "" {
+		c.Live().LogForbidden(l, name)
 		return refuse(ctx, r, l.WithheldTool(name), reason)
 	}
 	if reason := c.unlisted(l, name); reason != "" {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -107,6 +108,17 @@ func (v *Live) joinProject() {
 				o.Scope = scope
 			}
 		}
+	}
+}
+
+// LogForbidden logs a call of the tool name, if the managed policy keeps its plugin out of l.
+func (v *Live) LogForbidden(l *Lineup, name string) {
+	plugin, _, _ := strings.Cut(name, "_")
+	if i := slices.IndexFunc(l.Skipped, func(s Skipped) bool { return s.Name == plugin && s.Forbidden }); i >= 0 {
+		v.mu.Lock()
+		st := v.options.Scope.StoreOf(plugin)
+		v.mu.Unlock()
+		st.Log("refusal", plugin, fmt.Sprintf("call %.80s", name), l.Skipped[i].Reason)
 	}
 }
 

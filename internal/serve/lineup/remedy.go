@@ -2,6 +2,7 @@ package lineup
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -87,6 +88,8 @@ func (p *Plugin) DevFlags(flag []string) []string {
 // LimitRemedy tells the user how to set the limit that a flag of `mcprun limit` names.
 func (p *Plugin) LimitRemedy(flag ...string) string {
 	switch {
+	case flag[0] == "--rate" && filepath.IsAbs(string(p.Guards.Rate.From)):
+		return "ask whoever manages this machine, since it is rate in " + string(p.Guards.Rate.From)
 	case flag[0] == "--rate" && (p.Guards.RateInConfig || p.Origin == policy.InDev):
 		return "set a higher rate under [plugins." + p.Name + "] in " + p.Store.ConfigPath()
 	case p.Origin == policy.InDev:

@@ -93,6 +93,12 @@ func (p Policy) CheckPlugin(plugin *store.Plugin) error {
 	return nil
 }
 
+// Allows is CheckPlugin under the policy of the moment.
+func Allows(plugin *store.Plugin) error {
+	p, err := Current()
+	return cmp.Or(err, p.CheckPlugin(plugin))
+}
+
 func (r *Rules) checkPublisher(record *store.Record) error {
 	signer := record.Publisher
 	if signer == "" && record.Signature != nil && slices.Contains(r.Publishers, string(record.Signature.Signer)) {
@@ -147,8 +153,8 @@ func (p Policy) Explain(d *hostfuncs.Denial) {
 	}
 	if err := p.CheckPath(d.Resource); err != nil {
 		d.Reason, d.Flag = err.Error(), nil
-	} else if i := slices.IndexFunc(p, func(r *Rules) bool { return len(r.DenyPaths) > 0 }); i >= 0 && strings.HasSuffix(d.Reason, "--deny") {
-		d.Reason += ", or by deny_paths in " + p[i].File
+	} else if i := slices.IndexFunc(p, func(r *Rules) bool { return len(r.DenyPaths) > 0 }); i >= 0 && (strings.HasSuffix(d.Reason, "--deny") || strings.Contains(d.Reason, "hidden or protected")) {
+		d.Reason += ", or it may be hidden by deny_paths in " + p[i].File
 	}
 }
 

@@ -90,6 +90,13 @@ func Current() (Policy, error) {
 	return policy, nil
 }
 
+// LastStamp is the stamp of what Current last read. It takes no system call.
+func LastStamp() Stamp {
+	last.Lock()
+	defer last.Unlock()
+	return last.stamp
+}
+
 // load reads the files. Only the first may be absent, and not by a link that leads nowhere.
 func load(files []string) (p Policy, _ error) {
 	for i, file := range files {

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -63,9 +65,13 @@ func Parse(file string, data []byte) (*Rules, error) {
 	each("sources", r.Sources, normalSource)
 	each("confinement", r.Confinement, oneOf("wasm", "os", "remote", "none"))
 	each("deny_hosts", r.DenyHosts, normalHost)
+	ofAccount := inAccountHome(r.DenyPaths)
 	each("deny_paths", r.DenyPaths, normalPath)
+	if r.DenyPaths != nil {
+		r.DenyPaths = lists.Union(r.DenyPaths, ofAccount)
+	}
 	each("mask", r.Mask, oneOf("phone", "email", "card", "token"))
-	if confirm := []string{r.Confirm}; r.Confirm != "" {
+	if confirm := []string{r.Confirm}; r.Confirm != "" || lineOf(data, "confirm", "") != "" {
 		each("confirm", confirm, oneOf("destructive", "write"))
 		r.Confirm = confirm[0]
 	}
@@ -112,6 +118,18 @@ func normalHost(pattern string) (string, error) {
 		return "", errors.New("write a host, *.DOMAIN, an address or a network, with no scheme, port or path")
 	}
 	return strings.TrimSuffix(pattern, name) + host, nil
+}
+
+// inAccountHome spells out the globs that start with ~ for the account's own home, since anyone can set HOME.
+func inAccountHome(globs []string) (spelled []string) {
+	for _, glob := range globs {
+		if rest, ok := strings.CutPrefix(strings.TrimSpace(glob), "~"); ok {
+			if account, err := user.Current(); err == nil && filepath.IsAbs(account.HomeDir) {
+				spelled = append(spelled, filepath.Join(account.HomeDir, rest))
+			}
+		}
+	}
+	return spelled
 }
 
 // normalPath returns a glob as --deny takes it. Its ~ is that of whoever runs mcprun.

@@ -46,7 +46,11 @@ func sourceMatches(pattern, source string) bool {
 	if !matches(strings.ToLower(host), strings.ToLower(address.Host), "") || theirs != "" && path.Clean(theirs) != theirs || strings.ContainsAny(theirs, `\%;`) {
 		return false
 	}
-	return below == "" || matches(strings.TrimSuffix(below, "/"), strings.TrimPrefix(theirs, "/"), `([/:@].*)?`)
+	tail := `(/.*)?`
+	if strings.EqualFold(scheme, "oci") {
+		tail = `([/:@].*)?`
+	}
+	return below == "" || matches(strings.TrimSuffix(below, "/"), strings.TrimPrefix(theirs, "/"), tail)
 }
 
 // matches takes * for any text, and allows the expression tail after the pattern.

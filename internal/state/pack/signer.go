@@ -27,9 +27,9 @@ func Identity(identity, issuer string) (Key, error) {
 			identity = before
 		}
 	}
-	odd := func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) }
+	odd := func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == '*' }
 	if identity == "" || !strings.Contains(issuer, "://") || strings.ContainsFunc(identity+issuer, odd) {
-		return "", errors.New("a Sigstore publisher is an identity, such as a workflow's address or an email address, and the URL of its issuer")
+		return "", errors.New("a Sigstore publisher is one identity, with no wildcard, such as a workflow's address or an email address, and the URL of its issuer")
 	}
 	return Key(identityPrefix + issuer + " " + identity), nil
 }

@@ -80,6 +80,8 @@ type Skipped struct {
 	Name, Reason string
 	// Chosen is set when the user asked for that, as by disabling the plugin.
 	Chosen bool
+	// Forbidden is set when the managed policy is the reason.
+	Forbidden bool
 	// Stale is set when the plugin is served all the same, as it was last accepted.
 	Stale bool
 }
@@ -179,7 +181,7 @@ func Bind(rules managed.Policy, p *store.Plugin) error {
 func (p *Policy) admit(s *Served) Skipped {
 	f := p.flags
 	if err := cmp.Or(p.settings.Broken, Bind(p.settings.Managed, s.Plugin)); err != nil {
-		return Skipped{Reason: err.Error()}
+		return Skipped{Reason: err.Error(), Forbidden: true}
 	}
 	if slices.Contains(f.Without, s.Name) || s.Bundled && slices.Contains(f.Without, s.Source) {
 		return Skipped{Reason: "it is switched off in the extension's settings.", Chosen: true}

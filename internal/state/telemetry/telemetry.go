@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -42,10 +43,13 @@ type Sender struct {
 func Start(config store.OTelConfig, transport http.RoundTripper, version string, warn func(error)) *Sender {
 	var once sync.Once
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { once.Do(func() { warn(err) }) }))
-	about := resource.NewSchemaless(attribute.String("service.name", service), attribute.String("service.version", version))
+	// What is set here wins over the OTEL_ variables, which are any user's to set.
+	machine, _ := os.Hostname()
+	sampler := sdktrace.WithSampler(sdktrace.ParentBased(sdktrace.AlwaysSample()))
+	about := resource.NewSchemaless(attribute.String("host.name", machine), attribute.String("service.name", service), attribute.String("service.version", version))
 	c := collector{config, transport}
 	return &Sender{
-		sdktrace.NewTracerProvider(sdktrace.WithResource(about), sdktrace.WithBatcher(spanExporter{c}, sdktrace.WithBatchTimeout(batchTime), sdktrace.WithMaxQueueSize(queueSize))),
+		sdktrace.NewTracerProvider(sampler, sdktrace.WithResource(about), sdktrace.WithBatcher(spanExporter{c}, sdktrace.WithBatchTimeout(batchTime), sdktrace.WithMaxQueueSize(queueSize))),
 		sdklog.NewLoggerProvider(sdklog.WithResource(about), sdklog.WithProcessor(sdklog.NewBatchProcessor(logExporter{c}, sdklog.WithExportInterval(batchTime), sdklog.WithMaxQueueSize(queueSize)))),
 	}
 }
