@@ -199,6 +199,7 @@ func (f *Files) renameChecked(source, dest *place) (done bool, err error) {
 	})
 	if err == nil {
 		err = f.replace(dest, nil, data, false)
+		f.changed(dest, nil, err) // a watcher follows one change at a time
 	}
 	if err == nil {
 		err = f.change(source, Change{Kind: ChangeDelete})

@@ -56,8 +56,8 @@ func (r *repo) lastButOneMove() string {
 }
 
 func (r *repo) findDestination(typed string, head ref) (to destination, err error) {
-	if typed == "@{-1}" {
-		typed = cmp.Or(r.previousBranch(1), typed)
+	if typed == "@{-1}" || typed == "-" {
+		typed = cmp.Or(r.previousBranch(1), "@{-1}")
 	} else if (typed == "HEAD" || typed == "@") && !head.detached() {
 		typed = strings.TrimPrefix(head.name, branches)
 	}

@@ -14,6 +14,9 @@ import (
 
 const sha1Size, sha256Size = 20, 32
 
+// extended marks an index entry that has a second word of flags.
+const extended = 0x4000
+
 // CheckHead returns an error unless git would take data for a HEAD. Without one,
 // git passes over .git, and may take the folder above it for a bare repository,
 // whose config anyone who writes there can make up.
@@ -71,7 +74,7 @@ func hashSizeOf(config []byte) int {
 // nextEntry returns the path of the entry that data starts with, or nil, and what
 // follows it. It may overwrite previous, the path before.
 func nextEntry(data, previous []byte, version uint32, hashSize int) (name, rest []byte) {
-	const statSize, extended, lengthMask = 40, 0x4000, 0xfff
+	const statSize, lengthMask = 40, 0xfff
 	at := statSize + hashSize + 2
 	if len(data) < at+2 {
 		return nil, nil

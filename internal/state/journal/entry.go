@@ -128,6 +128,8 @@ type state struct {
 	Twin   Path `json:"twin,omitempty"`
 	// Sum is the hash of a file's contents. Without it, Size and Modified stand for them.
 	Sum string `json:"sum,omitempty"`
+	// Staged is the hash of what a git index stages.
+	Staged string `json:"staged,omitempty"`
 	// Kept is the part of the contents that the journal has.
 	Kept *extent `json:"kept,omitempty"`
 	// Unknown matches nothing: somebody else has had a hand in it.

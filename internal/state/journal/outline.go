@@ -155,6 +155,8 @@ func (o *outline) outcomes(seal func(path string, it *item) *state) (all []outco
 		file := File{Action: Deleted, Path: Path(path), Folder: it.before.Mode.IsDir(), Storage: it.touched.Storage}
 		all = append(all, outcome{File: file, Root: it.touched.Root, Before: it.before})
 	}
-	slices.SortFunc(all, func(a, b outcome) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Action, b.Action)) })
+	slices.SortFunc(all, func(a, b outcome) int {
+		return cmp.Or(bookkeeping(a.Path)-bookkeeping(b.Path), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Action, b.Action))
+	})
 	return all
 }

@@ -75,6 +75,7 @@ func (w *rewinding) compare(rec *record) {
 			continue
 		}
 		w.current = &step{Storage: out.Storage}
+		w.compareInRepository(rec, out)
 		if n, _, in := w.find(string(out.Path)); in != nil {
 			w.blocked(in)
 		} else if n == nil {
@@ -241,8 +242,7 @@ func (w *rewinding) restore(s *step, n *node) bool {
 	}
 	// A file that gets other contents is dated now, so that build tools notice. Not so git's
 	// index: git doubts the files that are as new as that, and would now take them for unchanged.
-	isIndex := filepath.Base(path) == "index" && strings.Contains(filepath.ToSlash(path), "/.git/")
-	w.act(action{step: step{Verb: verbReplace, Path: s.Path, Before: &was}, contents: contents, dated: s.Verb == verbRemove || was.Size > maxHashed || isIndex}, n)
+	w.act(action{step: step{Verb: verbReplace, Path: s.Path, Before: &was}, contents: contents, dated: s.Verb == verbRemove || was.Size > maxHashed || isIndex(path)}, n)
 	parent.set(filepath.Base(path), &node{body: b})
 	return true
 }

@@ -62,6 +62,9 @@ func (it *item) describe(path string, now fs.FileInfo, keep func([]byte) *extent
 	default:
 		it.readContents(path, now, s, keep)
 	}
+	if !s.Unknown && isIndex(path) {
+		s.Staged = stagedIn(path, now)
+	}
 	return s
 }
 

@@ -143,7 +143,7 @@ func (b *body) differs(want *state) string {
 		return "has been replaced by " + kindOf(b.Mode)
 	case b.Target != want.Target:
 		return "leads somewhere else now"
-	case b.Mode.IsRegular() && !b.holds(want):
+	case b.Mode.IsRegular() && !b.holds(want) && !b.stages(want):
 		return "has been changed since"
 	case b.Mode != want.Mode && b.Mode&fs.ModeSymlink == 0:
 		return "has other permissions now"
@@ -178,21 +178,26 @@ func (b *body) holds(want *state) bool {
 
 // sum returns "" if the contents cannot be read.
 func (b *body) sum() (sum string) {
-	hash := func(base io.ReaderAt) (err error) {
-		if sum, err = sumOf(io.NewSectionReader(patched{base, b.patches}, 0, b.Size)); err != nil {
-			sum = ""
-		}
-		return err
-	}
-	if b.base != nil {
-		_ = b.base.with(func(r *io.SectionReader) error { return hash(r) })
-	} else if b.source == "" {
-		_ = hash(strings.NewReader(""))
-	} else if file, err := openSame(b.source, b.info); err == nil {
-		_ = hash(file)
-		_ = file.Close()
+	if b.read(func(r io.Reader) (err error) { sum, err = sumOf(r); return err }) != nil {
+		return ""
 	}
 	return sum
+}
+
+// read gives use a file's contents.
+func (b *body) read(use func(io.Reader) error) error {
+	from := func(base io.ReaderAt) error { return use(io.NewSectionReader(patched{base, b.patches}, 0, b.Size)) }
+	if b.base != nil {
+		return b.base.with(func(r *io.SectionReader) error { return from(r) })
+	} else if b.source == "" {
+		return from(strings.NewReader(""))
+	}
+	file, err := openSame(b.source, b.info)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return from(file)
 }
 
 // patched reads a file as it would be after some patches, with zeros past its end.
