@@ -118,3 +118,29 @@ func TestConsentHoldsOnlyForWhatWasShown(t *testing.T) {
 	c.Post(c.Addresses(c.Get(c.Addresses(c.Get("/plugins/guarded"), "/allow?flag=--declared")[0]), "/allow?")[0])
 	testkit.Contains(t, f.MustRun("inspect", "guarded").Stdout, "read from any site")
 }
+
+func TestWhereTheDeniedPathWouldNotHelpTheFolderThatDoesIsOffered(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	app := filepath.Join(f.User, "app")
+	testkit.WriteFile(t, filepath.Join(app, "src", "a"), "a")
+	testkit.WriteFile(t, filepath.Join(app, ".git", "HEAD"), "ref: refs/heads/main\n")
+	check(t, os.Mkdir(filepath.Join(app, ".git", "objects"), 0o755))
+	f.MustRun("install", "git", "--read", f.Work, "--yes")
+	h, c := f.host("--write", f.Work), f.ui()
+	allow := func(tool string, arguments args, title, then string) {
+		t.Helper()
+		testkit.Contains(t, h.call(tool, arguments), "may not")
+		page, grants := offered(c)
+		testkit.Contains(t, page, title)
+		c.Post(grants[0])
+		testkit.Contains(t, h.call(tool, arguments), then)
+	}
+	allow("git_status", args{"repo_path": filepath.Join(app, "src")}, "Allow its repository", "On branch main")
+	allow("fs_create_directory", args{"path": filepath.Join(app, "new", "deep")}, "the folder that would hold it", "Successfully")
+
+	h.call("fs_write_file", args{"path": filepath.Join(f.User, "new", "a"), "content": "x"})
+	page := c.Get(c.Addresses(c.Get("/?outcome=denied"), "/denials/")[0])
+	testkit.Contains(t, page, "create it first")
+	lacks(t, page, "/allow?") // the nearest folder is all of the user's files
+}

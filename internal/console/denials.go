@@ -3,6 +3,8 @@ package console
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,6 +95,28 @@ func (s *site) granted(c *call, d audit.Denial) bool {
 	return len(typed.Paths) == 1 && !d.Exact && grants.Reaches(p, typed.Paths[0]) != "" || grants.Empty(grants.Without(typed, p.Grant))
 }
 
+// widen returns the folder to offer where a grant of the denied path would not help: the top
+// of its repository, or for a folder that is yet to be made, the nearest one that is there.
+func widen(m *manage.Manager, plugin string, paths []manifest.PathGrant) (folder, title string) {
+	p, err := m.Plugin(plugin)
+	if err != nil || len(paths) != 1 {
+		return "", ""
+	}
+	there := func(path string) bool { _, err := os.Lstat(path); return err == nil }
+	denied, git := paths[0], p.Manifest.Capabilities.Git
+	if git && there(filepath.Join(denied.Path, ".git")) {
+		return "", ""
+	}
+	for dir := filepath.Dir(denied.Path); !manage.AllFiles(dir) && denied.Guest == ""; dir = filepath.Dir(dir) {
+		if git && there(filepath.Join(dir, ".git")) {
+			return dir, "Allow its repository"
+		} else if folder == "" && denied.Write && !there(denied.Path) && there(dir) {
+			folder = dir
+		}
+	}
+	return folder, "Allow the folder that would hold it"
+}
+
 // denialPage offers the narrowest grant that would lift a denial. For a file it also offers
 // the folder, and under the Desktop bundle that folder to all of the file tools.
 func (s *site) denialPage(r *http.Request) (page, error) {
@@ -111,6 +135,7 @@ func (s *site) denialPage(r *http.Request) (page, error) {
 	}
 	a := &allowing{Denial: &refusal{Denial: d, Plugin: c.Plugin}, Project: c.Project, Back: "/", Plugin: pluginLink(c.Plugin, c.Project)}
 	m, own := s.managerOf(c.Project), []string{c.Plugin}
+	wider, title := widen(m, c.Plugin, typed.Paths)
 	switch {
 	case namesNoFolder(d):
 		a.Pick, a.HeldBack = &picking{Plugins: own, Project: c.Project, Writes: typed.Paths[0].Write, Write: true}, s.holdsBack(d.Fix)
@@ -119,6 +144,9 @@ func (s *site) denialPage(r *http.Request) (page, error) {
 		a.Allowed = !a.HeldBack
 	case len(typed.Paths) != 1 || d.Exact:
 		s.offer(a, m, "Allow only this", own, d.Fix)
+	case wider != "":
+		typed.Paths[0].Path = wider
+		s.offer(a, m, title, own, grants.PathFlag(typed.Paths[0]))
 	default:
 		s.offer(a, m, "Allow only this", own, d.Fix)
 		folder, ok := manage.Holder(typed.Paths[0])

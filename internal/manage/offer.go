@@ -118,9 +118,14 @@ func pathWarnings(paths []manifest.PathGrant) (warnings []string) {
 // Holder returns the folder around a path, for a user who would rather not allow its
 // files one by one. There is none for a folder, or where it would be all of the user's files.
 func Holder(path manifest.PathGrant) (folder manifest.PathGrant, ok bool) {
-	home, _ := os.UserHomeDir()
 	folder = manifest.PathGrant{Path: filepath.Dir(path.Path), Write: path.Write}
 	info, err := os.Stat(path.Path)
-	isFolder, isRoot := err == nil && info.IsDir(), filepath.Dir(folder.Path) == folder.Path
-	return folder, !isFolder && !isRoot && path.Guest == "" && !grants.Within(home, folder.Path)
+	isFolder := err == nil && info.IsDir()
+	return folder, !isFolder && path.Guest == "" && !AllFiles(folder.Path)
+}
+
+// AllFiles reports whether a folder is a root, or holds the user's home.
+func AllFiles(folder string) bool {
+	home, _ := os.UserHomeDir()
+	return filepath.Dir(folder) == folder || grants.Within(home, folder)
 }
