@@ -27,6 +27,9 @@ func TestTheTablesOfAFolderJoin(t *testing.T) {
 		`"Sales 2024" (3 rows): region TEXT, amount REAL`, `plan."Q1 goals" (3 rows)`, "broken.csv: the row at line 2 opens a quote", "old")
 	testkit.Contains(t, f.MustCall("data_describe", map[string]any{"path": "Sales 2024.csv"}), "N\t1200.5\n", "decimal commas", "Umsatz")
 
+	testkit.Contains(t, f.query(".", "SELECT name FROM sqlite_master"), "data_describe lists all")
+	testkit.Contains(t, f.query("old/sales.tsv", "SELECT sum(amount) / count(*) FROM sales"), "drops the remainder")
+
 	f.wantError(".", "SELECT * FROM sale", "no such table: sale", `"Sales 2024", broken, plan."Q1 goals", plan.Bosses`)
 	f.wantError(".", `SELECT "amuont" FROM sales_2024`, "no such column", "has: region, amount")
 	f.wantError("old/sales.tsv", "SELECT * FROM bosses", "give their folder")

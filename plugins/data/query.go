@@ -13,6 +13,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/mcprun/mcprun/plugins/data/lex"
+	"github.com/mcprun/mcprun/plugins/data/pitfall"
 	"github.com/mcprun/mcprun/plugins/data/summary"
 	mcprun "github.com/mcprun/mcprun/sdk-guest/go"
 )
@@ -155,7 +156,7 @@ func (s *scope) summarize(sql string) *sqlite3.Stmt {
 
 // notes returns the doubts about what the query used. If it found nothing, how the files were read may be why.
 func (s *scope) notes(tables []*textTable, withFacts bool) string {
-	var notes []string
+	notes := s.pitfalls(tables)
 	for _, t := range tables {
 		for _, note := range notesOf(t.origin, t.uses, withFacts) {
 			if note = identifier(t.name) + ": " + note; !slices.Contains(notes, note) {
@@ -169,6 +170,22 @@ func (s *scope) notes(tables []*textTable, withFacts bool) string {
 		}
 	}
 	return formatNotes(notes)
+}
+
+// pitfalls returns the doubts about the statement itself.
+func (s *scope) pitfalls(tables []*textTable) []string {
+	var columns []pitfall.Column
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			columns = append(columns, pitfall.Column{Name: c.Name, Example: c.Example(), Type: c.Type})
+		}
+	}
+	notes := pitfall.Notes(s.tokens, columns)
+	listsTables := func(t lex.Token) bool { return t.Is("sqlite_master sqlite_schema table_list pragma_table_list") }
+	if (len(s.files) > 0 || s.dir != "") && slices.ContainsFunc(s.tokens, listsTables) {
+		notes = append(notes, "SQLite lists only the tables that a statement has opened; data_describe lists all")
+	}
+	return notes
 }
 
 const unsureNote = "its folder is not granted, so a write that is under way or was cut short would go unnoticed"

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,10 @@ type Column struct {
 	// last is the latest number, and lastLine its line.
 	last     [2]float64
 	lastLine int
+	largest  float64
+	// tails has those of all its numbers, and padded is the first with a zero that a version would need.
+	tails  tail
+	padded sighting
 	// style is withPoint or withComma, and order is dayFirst or monthFirst.
 	style, order class
 }
@@ -46,6 +51,9 @@ type Column struct {
 func (c *Column) AllNumbers() bool {
 	return (c.Type == Integer || c.Type == Real) && c.numbers() == c.values()
 }
+
+// Example returns the column's first value as the file has it.
+func (c *Column) Example() string { return c.seen[words].plus(c.among(code, classes-1)).text }
 
 func (c *Column) count(g *reading, r *record, i int) {
 	const mostUnits, enough = 4, 10_000
@@ -68,6 +76,11 @@ func (c *Column) count(g *reading, r *record, i int) {
 		}
 		values := n.readings()
 		c.last, c.lastLine = values, r.line
+		c.largest = max(c.largest, min(math.Abs(values[0]), math.Abs(values[1])))
+		if n.tail&^c.tails == paddedTail {
+			c.padded = sighting{1, r.line, excerpt(r.text(i))}
+		}
+		c.tails |= n.tail
 		c.total[0], c.total[1] = c.total[0]+values[0], c.total[1]+values[1]
 		c.subtotal[0], c.subtotal[1] = c.subtotal[0]+values[0], c.subtotal[1]+values[1]
 	}
@@ -104,10 +117,14 @@ func (c *Column) chooseType(typed bool) {
 	case all == 0:
 	case c.has(code) && !c.fraction:
 		c.Facts = append(c.Facts, fmt.Sprintf("is text, to keep the digits of %v", c.seen[code]))
+	case (c.has(withPoint) || c.has(pointOrThousands)) && c.units == nil && !c.has(certain) && namesVersions(c.Name):
+		c.doubt("is text, since its name says that it holds versions, so 1.10 is not 1.1 and sorts before 1.9")
 	case 2*numbers.count >= all && typed && !c.has(certain):
 		c.doubt("holds numbers as strings, which sort and compare as text unless you CAST them: %v", numbers)
 	case 2*numbers.count >= all:
-		c.Type = Integer
+		if c.Type = Integer; c.tails == bothTails {
+			c.doubt("is read as numbers, which drops the last zero of %v; if they are versions or codes, pass raw=true", c.padded)
+		}
 		if strays := c.seen[words].plus(c.among(code, measure)).plus(dates); strays.count > 0 {
 			c.doubt("has text among its numbers: %v; text adds up as its leading digits or 0 and sorts last, unless you leave it out with typeof()", strays)
 		}
@@ -117,9 +134,11 @@ func (c *Column) chooseType(typed bool) {
 			c.doubt("has values that are not dates, and are left as written: %v", strays)
 		}
 	case 2*(numbers.count+c.seen[measure].count) > all:
-		c.doubt("is text, and sorts and compares as text, because of %v", c.seen[measure].plus(c.seen[words]))
+		c.doubt("is text, which adds up as its leading digits, and sorts and compares as text, because of %v", c.seen[measure].plus(c.seen[words]))
 	case strings.HasPrefix(c.seen[words].text, "=") && !typed:
 		c.doubt("may hold formulas that were saved without their results: %v", c.seen[words])
+	case mayBeForeignDate(c.seen[words].text):
+		c.doubt("is text, which does not sort or compare as dates, since only English months are known: %v", c.seen[words])
 	}
 	if c.Type != Text && c.has(missing) {
 		c.doubt("is read as NULL on %v", c.seen[missing])

@@ -183,16 +183,41 @@ func (t *Table) placeHeader(records []*record) error {
 	return nil
 }
 
+const maybeHeader = "line %d (%q) is kept as a row; if it has the columns' names, pass header_row=%[1]d"
+
+// judgeAmongWords doubts a header that no numbers or dates below it confirm.
+func (t *Table) judgeAmongWords(l *layout, below []*record) {
+	h, next := t.header, below[0]
+	_, first, _ := h.filled()
+	switch {
+	case len(below) > 1 && next.afterGap && !below[1].afterGap:
+		t.doubt(maybeHeader, next.line, next.excerpt())
+	case l.width <= 1 && (!isUsualName(h.text(first)) || isUsualName(next.text(first))):
+		t.doubt("line %d (%q) is taken for the column's name; if it is a title, pass header_row=%d, and if it is a value, header_row=0", h.line, h.excerpt(), next.line)
+	case isLikeValues(h, below):
+		t.doubt("line %d (%q) is taken for the columns' names; if it has values, pass header_row=0", h.line, h.excerpt())
+	}
+}
+
+// isLikeValues reports whether r holds an address, or something that comes again in its column.
+func isLikeValues(r *record, below []*record) bool {
+	for i := range r.cells {
+		text := r.text(i)
+		again := func(other *record) bool { return bytes.Equal(other.text(i), text) && other.excerpt() != r.excerpt() }
+		if len(text) > 0 && (bytes.IndexByte(text, '@') > 0 || bytes.Contains(text, []byte("://")) || slices.ContainsFunc(below, again)) {
+			return true
+		}
+	}
+	return false
+}
+
 // judgeSecondRow looks for units, or more names, right below the header.
 func (t *Table) judgeSecondRow(l *layout, below []*record) {
-	const maybeHeader = "line %d (%q) is kept as a row; if it has the columns' names, pass header_row=%[1]d"
-	if len(below) < 2 || t.options.Raw {
+	if len(below) > 0 && len(l.typed) == 0 && !t.options.Raw {
+		t.judgeAmongWords(l, below)
 		return
 	}
-	if len(l.typed) == 0 {
-		if below[0].afterGap && !below[1].afterGap {
-			t.doubt(maybeHeader, below[0].line, below[0].excerpt())
-		}
+	if len(below) < 2 || t.options.Raw {
 		return
 	}
 	const longestUnit = 4

@@ -21,7 +21,17 @@ type number struct {
 	fraction bool
 	// unit is a currency or "%".
 	unit string
+	tail tail
 }
+
+// A tail is what follows a number's point. Amounts are seldom written both as 1.9 and as 1.10, and versions are.
+type tail uint8
+
+const (
+	shortTail  tail = 1 << iota // 1.9
+	paddedTail                  // 1.10
+	bothTails  = shortTail | paddedTail
+)
 
 // exactDigits is how many digits a float64 holds exactly.
 const exactDigits = 15
@@ -63,11 +73,17 @@ func (n *number) parsePlain(text []byte) bool {
 	if start == 1 {
 		digits = -digits
 	}
-	n.class, n.whole, n.fraction, n.unit = integer, digits, last < len(text), ""
+	n.class, n.whole, n.fraction, n.unit, n.tail = integer, digits, last < len(text), "", 0
 	if decimals := len(text) - last - 1; n.fraction {
 		n.class, n.real = styleOf(text[last]), float64(digits)/math.Pow10(decimals)
-		if decimals == 3 && grouped && first == last {
+		switch {
+		case decimals == 3 && grouped && first == last:
 			n.class += pointOrThousands - withPoint
+		case n.class != withPoint || first != last || start == 1:
+		case decimals == 1:
+			n.tail = shortTail
+		case decimals == 2 && text[last+2] == '0' && text[last+1] != '0':
+			n.tail = paddedTail
 		}
 	}
 	return true
@@ -85,7 +101,7 @@ func (n *number) parseExact(text []byte) (ok bool) {
 		n.whole, err = strconv.ParseInt(string(text), 10, 64)
 		n.fraction = false
 	}
-	n.class = certain
+	n.class, n.tail = certain, 0
 	return err == nil
 }
 
@@ -99,7 +115,7 @@ func (n *number) parseDecorated(text []byte) bool {
 	for _, unit := range [...]string{"$", "€", "£"} {
 		if size := len(unit); len(text) > size+1 && (string(text[:size]) == unit && n.parsePlain(text[size:]) ||
 			string(text[len(text)-size:]) == unit && text[len(text)-size-1] == ' ' && n.parsePlain(text[:len(text)-size-1])) {
-			n.unit = unit
+			n.unit, n.tail = unit, 0
 			return true
 		}
 	}
@@ -214,7 +230,7 @@ func (n *number) parseDigits(s string) bool {
 		return false
 	}
 	var decimals string
-	n.class, n.fraction = integer, exponent != ""
+	n.class, n.fraction, n.tail = integer, exponent != "", 0
 	if last := len(marks) - 1; last >= 0 && (marks[last] == '.' || marks[last] == ',') && (last == 0 || marks[last] != marks[0]) {
 		n.class, n.fraction, decimals = styleOf(marks[last]), true, groups[last+1]
 		if last == 0 && exponent == "" && isGrouped(groups, marks) {

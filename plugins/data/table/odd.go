@@ -3,8 +3,6 @@ package table
 import (
 	"bytes"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 // An oddity is a reason to suspect that a record is not a row of the table.
@@ -85,7 +83,7 @@ func mayBeTotal(text []byte) bool {
 
 // totalLabel returns "whole" for "Grand total:", "part" for "Total North", and else "".
 func totalLabel(text []byte) string {
-	words := strings.FieldsFunc(strings.ToLower(string(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := wordsOf(string(text))
 	if len(words) == 2 && (words[0] == "grand" || words[0] == "sub") {
 		words = words[1:]
 	}

@@ -35,6 +35,10 @@ func (t *Table) Scan(columns []int, each func([]row.Value) error) error {
 	if t.unused == nil && (t.fieldCount == 0 || t.fieldCount == len(t.Columns)) {
 		usual = len(t.Columns)
 	}
+	var end *ending
+	if !t.Whole && !t.options.Glance && !t.regular {
+		end = newEnding(t, columns)
+	}
 	err := t.source.read(func(r *record) error {
 		if r.line <= t.start {
 			return nil
@@ -54,10 +58,12 @@ func (t *Table) Scan(columns []int, each func([]row.Value) error) error {
 				return ErrSurprise
 			}
 		}
-		number.Int++
+		if number.Int++; end != nil {
+			end.add(r, s.values)
+		}
 		return each(s.values)
 	})
-	if err == nil && odd == sparse || errors.As(err, new(*notUTF8)) {
+	if err == nil && (odd == sparse || end != nil && end.mayBeTotals(s)) || errors.As(err, new(*notUTF8)) {
 		return ErrSurprise
 	}
 	return err
@@ -119,7 +125,7 @@ func (c *Column) setNumber(v *row.Value, n *number) (fits bool) {
 	switch {
 	case n.fraction && !thousands:
 		v.Kind, v.Real = row.Real, n.real
-		return c.Type == Real
+		return c.Type == Real && (c.tails == bothTails || c.tails|n.tail != bothTails)
 	case c.Type == Real && n.whole < 1<<53 && n.whole > -1<<53:
 		v.Kind, v.Real = row.Real, float64(n.whole)
 	default:

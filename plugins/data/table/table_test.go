@@ -16,14 +16,18 @@ import (
 	"github.com/mcprun/mcprun/plugins/data/row"
 )
 
-// read returns a file's names, types and rows on one line, and its doubts.
-func read(t testing.TB, name, text string, o Options) (rows, doubts string, err error) {
+func open(t testing.TB, name, text string, o Options) (*Table, error) {
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	o.Progress = func(int) error { return nil }
-	table, err := OpenText(path, int64(len(text)), o)
+	return OpenText(path, int64(len(text)), o)
+}
+
+// read returns a file's names, types and rows on one line, and its doubts.
+func read(t testing.TB, name, text string, o Options) (rows, doubts string, err error) {
+	table, err := open(t, name, text, o)
 	if err != nil {
 		return "", "", err
 	}
@@ -142,6 +146,14 @@ func TestValuesAreKeptOrTheDoubtIsNamed(t *testing.T) {
 		{text: "a,b\n#1 fan,\nMary Jane Doe,\n", rows: "a:T b:T | '#1 fan' NULL | 'Mary Jane Doe' NULL"},
 		{text: "Staff, 2024 list\n\na,b\nx,y\n", rows: "Staff:T 2024 list:T | 'a' 'b' | 'x' 'y'", note: "header_row=3"},
 		{text: "name\nSmith, Jo\nDoe, Al\n", rows: "Smith:T Jo:T | 'Doe' 'Al'", note: `line 1 ("name")`},
+		{text: "Guest list\nname\nAna\nBo\n", rows: "Guest list:T | 'name' | 'Ana' | 'Bo'", note: "if it is a title, pass header_row=2"},
+		{text: "Names\nName\nAna\n", rows: "Names:T | 'Name' | 'Ana'", note: "header_row=2"},
+		{text: "Full name\nAna\nBo\n", rows: "Full name:T | 'Ana' | 'Bo'"},
+		{text: "Ana,Leeds\nBo,York\nCy,Leeds\n", rows: "Ana:T Leeds:T | 'Bo' 'York' | 'Cy' 'Leeds'", note: "header_row=0"},
+		{text: "appVersion,conversion\n1.10,1.10\n1.2,2.25\n", rows: "appVersion:T conversion:R | '1.10' 1.1 | '1.2' 2.25", note: "holds versions"},
+		{text: "a,go\nx,1.9\ny,1.10\n", rows: "a:T go:R | 'x' 1.9 | 'y' 1.1", note: `last zero of line 3 ("1.10")`},
+		{text: "a,b,c\n1.90,1.9,$1.9\n1.10,1.15,$1.10\n", rows: "a:R b:R c:R | 1.9 1.9 1.9 | 1.1 1.15 1.1"},
+		{text: "d,n\n5 ene 2024,1\n", rows: "d:T n:I | '5 ene 2024' 1", note: "English months"},
 		{text: "film,year\nGhost,1990\nTotal Recall,1990\n", rows: "film:T year:I | 'Ghost' 1990 | 'Total Recall' 1990"},
 		{text: "a,n\nx,01\nTotal,1\n", options: Options{Raw: true}, rows: "a:T n:T | 'x' '01' | 'Total' '1'"},
 		{text: "a,b\n1,2\n3,4,5\n6,7\n", rows: "a:I b:I column3:I | 1 2 NULL | 3 4 5 | 6 7 NULL", note: "more fields"},
@@ -187,6 +199,31 @@ func TestALateRowIsReadLikeAnEarlyOne(t *testing.T) {
 		}
 		if got[0] != got[1] {
 			t.Errorf("%q: early it gives %s, and late %s", late, got[0], got[1])
+		}
+	}
+}
+
+func TestTheEndOfALargeFileIsDoubtedLikeThatOfASmallOne(t *testing.T) {
+	const pairs = SampleSize/2000 + 100
+	label := strings.Repeat("y", 1000)
+	for _, c := range []struct {
+		a, b, last string
+		columns    []int
+		want       error
+	}{
+		{"2", "3", fmt.Sprint(5 * pairs), nil, ErrSurprise},
+		{"2", "-2", "2", []int{1}, nil},
+		{"9000", "-8999", fmt.Sprint(pairs), []int{1}, ErrSurprise},
+		{"2", "3", "40", []int{1}, nil},
+		{"1.8", "1.9", "1.10", []int{1}, ErrSurprise},
+	} {
+		text := "a,n\n" + strings.Repeat(label+","+c.a+"\n"+label+","+c.b+"\n", pairs) + "Yhteensä," + c.last + "\n\n"
+		table, err := open(t, "t.csv", text, Options{})
+		if err == nil {
+			err = table.Scan(c.columns, func([]row.Value) error { return nil })
+		}
+		if _, doubts, _ := read(t, "t.csv", text, Options{}); !errors.Is(err, c.want) || (doubts == "") != (c.want == nil) {
+			t.Errorf("%v: got %v and %q", c, err, doubts)
 		}
 	}
 }
