@@ -15,7 +15,7 @@ import (
 func TestPagesAreChosenByNumberOrName(t *testing.T) {
 	doc := &convert.Document{Unit: "sheet", Count: 5, Names: []string{"Costs", "2026", "1", "Q1-Q2", "a, b"}}
 	for list, want := range map[string]string{
-		"": "1-5", "3": "3", " 4 - 9 ": "4-5", "2-": "2-5", "5,1-2,2": "5,1-2", "[1, 3]": "1,3", "costs": "1", "2026": "2", "1": "1", "Q1-Q2,Costs": "4,1", "a, b": "5",
+		"": "1-5", "All": "1-5", "3": "3", " 4 - 9 ": "4-5", "2-": "2-5", "5,1-2,2": "5,1-2", "[1, 3]": "1,3", "costs": "1", "2026": "2", "1": "1", "Q1-Q2,Costs": "4,1", "a, b": "5",
 		"0": "not a sheet or a range", "3-2": "not a sheet or a range", "6": "no sheet 6, only 5 sheets", "Sales": `its sheets are 1 "Costs", 2 "2026"`,
 	} {
 		pages, err := choosePages(doc, list)
@@ -41,7 +41,7 @@ func TestAPatternFindsWhatWasMeant(t *testing.T) {
 	}{
 		{"Security deposit", "security\nDEPOSIT", true}, {"tenant's", "tenant’s", true}, {"well-known", "wellknown", true}, {"房屋", "房\n屋", true},
 		{"$1,200 (net)", "$1,200 (net)", true}, {"C++", "c++", true}, {`\d+ days?`, "30 days", true}, {"cafe\u0301", "café", true},
-		{"1-2", "12", false}, {"a b", "ab", false}, {`\bcat\b`, "cats", false}, {"(?-i)Cat", "cat", false},
+		{"Total 3,945", "| Total | | 3,945 |", true}, {"1-2", "12", false}, {"a b", "ab", false}, {`\bcat\b`, "cats", false}, {"(?-i)Cat", "cat", false},
 	} {
 		if re, err := compilePattern(c.pattern); err != nil || re.MatchString(c.text) != c.want {
 			t.Errorf("%q in %q: want %v (%v)", c.pattern, c.text, c.want, err)

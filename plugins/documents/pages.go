@@ -16,6 +16,9 @@ func choosePages(doc *convert.Document, list string) (pages []int, err error) {
 	if i := sheetNamed(doc, list); i >= 0 {
 		return []int{i}, nil
 	}
+	if strings.EqualFold(list, "all") {
+		list = "1-"
+	}
 	chosen := make([]bool, doc.Count)
 	for item := range strings.SplitSeq(strings.Trim(list, "[]"), ",") {
 		first, last, err := pageRange(doc, strings.Trim(item, ` "`))

@@ -29,10 +29,10 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 	return regexp.Compile("(?i)" + expression)
 }
 
-// asWords allows for what typesetting does to a phrase: line breaks, curly
-// quotes, and hyphens that were lost at the end of a line.
+// asWords allows for what typesetting does to a phrase: line breaks, the edges of
+// cells, curly quotes, and hyphens that were lost at the end of a line.
 func asWords(phrase string) string {
-	const gap = `(?:[\s\pZ]|<br>)`
+	const gap = `(?:[\s\pZ|~]|<br>)`
 	runes := []rune(strings.Join(strings.Fields(phrase), " "))
 	var expression strings.Builder
 	for i, r := range runes {

@@ -37,7 +37,7 @@ func wordFile(body string) *bytes.Reader {
 			<num numId="2"><abstractNumId val="0"/><lvlOverride ilvl="0"><startOverride val="1"/></lvlOverride></num></numbering>`,
 		"word/f.xml", `<footnotes><footnote id="2"><p><r><t>Note</t><footnoteReference id="2"/></r></p></footnote></footnotes>`,
 		"word/c.xml", `<chartSpace><title><tx><p><r><t>Sales</t></r></p></tx></title><ser><tx><v>Tea</v></tx>
-			<cat><pt idx="0"><v>May</v></pt></cat><val><pt idx="0"><v>4.4000000000000004</v></pt></val></ser></chartSpace>`)
+			<cat><pt idx="0"><v>May</v></pt><pt idx="1"><v>45292</v></pt><formatCode>mmm-yy</formatCode></cat><val><pt idx="0"><v>4.4000000000000004</v></pt></val></ser></chartSpace>`)
 }
 
 func p(properties, text string) string {
@@ -46,6 +46,7 @@ func p(properties, text string) string {
 
 func wordSamples() map[string]string {
 	box := "<txbxContent>" + p("", "Boxed") + "</txbxContent>"
+	raised := func(text string) string { return `<r><rPr><vertAlign val="superscript"/></rPr><t>` + text + "</t></r>" }
 	row := func(a, b string) string { return "<tr><tc>" + a + "</tc><tc>" + b + "</tc></tr>" }
 	return map[string]string{
 		"## IV. Terms\n\n   IV-一 Sub\nI. Anew\n\nPlain": p(`<pStyle val="berschrift2"/>`, "Terms") + p(`<numPr><ilvl val="1"/><numId val="1"/></numPr>`, "Sub") +
@@ -56,8 +57,9 @@ func wordSamples() map[string]string {
 			<p><r><br type="page"/></r></p><p><r><lastRenderedPageBreak/><t>three</t></r></p>`,
 		"a\n\nb¶c": p("<sectPr/>", "a") + p(`<sectPr><type val="continuous"/></sectPr>`, "b") + "<sdt><sdtContent>" + p("", "c") + "</sdtContent></sdt><sectPr/>",
 		"Boxed":    "<p><r><AlternateContent><Choice>" + box + "</Choice><Fallback>" + box + "</Fallback></AlternateContent></r></p>",
+		"10^12 m2": "<p><r><t>10</t></r>" + raised("1") + raised("2") + "<r><t> m</t></r>" + raised("2") + "</p>",
 		"(a+b)/2":  "<p><oMath><f><num><r><t>a+b</t></r></num><den><r><t>2</t></r></den></f></oMath></p>",
-		"[Chart: Sales]\n\n| | Tea |\n| --- | --- |\n| May | 4.4 |": `<p><r><graphicData><chart r:id="c"/></graphicData></r></p>`,
+		"[Chart: Sales]\n\n| | Tea |\n| --- | --- |\n| May | 4.4 |\n| 2024-01-01 | |": `<p><r><graphicData><chart r:id="c"/></graphicData></r></p>`,
 		"| A | B |\n| --- | --- |\n| x <br> y | 1; 2 |¶| A | B |\n| --- | --- |\n| z | |": "<tbl>" + row(p("", "A"), p("", "B")) +
 			row(p("", "x")+p("", "y"), "<tbl>"+row(p("", "1"), p("", "2"))+"</tbl>") + row("<p><r><lastRenderedPageBreak/><t>z</t></r></p>", "") + "</tbl>",
 		"[There are only pictures here, perhaps scanned. Reading any text in them takes OCR.]": "<p><r><blip/></r></p>",

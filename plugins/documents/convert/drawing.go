@@ -13,11 +13,11 @@ import (
 
 // drawnText returns the text of one paragraph in a shape.
 func (f *flow) drawnText(p *office.Node, links office.Links) string {
-	var text strings.Builder
+	var l line
 	for _, n := range p.Children("*") {
 		switch n.Name {
 		case "br":
-			text.WriteString("\n")
+			l.write("\n", false)
 		case "AlternateContent":
 			n = alternative(n)
 		}
@@ -26,10 +26,12 @@ func (f *flow) drawnText(p *office.Node, links office.Links) string {
 			address.Target = ""
 		}
 		for _, t := range n.All("t") {
-			text.WriteString(link(t.Text(), address.Target))
+			l.strike(cmp.Or(n.Child("rPr").Attr("strike"), "noStrike") != "noStrike")
+			l.write(link(t.Text(), address.Target), n.Child("rPr").Int("baseline", 0) > 0)
 		}
 	}
-	return text.String()
+	l.strike(false)
+	return l.text.String()
 }
 
 func (f *flow) drawnLines(n *office.Node, links office.Links) string {
@@ -80,14 +82,19 @@ func (f *flow) chart(root *office.Node) []block {
 	all := root.All("ser")
 	all = all[:min(len(all), maxSeries)]
 	rows := [][]string{make([]string, 1+len(all))}
+	from1904 := isOn(root.Child("date1904"))
 	fill := func(column int, values *office.Node) {
+		code := values.Find("formatCode").Text()
 		for _, point := range cmp.Or(values.Find("lvl"), values).All("pt") {
 			i := 1 + min(max(point.Int("idx", 0), 0), maxPoints)
 			for len(rows) <= i {
 				rows = append(rows, make([]string, 1+len(all)))
 			}
 			rows[i][column] = point.Child("v").Text()
-			if number, err := strconv.ParseFloat(rows[i][column], 64); err == nil && column > 0 {
+			number, err := strconv.ParseFloat(rows[i][column], 64)
+			if cell := workbook.Formatted(number, code, from1904); err == nil && cell.Kind == workbook.Date {
+				rows[i][column] = cell.Text
+			} else if err == nil && column > 0 {
 				rows[i][column] = workbook.Cell{Kind: workbook.Number, Number: number}.Shown()
 			}
 		}

@@ -153,7 +153,7 @@ func (o *odf) inline(l *line, parent *office.Node) {
 	for _, n := range parent.Kids {
 		switch n.Name {
 		case "":
-			l.text.WriteString(collapse(n.Chars))
+			l.write(collapse(n.Chars), false)
 		case "s":
 			l.text.WriteString(strings.Repeat(" ", min(max(n.Int("c", 1), 1), maxSpaces)))
 		case "tab":
@@ -170,7 +170,8 @@ func (o *odf) inline(l *line, parent *office.Node) {
 			if text != "" && cmp.Or(o.property(n, "text-properties", "text-line-through-style"), "none") != "none" {
 				text = "~~" + text + "~~"
 			}
-			l.text.WriteString(text)
+			position := o.property(n, "text-properties", "text-position") // "super", or a percentage
+			l.write(text, position != "" && (strings.HasPrefix(position, "super") || position[0] >= '1' && position[0] <= '9'))
 			l.after = append(l.after, inner.after...)
 		case "note":
 			o.noteCount++

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/plugins/formats/markdown"
 	"github.com/mcprun/mcprun/plugins/formats/office"
 )
 
@@ -176,9 +177,9 @@ func (w *word) table(n *office.Node) []block {
 
 // A line is the text of a paragraph, and the notes and boxes that hang from it.
 type line struct {
-	text   strings.Builder
-	after  []block
-	struck bool
+	text           strings.Builder
+	after          []block
+	struck, raised bool
 }
 
 // strike marks where text that is crossed out starts and ends.
@@ -187,4 +188,13 @@ func (l *line) strike(on bool) {
 		l.text.WriteString("~~")
 	}
 	l.struck = on
+}
+
+// write adds a run's text, which may be a superscript.
+func (l *line) write(text string, raised bool) {
+	if raised && !l.raised {
+		l.text.WriteString(markdown.Raised(l.text.String(), text))
+	}
+	l.text.WriteString(text)
+	l.raised = raised
 }

@@ -15,7 +15,7 @@ func (w *word) inline(l *line, parent *office.Node) {
 		case "t":
 			properties := parent.Child("rPr")
 			l.strike(isOn(properties.Child("strike")) || isOn(properties.Child("dstrike")))
-			l.text.WriteString(n.Text())
+			l.write(n.Text(), properties.Child("vertAlign").Attr("val") == "superscript")
 		case "pPr", "rPr", "sdtPr", "instrText", "delText", "rt":
 		case "del", "moveFrom":
 			w.tracked = true

@@ -61,3 +61,12 @@ func Row(to *strings.Builder, cells []string) {
 	}
 	to.WriteString("|\n")
 }
+
+// Raised returns what goes between text and its superscript, so that 10³ does not read as 103.
+func Raised(text, superscript string) string {
+	digits := strings.TrimLeft(superscript, "-−–+")
+	if text != "" && digits != "" && text[len(text)-1]-'0' <= 9 && digits[0]-'0' <= 9 {
+		return "^"
+	}
+	return ""
+}

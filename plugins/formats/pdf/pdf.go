@@ -133,7 +133,7 @@ func (d *Document) Page(index int) (Page, error) {
 	switch words := d.layout.Words(); {
 	case c.crowded:
 		page.Flaw = "This page draws too much to be read in full."
-	case !node.IsDict(), d.file.Damaged > damaged, c.lost:
+	case !node.IsDict(), d.file.Damaged > damaged, c.lost, d.file.Repaired && len(content) == 0 && words == 0:
 		page.Flaw = "This page is damaged, and text may be missing."
 	case c.unknown > 0 && 20*c.unknown > c.glyphs:
 		page.Flaw = fmt.Sprintf("%d characters on this page are in a font that does not say which they are. Reading them takes OCR.", c.unknown)

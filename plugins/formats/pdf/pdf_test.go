@@ -117,6 +117,11 @@ func contentSamples() map[string]sample {
 	lzwOf := func(w io.Writer) io.WriteCloser { return lzw.NewWriter(w, lzw.MSB, 8) }
 	picture := stream("/Subtype/Image", "")
 	return map[string]sample{
+		"10^3 m2":               {content: "BT (10) Tj /F 7 Tf 4 Ts (3) Tj /F 10 Tf 0 Ts ( m) Tj /F 7 Tf 4 Ts (2) Tj ET"},
+		"in ~~30 days~~ 60":     {content: at(9, 9, "in 30 days 60") + "19.5 12 m 54.5 12 l S"},
+		"on a line, underlined": {content: at(99, 9, "on a line, underlined") + "9 12 m 400 12 l 99 8 m 180 8 l S"},
+		"| A | B |\n| --- | --- |\n| long name | 5 |": {content: "9 9 200 60 re 9 50 m 209 50 l 99 9 m 99 69 l S " +
+			at(12, 55, "A") + at(102, 55, "B") + at(12, 26, "long") + at(12, 14, "name") + at(102, 14, "5")},
 		"two words":   {content: "BT [(tw) 20 (o) -250 (words)] TJ ET"},
 		"SPREAD OUT":  {content: "2 Tc " + at(9, 9, "SPREAD OUT")},
 		"bold once":   {content: at(9, 9, "bold once") + "1 0 0 1 0.3 0 cm " + at(9, 9, "bold once")},

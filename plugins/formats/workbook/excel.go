@@ -20,17 +20,20 @@ const maxShared = 96 << 20
 type excel struct {
 	links    office.Links
 	from1904 bool
-	loaded   bool
-	formats  []*format // by style
-	strings  string    // the shared strings, joined
-	ends     []uint32
-	scratch  []byte
+	// uncalculated says that the writer left the formulas to Excel, and may have put 0 for their results.
+	uncalculated bool
+	loaded       bool
+	formats      []*format // by style
+	strings      string    // the shared strings, joined
+	ends         []uint32
+	scratch      []byte
 }
 
 func (b *Book) listExcel() error {
 	root, err := b.file.Tree(b.file.Main)
 	links, linksErr := b.file.Links(b.file.Main)
 	b.excel = &excel{links: links, from1904: isTrue(root.Child("workbookPr").Attr("date1904"))}
+	b.excel.uncalculated = isTrue(root.Child("calcPr").Attr("fullCalcOnLoad"))
 	for _, n := range root.Child("sheets").Children("sheet") {
 		b.Sheets = append(b.Sheets, Sheet{
 			Name:   string(unescapeExcel([]byte(n.Attr("name")))),
@@ -191,7 +194,7 @@ func (x *excel) readCell(s *office.Scanner) (Cell, error) {
 			formula, hasFormula = s.AppendText(nil), true
 		}
 	}
-	if x.scratch = value; len(value) == 0 {
+	if x.scratch = value; len(value) == 0 || hasFormula && x.uncalculated && len(t) == 0 && string(value) == "0" {
 		if hasFormula && string(t) != "str" {
 			return Cell{Kind: Error, Text: "=" + string(formula)}, nil
 		}

@@ -2,6 +2,7 @@ package workbook
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -23,7 +24,7 @@ type section struct {
 	comparison       string
 	bound            float64
 	hasDate, hasTime bool
-	elapsed          bool
+	elapsed, colored bool
 }
 
 // An item is literal text if its code is 0. Otherwise it is a digit's place (0,
@@ -114,7 +115,7 @@ func (s *section) take(code string) string {
 	return add(0, first)
 }
 
-// bracket reads a currency, a condition or elapsed time. Colours are dropped.
+// bracket reads a currency, a condition, elapsed time or a colour.
 func (s *section) bracket(inside string) {
 	lower := strings.ToLower(inside)
 	switch number := strings.TrimLeft(inside, "<>="); {
@@ -128,6 +129,8 @@ func (s *section) bracket(inside string) {
 	case strings.Trim(lower, "hms") == "":
 		s.items = append(s.items, item{"HNS"[strings.IndexByte("hms", lower[0])], inside})
 		s.elapsed = true
+	default:
+		s.colored = true
 	}
 }
 
@@ -169,7 +172,8 @@ func (f *format) pick(value float64) (_ *section, signed bool) {
 	}
 	switch {
 	case value < 0 && len(all) > 1 && !all[1].has('@'):
-		return &all[1], true
+		// Text has no colour to show a sign with.
+		return &all[1], !all[1].colored || !slices.Equal(all[0].items, all[1].items)
 	case value == 0 && len(all) > 2 && !all[2].has('@'):
 		return &all[2], false
 	}

@@ -42,6 +42,11 @@ type Cell struct {
 	shown  string  // and OpenDocument stores the result
 }
 
+// Formatted returns the cell that has a number in one of Excel's formats.
+func Formatted(number float64, code string, from1904 bool) Cell {
+	return (&excel{formats: []*format{parseFormat(code, from1904)}}).number(number, 0)
+}
+
 // Shown returns the cell as the spreadsheet displays it. A date whose form
 // depends on the reader's locale is in ISO 8601.
 func (c Cell) Shown() string {

@@ -10,7 +10,7 @@ import (
 )
 
 func shown(code string, value float64) string {
-	return (&excel{formats: []*format{parseFormat(code, false)}}).number(value, 0).Shown()
+	return Formatted(value, code, false).Shown()
 }
 
 func TestValuesAreShownAsASpreadsheetShowsThem(t *testing.T) {
@@ -25,6 +25,7 @@ func TestValuesAreShownAsASpreadsheetShowsThem(t *testing.T) {
 		{`[$€-407]#,##0.00;[Red](#,##0.00);"none"`, 5, "€5.00"}, {`0;[Red](0);"none"`, -5, "(5)"}, {`0;(0);"none"`, 0, "none"},
 		{`_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`, -1200, "$(1,200.00)"},
 		{`[<=9999999]###-####;(###) ###-####`, 5551234567, "(555) 123-4567"}, {`0 "days"`, 3, "3 days"},
+		{"0.00_);[Red]0.00", -5, "-5.00"}, {"0;[Red]-0", -5, "-5"},
 		{"0.00E+00", 12345, "1.23E+04"}, {"##0.0E+0", 0.00012, "120.0E-6"}, {"# ?/?", 1.75, "1 3/4"}, {"# ?/8", 0.5, "4/8"},
 		{builtInFormat(14), 46082, "2026-03-01"}, {"dddd, d mmm yy", 46082, "Sunday, 1 Mar 26"}, {"yyyy-mm-dd", 1, "1900-01-01"},
 		{`yyyy"年"m"月"d"日"`, 46082, "2026年3月1日"}, {"m/d/yy h:mm AM/PM", 46082.75, "3/1/26 6:00 PM"},
@@ -118,4 +119,16 @@ func FuzzFormats(f *testing.F) {
 			t.Error("the result is out of proportion")
 		}
 	})
+}
+
+func TestAZeroThatStandsInForAResultIsNotOne(t *testing.T) {
+	for calculation, want := range map[string]string{"": "0", `<calcPr fullCalcOnLoad="1"/>`: "=B1*2"} {
+		got := dump(officetest.Zip(
+			"xl/workbook.xml", `<workbook><sheets><sheet name="One" r:id="s"/></sheets>`+calculation+"</workbook>",
+			"xl/_rels/workbook.xml.rels", officetest.Links("s worksheet s.xml"),
+			"xl/s.xml", "<worksheet><row><c><f>B1*2</f><v>0</v></c></row></worksheet>"))
+		if !strings.Contains(got, `"`+want+`"`) {
+			t.Errorf("with %q: got %s", calculation, got)
+		}
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mcprun/mcprun/plugins/formats/markdown"
 )
 
 // A line is words on one baseline, with their superscripts and subscripts.
@@ -85,6 +87,8 @@ func newLine(words []*word) line {
 			text.WriteString(strings.Repeat(" ", int(min(gap/(0.55*w.size), 40))))
 		case apart(before, w, tracking), before == first && first.size < 0.85*w.size && first.base < w.base-0.2*w.size: // or a footnote's number
 			text.WriteByte(' ')
+		case w.base < before.base-0.2*before.size:
+			text.WriteString(markdown.Raised(before.text, w.text))
 		}
 		text.WriteString(w.text)
 		if w.right > before.right || w.glyphs > 1 {

@@ -122,6 +122,7 @@ func (p *Page) Markdown() string {
 	text := string(p.text)
 	slices.SortStableFunc(p.frames, func(a, b *frame) int { return cmp.Or(len(b.words)-len(a.words), a.degrees-b.degrees) })
 	s := &setter{items: map[*Tag]bool{}}
+	struck := false
 	for _, f := range p.frames {
 		if len(f.words) == 0 {
 			break
@@ -132,6 +133,7 @@ func (p *Page) Markdown() string {
 			w.text, words[i] = text[w.start:w.end], w
 		}
 		noteSpaces(words)
+		struck = strike(words, f, p.rules) || struck
 		s.all = append(s.all, words...)
 		if s.body == 0 {
 			s.body = bodySize(words)
@@ -142,7 +144,10 @@ func (p *Page) Markdown() string {
 		}
 		s.arrange(words, 0)
 	}
-	return strings.ReplaceAll(strings.Join(s.blocks, "\n\n"), "\u00ad", "-")
+	if text = strings.Join(s.blocks, "\n\n"); struck {
+		text = strings.NewReplacer("~~ ~~", " ", "~~~~", "").Replace(text)
+	}
+	return strings.ReplaceAll(text, "\u00ad", "-")
 }
 
 // A setter writes a page's blocks.

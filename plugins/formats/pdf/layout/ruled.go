@@ -192,11 +192,18 @@ func splitRows(ruled []row) (rows []row) {
 				parts[len(parts)-1][column[w]] = append(parts[len(parts)-1][column[w]], w)
 			}
 		}
-		if len(parts) > 2 || len(parts) == 2 && (len(ruled) <= 3 || figures(words)) {
+		if len(parts) > 2 || len(parts) == 2 && !startsWrapped(parts) && (len(ruled) <= 3 || figures(words)) {
 			rows = append(rows, parts...)
 		} else {
 			rows = append(rows, r)
 		}
 	}
 	return rows
+}
+
+// startsWrapped reports whether the first part is only the top of a cell whose neighbours sit at the bottom of their row.
+func startsWrapped(parts []row) bool {
+	filled := func(cell []*word) bool { return len(cell) > 0 }
+	j := slices.IndexFunc(parts[0], filled)
+	return j >= 0 && !slices.ContainsFunc(parts[0][j+1:], filled) && filled(parts[1][j])
 }
