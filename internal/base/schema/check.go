@@ -17,7 +17,10 @@ func (s *Schema) Check(ctx context.Context, value any) error {
 }
 
 // Fits is Check for a caller that needs no reason.
-func (s *Schema) Fits(ctx context.Context, value any) bool { return s.check(ctx, value) == nil }
+func (s *Schema) Fits(ctx context.Context, value any) bool {
+	value, _ = withFloats(value)
+	return s.check(ctx, value) == nil
+}
 
 // CheckJSON is Check for a value that is not decoded yet.
 func (s *Schema) CheckJSON(ctx context.Context, value json.RawMessage) error {

@@ -2,7 +2,8 @@ package guard
 
 import (
 	"context"
-	"strconv"
+	"encoding/json"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -26,8 +27,8 @@ func maskResult(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult
 // maskNumbers turns a whole number that is a phone's or a card's into masked text.
 func maskNumbers(value any, hide func(string) string) any {
 	switch v := value.(type) {
-	case int64:
-		digits := strconv.FormatInt(v, 10)
+	case int64, json.Number:
+		digits := fmt.Sprint(v)
 		if hidden := hide(digits); hidden != digits {
 			return hidden
 		}

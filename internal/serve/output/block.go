@@ -1,6 +1,8 @@
 package output
 
 import (
+	"encoding/json"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -88,6 +90,8 @@ func Weight(result *mcp.CallToolResult) int {
 func weigh(value any) (weight int) {
 	switch v := value.(type) {
 	case string:
+		return len(v)
+	case json.Number:
 		return len(v)
 	case []any:
 		for _, item := range v {

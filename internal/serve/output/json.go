@@ -25,7 +25,8 @@ func ObjectIn(content []mcp.Content) any {
 }
 
 // Decode returns nil for what is not one JSON value, or is too large. Whole
-// numbers become int64, as a float64 would change the last digits of a long id.
+// numbers become int64, or stay a json.Number if too long for that, as a float64
+// would change the last digits of a long id.
 func Decode(text string) (value any) {
 	if len(text) > intake.MaxValues && intake.SurveyOf([]byte(text)).Values > intake.MaxValues {
 		return nil
@@ -52,7 +53,7 @@ func withPlainNumbers(value any) any {
 		if whole, err := v.Int64(); err == nil {
 			return whole
 		}
-		if fraction, err := v.Float64(); err == nil {
+		if fraction, err := v.Float64(); err == nil && strings.ContainsAny(string(v), ".eE") {
 			return fraction
 		}
 	}
