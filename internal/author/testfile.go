@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/state/pack"
@@ -105,6 +106,7 @@ func parseSuite(data []byte) (*Suite, error) {
 
 func (c *RecordedCall) check() error {
 	c.Name = cmp.Or(c.Name, c.Tool)
+	spellTimes([]any{c.Args, c.Structured, c.Elicitation})
 	switch {
 	case c.Tool == "":
 		return errors.New(`the call names no tool: add tool = "NAME"`)
@@ -123,6 +125,29 @@ func (c *RecordedCall) check() error {
 		}
 	}
 	return nil
+}
+
+// spellTimes replaces each of TOML's dates and times by its text. As JSON, a date
+// would gain a time, and a local time the zone of this machine.
+func spellTimes(value any) any {
+	switch v := value.(type) {
+	case time.Time:
+		local := map[string]string{"date-local": time.DateOnly, "time-local": "15:04:05.999999999", "datetime-local": "2006-01-02T15:04:05.999999999"}
+		return v.Format(cmp.Or(local[v.Location().String()], time.RFC3339Nano))
+	case map[string]any:
+		for name := range v {
+			v[name] = spellTimes(v[name])
+		}
+	case []map[string]any:
+		for _, table := range v {
+			spellTimes(table)
+		}
+	case []any:
+		for i := range v {
+			v[i] = spellTimes(v[i])
+		}
+	}
+	return value
 }
 
 // target reads "[METHOD] URL".

@@ -1,6 +1,7 @@
 package author
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -31,6 +32,19 @@ func TestSuiteReadsTheSameAsWindowsSavesIt(t *testing.T) {
 	got, err := parseSuite([]byte("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")))
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
+	}
+}
+
+func TestDatesAndTimesInASuiteAreTheirText(t *testing.T) {
+	for _, text := range []string{"2026-01-02", "14:30:00.5", "2026-01-02T14:30:00", "2026-01-02T14:30:00Z", "2026-01-02T14:30:00+02:00"} {
+		suite, err := parseSuite([]byte("[[call]]\ntool = 'a'\nargs.a = [" + text + "]\n[[call.structured.b]]\nc = " + text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, _ := json.Marshal([]any{suite.Calls[0].Args, suite.Calls[0].Structured})
+		if want := `[{"a":["` + text + `"]},{"b":[{"c":"` + text + `"}]}]`; string(got) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
