@@ -10,6 +10,7 @@ package component
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/mcprun/mcprun/internal/driver"
@@ -38,6 +39,8 @@ type plugin struct {
 	// open starts a session of the component's shape, unless it is unfit for any.
 	open  func(context.Context) (driver.Session, error)
 	unfit error
+	// gone is wasip2.Options.Gone.
+	gone func(string) bool
 }
 
 func (p *plugin) Compile(ctx context.Context) error {
@@ -46,6 +49,9 @@ func (p *plugin) Compile(ctx context.Context) error {
 		return err
 	}
 	p.choosing.Do(func() {
+		if slices.ContainsFunc(c.ExportedFuncs(), isPythonInit) {
+			p.gone = isPythonBuildFolder
+		}
 		if p.unfit = checkImports(c); p.unfit == nil {
 			p.open, p.unfit = p.chooseShape(c)
 		}
@@ -80,7 +86,7 @@ type instance struct {
 }
 
 func (p *plugin) instantiate(ctx context.Context, options wasip2.Options) (in *instance, err error) {
-	in = new(instance)
+	in, options.Gone = new(instance), p.gone
 	in.Instance, err = p.Instantiate(ctx, p.box, host(), func(made *component.Instance) error {
 		in.wasi = wasip2.NewState(made.Instance, options)
 		made.State = in.wasi

@@ -43,8 +43,22 @@ func exports(c *component.Component, iface string) bool {
 	return slices.ContainsFunc(c.ExportedFuncs(), func(f component.Signature) bool { return component.Compatible(f.Interface) == iface })
 }
 
-// isOwn reports whether an export is the author's, and not one of WASI's entry points.
-func isOwn(f component.Signature) bool { return !strings.HasPrefix(f.Interface, "wasi:") }
+// isOwn reports whether an export is the author's, and not one of WASI's entry points
+// or one through which a toolchain made its snapshot.
+func isOwn(f component.Signature) bool {
+	return !strings.HasPrefix(f.Interface, "wasi:") && !isPythonInit(f) && fullName(f) != "wizer-initialize"
+}
+
+// isPythonInit recognises the export that componentize-py leaves in all that it builds.
+func isPythonInit(f component.Signature) bool {
+	return fullName(f) == "exports#init" && slices.Contains(fieldNames(f.Type.Fields), "app-name")
+}
+
+// isPythonBuildFolder reports whether componentize-py mounts a folder of that name at the
+// root while it builds. Python goes on looking there, for imports and a traceback's lines.
+func isPythonBuildFolder(name string) bool {
+	return name == "python" || name == "world" || name == "bundled" || name != "" && strings.Trim(name, "0123456789") == ""
+}
 
 func isTool(f component.Signature) bool { return isOwn(f) && !hasHandle(f.Type) }
 
@@ -129,6 +143,8 @@ type Survey struct {
 	Description string
 	// LeftOut names the functions that cannot be tools, or is "".
 	LeftOut string
+	// Undescribed is set if its tools are functions, and it has none of its WIT's comments.
+	Undescribed bool
 }
 
 // Is reports whether a WebAssembly binary is a component, and not a core module.
@@ -145,6 +161,7 @@ func Inspect(wasm []byte) (*Survey, error) {
 	}
 	s := &Survey{Shape: shapeOf(c), Description: readDocs(c.Custom(docsSection)).summary()}
 	if s.Shape == Functions {
+		s.Undescribed = c.Custom(docsSection) == nil
 		if s.LeftOut = few(leftOut(c)); !slices.ContainsFunc(c.ExportedFuncs(), isTool) {
 			return nil, errNoTools(c)
 		}

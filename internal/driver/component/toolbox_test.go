@@ -14,6 +14,15 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func TestAToolchainsOwnExportIsNoTool(t *testing.T) {
+	for param, want := range map[string]bool{"app-name": false, "folder": true} {
+		takes := &component.Type{Fields: []component.Field{{Name: param}}}
+		if isTool(component.Signature{Interface: "exports", Name: "init", Type: takes}) != want {
+			t.Errorf("init(%s) is a tool: %v", param, !want)
+		}
+	}
+}
+
 func TestToolsHaveWassettesNamesWhereThoseFit(t *testing.T) {
 	const long = "a-very-long-name-for-one-interface"
 	functions := []component.Signature{

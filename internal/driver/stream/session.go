@@ -216,18 +216,10 @@ func (s *session) Close() {
 	}
 }
 
-// StandIns returns variables for the required settings that have no value yet,
-// since many servers exit without them before listing anything.
+// StandIns returns the sandbox's, if the server is started only to list.
 func (c *Conn) StandIns() map[string]string {
-	variables := map[string]string{}
-	for key, setting := range c.box.Manifest.Config {
-		if _, set := c.box.Access.Settings()[key]; set || setting.Optional || setting.Env == "" || !c.ListingOnly {
-			continue
-		}
-		variables[setting.Env] = "unset"
-		if strings.Contains(setting.Env, "URL") {
-			variables[setting.Env] = "https://unset.invalid"
-		}
+	if !c.ListingOnly {
+		return map[string]string{}
 	}
-	return variables
+	return c.box.StandIns()
 }

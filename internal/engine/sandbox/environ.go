@@ -30,6 +30,22 @@ func (s *Sandbox) Environ(ctx context.Context) (map[string]string, error) {
 	return environ, err
 }
 
+// StandIns returns variables for the required settings that have no value yet,
+// since many servers exit without them before listing anything.
+func (s *Sandbox) StandIns() map[string]string {
+	variables := map[string]string{}
+	for key, setting := range s.Manifest.Config {
+		if _, set := s.Access.Settings()[key]; set || setting.Optional || setting.Env == "" {
+			continue
+		}
+		variables[setting.Env] = "unset"
+		if strings.Contains(setting.Env, "URL") {
+			variables[setting.Env] = "https://unset.invalid"
+		}
+	}
+	return variables
+}
+
 // hostVariable returns a variable that a plugin was granted. Few systems set TZ,
 // and a guest cannot read /etc/localtime, so an unset TZ is the system's zone.
 func hostVariable(name string) (string, bool) {

@@ -109,6 +109,10 @@ func (in *Env) adoptComponent(ctx context.Context, r *Request, f *Fetched, wasm 
 	if survey.LeftOut != "" {
 		f.Notes = append(f.Notes, "these functions take or return a resource, and so are not tools: "+survey.LeftOut+".")
 	}
+	if survey.Undescribed {
+		f.Notes = append(f.Notes, "its tools have no descriptions, since it was built without its WIT's comments. "+
+			"Its author can add them with: wit-docs-inject --component FILE --wit-dir wit --inplace")
+	}
 	f.Notes = append(f.Notes, policy.notes(n)...)
 	if survey.Shape != component.Program || !r.Unsigned && !r.Inspecting { // then it is about to be refused, and must not run
 		return nil

@@ -2,11 +2,13 @@ package wasip2
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	wasi "github.com/tetratelabs/wazero/experimental/sys"
 	"github.com/tetratelabs/wazero/sys"
 
+	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/engine/component"
 )
 
@@ -60,7 +62,21 @@ func (d *descriptor) resolve(arg value) (string, wasi.Errno) {
 	case name[0] == '/', d.file != nil && strings.HasPrefix(path.Clean(name)+"/", "../"):
 		return "", wasi.EPERM
 	}
-	return strings.TrimSuffix(d.path, "/") + "/" + name, 0
+	full := strings.TrimSuffix(d.path, "/") + "/" + name
+	if d.state.isGone(full) {
+		return "", wasi.ENOENT
+	}
+	return full, 0
+}
+
+func (s *State) isGone(name string) bool {
+	if s.options.Gone == nil {
+		return false
+	}
+	top, _, _ := strings.Cut(path.Clean(name)[1:], "/")
+	return s.options.Gone(top) && !slices.ContainsFunc(s.Files.Folders(), func(granted hostfuncs.Folder) bool {
+		return granted.Path == "/" || strings.HasPrefix(granted.Path+"/", "/"+top+"/")
+	})
 }
 
 // change does something to a name in d.

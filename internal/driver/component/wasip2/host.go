@@ -84,6 +84,9 @@ type Options struct {
 	// Await, if set, takes the place of State.Sleep when the guest has to wait.
 	// It may return early.
 	Await func(Wait)
+	// Gone, if set, recognises a folder at the root that the guest had only while it
+	// was built. Unless it is granted, it is missing, rather than denied.
+	Gone func(name string) bool
 }
 
 // A State is what one instance has of WASI.
