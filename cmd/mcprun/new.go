@@ -82,7 +82,7 @@ server it says which lines to change, or why it should run as a native process.`
 			a.ui.Printf("Wrote %s for %s %s.\n", term.Clean(filepath.Join(dir, manifest.FileName)), m.Name, m.Version)
 			printDeclared(a.ui, m)
 			if advice.Changes != nil {
-				a.ui.Printf("\nThis server fits WebAssembly, on mcprun's Python SDK, with these changes:\n")
+				a.ui.Printf("\nNothing in its text rules out WebAssembly, on mcprun's Python SDK. It needs these changes, and a build may show more:\n")
 			}
 			for _, change := range advice.Changes {
 				a.ui.Printf("  - %s\n", term.Clean(change))

@@ -26,7 +26,7 @@ abi = "component"
 build = { lang = "python", entry = "features.py" }
 capabilities = { files = "read", storage = true, http = ["{api}"], tcp = ["{peer}"], client = ["elicitation", "sampling", "roots"] }
 limits.timeout = "5m"
-config.api = {}
+config.api = { env = "API" }
 config.peer = { default = "peer.example:1" }
 config.greeting = { env = "GREETING", default = "hello" }
 secrets.token = { for = ["{api}"], header = "Authorization: Bearer {}", env = "API_TOKEN" }
@@ -78,6 +78,10 @@ func TestEveryFeatureOfAPythonPlugin(t *testing.T) {
 		if first.Greeting != "hei" || first.Time*1000 < float64(built.UnixMilli()) || first.Random == second.Random {
 			t.Errorf("got %+v and %+v", first, second)
 		}
+	})
+	t.Run("null and long numbers arrive as they are", func(t *testing.T) {
+		testkit.Contains(t, s.MustCall("py_echo", args{"n": nil}), `"n":null`, site.URL)
+		equal(t, strings.Count(h.MustRun("call", "py_echo", "--json").Stdout, "1267650600228229401496703205377"), 2)
 	})
 	t.Run("late imports and data files", func(t *testing.T) {
 		testkit.Contains(t, s.MustCall("py_import_late", nil), "keep it short motto.yaml 0.29.0 1/2 82 #")

@@ -99,12 +99,14 @@ func TestAMissingPythonToolchainIsNamed(t *testing.T) {
 	h.MustFail([]string{"build"}, "toolchain is missing", "docs.astral.sh/uv")
 }
 
-const officialServer = `import os
+const officialServer = `import importlib, os
 import httpx
 from mcp.server.fastmcp import FastMCP
 
 mcp = FastMCP("forecast")
 KEY = os.environ["FORECAST_API_KEY"]
+REGION = os.environ["FORECAST_REGION"]
+assert importlib.import_module("importlib.metadata").version("forecast") == "2.1.0"
 
 @mcp.tool()
 def get_key_length() -> int:
@@ -128,8 +130,8 @@ func TestInitSaysWhichRouteFitsAPythonServer(t *testing.T) {
 	}
 
 	write(t, h, "src/forecast/app.py", officialServer)
-	testkit.Contains(t, h.MustRun("init").Output(), "forecast 2.1.0", "fits WebAssembly", "https://api.forecast.dev", "FORECAST_API_KEY",
-		"src/forecast/app.py: import MCPServer", "remove mcp from the dependencies", "add httpx to the dependencies", "install exec:uv")
+	testkit.Contains(t, h.MustRun("init").Output(), "forecast 2.1.0", "a build may show more", "https://api.forecast.dev", "FORECAST_API_KEY",
+		"src/forecast/app.py: import FastMCP from mcprun", "remove mcp from the dependencies", "add httpx to the dependencies", "install exec:uv")
 	replace(t, h, "src/forecast/app.py", "mcp.server.fastmcp", "mcprun")
 	replace(t, h, "pyproject.toml", "dependencies = ['mcp[cli]>=1.2']", testkit.PythonDependencies(t))
 	testkit.Contains(t, h.MustRun("build").Stderr, "1 tool")

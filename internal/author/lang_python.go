@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/author/pybuild"
@@ -80,7 +82,20 @@ func describePythonServer(ctx context.Context, job *Job) (changes []string, err 
 	m.ABI, m.Build = manifest.ABIComponent, manifest.Build{Lang: "python", Entry: survey.Entry}
 	mentions := jsbuild.SurveyText(survey.Code, nil, m.Name)
 	mentions.Files, mentions.Network = survey.Files, survey.Network
+	mentions.Variables, mentions.Origins = slices.Sorted(maps.Keys(survey.Variables)), append(mentions.Origins, survey.Wildcards...)
 	declare(m, &mentions)
+	for name, required := range survey.Variables {
+		if secret, isSecret := m.Secrets[name]; isSecret {
+			secret.Optional = !required
+			m.Secrets[name] = secret
+		} else if setting := m.Config[name]; required {
+			setting.Optional = false
+			m.Config[name] = setting
+		}
+	}
+	if survey.Network && len(m.Capabilities.HTTP) == 0 {
+		survey.Changes = append(survey.Changes, manifest.FileName+": it seems to make requests, but names no host: list them as http under [capabilities]")
+	}
 	if survey.Changes == nil {
 		return nil, nil
 	}

@@ -71,6 +71,7 @@ func (b *Build) Run(ctx context.Context) (component []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
+	p.addMetadata()
 	p.files[".start.json"] = encode(p.start())
 	source := p.files.zip()
 	payload := append(binary.LittleEndian.AppendUint32(nil, uint32(len(source))), source...)

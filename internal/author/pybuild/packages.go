@@ -141,3 +141,9 @@ func (e *compiledError) wayOn(p *project) string {
 	return "Use a pure-Python package in its place. Or import MCPServer from the official SDK, mcp, and run the server as a native process:\n\n  " +
 		term.Command(p.nativeInstall()...)
 }
+
+var importAdvice = map[string]string{
+	"mcp":      "import MCPServer (or FastMCP), Context and Image from mcprun, not from mcp",
+	"fastmcp":  "import FastMCP, Context and Image from mcprun, not from fastmcp",
+	"pydantic": "make each BaseModel a dataclass, and import Field from mcprun",
+}

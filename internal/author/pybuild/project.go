@@ -1,6 +1,7 @@
 package pybuild
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -217,6 +218,8 @@ func (p *project) findEntry() error {
 // A start tells the guest how to import the plugin.
 type start struct {
 	Module string `json:"module"`
+	// Main is how the project is started, for one whose Module makes no server when imported.
+	Main string `json:"main"`
 	// Path is the folders to import from, and Own the top-level modules in them.
 	Path []string `json:"path"`
 	Own  []string `json:"own"`
@@ -236,7 +239,33 @@ func (p *project) start() start {
 		}
 	}
 	s.Own = slices.Compact(s.Own)
+	top, _, _ := strings.Cut(s.Module, ".")
+	if script := p.settings.Project.Scripts[p.script()]; script != "" {
+		s.Main = strings.ReplaceAll(script, " ", "")
+	} else if p.files[path.Join(root, top, "__main__.py")] != nil {
+		s.Main = top + ".__main__"
+	}
 	return s
+}
+
+// script returns the name of the command that starts the server, or "" if that is not clear.
+func (p *project) script() string {
+	about := p.settings.Project
+	for name := range about.Scripts {
+		if len(about.Scripts) == 1 || name == about.Name {
+			return name
+		}
+	}
+	return ""
+}
+
+// addMetadata lets the code ask importlib.metadata about its own project, as it can once installed.
+func (p *project) addMetadata() {
+	about := p.settings.Project
+	if name := packageName().FindString(about.Name); name != "" {
+		p.files[strings.ReplaceAll(normalName(name), "-", "_")+".dist-info/METADATA"] = fmt.Appendf(nil,
+			"Metadata-Version: 2.1\nName: %s\nVersion: %s\n", name, cmp.Or(about.Version, "0"))
+	}
 }
 
 // moduleOf turns a/b/__init__.py, a/b.py or a/b.abi3.so into a.b.

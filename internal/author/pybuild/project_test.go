@@ -3,6 +3,7 @@ package pybuild
 import (
 	"bytes"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -150,4 +151,33 @@ func TestTheNativeRouteIsOneThatInstallFollows(t *testing.T) {
 	rest, err := options.Read("uv run", command[slices.Index(command, "run")+1:])
 	equal(t, err, nil)
 	equal(t, append(options.With, rest...), []string{"mcp>=1,<3", "httpx", "server.py"})
+}
+
+func TestVariablesAreRequiredOnlyIfTheCodeFailsWithout(t *testing.T) {
+	equal(t, variablesIn(`A = os.environ["REGION"]
+B = _env_int("RATE", 3) or os.getenv('A_TOKEN') or os.getenv("HOME") or envelope("NOT_ONE")
+C = os.environ["MODE"] if "MODE" in os.environ else ""
+os.environ["WRITTEN"] = "1"
+KEY = os.environ.get("API_KEY")
+if not KEY:
+    print("no key")
+    sys.exit(1)
+`), map[string]bool{"REGION": true, "RATE": false, "A_TOKEN": false, "MODE": false, "API_KEY": true})
+	equal(t, wildcardsIn(`f"https://{self.language}.example.org/w", f"https://{host}/a", f"https://{name}.com/"`), []string{"https://*.example.org"})
+}
+
+func TestWhatTheSDKLacksIsNamed(t *testing.T) {
+	offered, err := namesOf(os.DirFS("../../../sdk-guest/python"))
+	equal(t, err, nil)
+	got := changesTo("from mcp.server import MCPServer, CallNext\nfrom mcp import MCPError\nimport mcp.types as t\nimport starlette.routing\nserver.middleware.append(f)", offered)
+	testkit.Contains(t, strings.Join(got, "\n"), "import MCPError, MCPServer from mcprun", "lacks: CallNext, the server's middleware", "uses of mcp.types with", "imports of starlette")
+	equal(t, changesTo(server, offered), nil)
+}
+
+func TestTheProjectsCommandOrMainModuleStartsIt(t *testing.T) {
+	for want, scripts := range map[string]string{"a.cli:go": "a = 'a.cli:go'\nb = 'a.other:go'", "a.__main__": ""} {
+		p, err := read(t, map[string]string{"a/__init__.py": server, "a/__main__.py": "", ProjectFile: "[project]\nname = 'a'\n[project.scripts]\n" + scripts})
+		equal(t, err, nil)
+		equal(t, p.start().Main, want)
+	}
 }

@@ -29,6 +29,10 @@ type Survey struct {
 	// Files is how it seems to use files, and Network whether it imports an HTTP client.
 	Files   manifest.FileAccess
 	Network bool
+	// Variables are those that it reads, each true if it fails without.
+	Variables map[string]bool
+	// Wildcards are HTTP rules for the hosts whose names it puts together.
+	Wildcards []string
 	// Obstacles are why it cannot be WebAssembly, if it cannot.
 	Obstacles []string
 	// Changes are what its author must do first, if it can.
@@ -55,6 +59,10 @@ func (b *Build) Survey(ctx context.Context) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
+	offered, err := namesOf(b.SDK)
+	if err != nil {
+		return nil, err
+	}
 	about := p.settings.Project
 	s := &Survey{Name: about.Name, Version: about.Version, Description: about.Description, Entry: p.entry, Native: p.nativeInstall()}
 	code, imported := p.code(), map[string]bool{}
@@ -63,15 +71,16 @@ func (b *Build) Survey(ctx context.Context) (*Survey, error) {
 		modules, _ := importsIn(code[name])
 		for _, module := range modules {
 			top, _, _ := strings.Cut(module, ".")
-			if advice := importAdvice[top]; advice != "" && !slices.Contains(s.Changes, name+": "+advice) {
-				s.Changes = append(s.Changes, name+": "+advice)
-			}
 			imported[top] = true
+		}
+		for _, change := range changesTo(code[name], offered) {
+			s.Changes = append(s.Changes, name+": "+change)
 		}
 		if groups := needsMore().FindStringSubmatch(code[name]); groups != nil {
 			s.Obstacles = append(s.Obstacles, name+" "+lacks[slices.Index(groups[1:], groups[0])])
 		}
 	}
+	s.Variables, s.Wildcards = variablesIn(string(s.Code)), wildcardsIn(string(s.Code))
 	if !decorated().Match(s.Code) {
 		s.Obstacles = append(s.Obstacles, p.entry+" is on the official SDK's low-level Server, and mcprun's SDK has only the decorators of MCPServer")
 	}
@@ -96,12 +105,6 @@ func (b *Build) Survey(ctx context.Context) (*Survey, error) {
 		err = b.findCompiled(ctx, p, s)
 	}
 	return s, err
-}
-
-var importAdvice = map[string]string{
-	"mcp":      "import MCPServer (or FastMCP), Context and Image from mcprun, not from mcp",
-	"fastmcp":  "import FastMCP, Context and Image from mcprun, not from fastmcp",
-	"pydantic": "make each BaseModel a dataclass, and import Field from mcprun",
 }
 
 func (b *Build) findCompiled(ctx context.Context, p *project, s *Survey) (err error) {

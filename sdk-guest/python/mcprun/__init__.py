@@ -20,7 +20,7 @@ within what the manifest declares and the user grants.
 from .content import AssistantMessage, Audio, Image, Message, Resource, ResourceLink, ToolResult, UserMessage
 from .context import Context, Elicited, Root, Sampled
 from .environment import assets_dir, file_mode, folders, log, move_file, path, replace_file, secret, setting, storage_dir
-from .errors import Denied, FileChanged, HostError, ResourceNotFound, ToolError
+from .errors import INTERNAL_ERROR, INVALID_PARAMS, Denied, ErrorData, FileChanged, HostError, MCPError, ResourceNotFound, ToolError
 from .fields import Field
 from .host import Folder
 from .server import MCPServer
@@ -29,19 +29,27 @@ from .tools import Risk, ToolAnnotations
 FastMCP = MCPServer
 """The name of the same class in the first version of the official SDK."""
 
+McpError = MCPError
+"""The same."""
+
 __all__ = [
+    "INTERNAL_ERROR",
+    "INVALID_PARAMS",
     "AssistantMessage",
     "Audio",
     "Context",
     "Denied",
     "Elicited",
+    "ErrorData",
     "FastMCP",
     "Field",
     "FileChanged",
     "Folder",
     "HostError",
     "Image",
+    "MCPError",
     "MCPServer",
+    "McpError",
     "Message",
     "Resource",
     "ResourceLink",

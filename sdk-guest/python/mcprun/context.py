@@ -120,9 +120,10 @@ class Context:
         The wait does not count against the call's time.
         """
         shape = shape_of(schema) if schema else None
-        form = shape.schema if shape else {"type": "object", "properties": {}}
+        form: Json = shape.schema if shape else {"type": "object", "properties": {}}
         if "properties" not in form:
             raise TypeError(f"a form is a dataclass or a TypedDict, not {schema}")
+        form = {**form, "properties": {name: _without_union(field) for name, field in form["properties"].items()}}
         answer = host.current.ask("elicitation/create", {"mode": "form", "message": message, "requestedSchema": form})
         if answer["action"] != "accept" or not shape:
             return Elicited(answer["action"])
@@ -163,3 +164,10 @@ class Context:
         """Reads one of this plugin's own resources."""
         resource, arguments = self.mcp_server._find_resource(uri)
         return resource.contents(uri, await resource.function.awaited(arguments, self))
+
+
+def _without_union(field: Json) -> Json:
+    """Returns a field as the first of its types, since a form has no unions."""
+    while "anyOf" in field:
+        field = {**field["anyOf"][0], **{key: each for key, each in field.items() if key != "anyOf"}}
+    return field

@@ -2,6 +2,7 @@
 
 import os
 import traceback
+from dataclasses import dataclass
 
 from . import host
 
@@ -17,6 +18,28 @@ class ToolError(Exception):
 
 class ResourceNotFound(ToolError):
     """Raised by a resource's function for a URI that names nothing."""
+
+
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+
+
+@dataclass
+class ErrorData:
+    """What the first version of the official SDK makes an McpError of."""
+
+    code: int
+    message: str
+    data: object = None
+
+
+class MCPError(ToolError):
+    """A ToolError that is made as either version of the official SDK makes this one. Only its message is sent."""
+
+    def __init__(self, code: int | ErrorData = INTERNAL_ERROR, message: str = "", data: object = None) -> None:
+        self.error = code if isinstance(code, ErrorData) else ErrorData(code, message, data)
+        self.code, self.message, self.data = self.error.code, self.error.message, self.error.data
+        super().__init__(self.message)
 
 
 class HostError(Exception):

@@ -37,9 +37,23 @@ class Member:
         may_be_none = self.shape.nullable and bool(self.shape.schema.keys() & {"type", "anyOf", "enum"})
         return self.default is MISSING and not (self.factory or self.omissible or may_be_none)
 
+    @property
+    def keeps_null(self) -> bool:
+        """Whether None means something other than leaving the member out."""
+        has_other_default = self.default is not MISSING and self.default is not None
+        return self.shape.nullable and bool(has_other_default or self.factory or self.omissible)
+
+    @property
+    def listed(self) -> Json:
+        """The schema, with null where that must get through: mcprun drops a null that a schema has no place for."""
+        if not self.keeps_null or not self.schema.keys() & {"type", "anyOf", "enum"}:
+            return self.schema
+        notes: Json = {key: self.schema[key] for key in ("title", "description", "default", "examples") if key in self.schema}
+        return {"anyOf": [{key: each for key, each in self.schema.items() if key not in notes}, {"type": "null"}], **notes}
+
 
 def object_shape(members: list[Member], make: Callable[..., Any]) -> Shape:
-    schema: Json = {"type": "object", "properties": {member.name: member.schema for member in members}}
+    schema: Json = {"type": "object", "properties": {member.name: member.listed for member in members}}
     if required := [member.name for member in members if member.required]:
         schema["required"] = required
 
@@ -63,7 +77,7 @@ def object_shape(members: list[Member], make: Callable[..., Any]) -> Shape:
         return {
             name: by_name[name].shape.trim(each) if name in by_name else each
             for name, each in value.items()
-            if each is not None or name not in by_name or by_name[name].required
+            if each is not None or name not in by_name or by_name[name].required or by_name[name].keeps_null
         }
 
     return Shape(schema, convert, trim=trim)

@@ -41,6 +41,7 @@ class MCPServer:
         self._completers: dict[str, Completers] = {}
         self._serving = False
         """Set during a request, when a change to a list is news to the client."""
+        self._was_run = False
         self._made.append(self)
 
     @overload
@@ -85,7 +86,9 @@ class MCPServer:
         icons: list[Json] | None = None,
         meta: Json | None = None,
     ) -> None:
-        """Offers fn as a tool, in place of any of the same name. Clients see only those that were there at install.
+        """Offers fn as a tool. Clients see only those that were there at install.
+
+        During a call it replaces any of the same name. At any other time a second of one name is an error.
 
         Args:
             risk: What the tool may do. By default it follows the annotations, else it is "write".
@@ -110,6 +113,7 @@ class MCPServer:
             annotations={**(annotations or {}), **({"idempotentHint": True} if idempotent else {})} or None,
             _meta={**(meta or {}), **{key: value for key, value in ours.items() if value}} or None,
         )
+        self._check_new("tool", listed["name"], self._tools)
         self._tools[listed["name"]] = Tool(function, listed, structured_output)
         self._changed("tools")
 
@@ -135,6 +139,7 @@ class MCPServer:
         def add(fn: F) -> F:
             function = Function(fn, takes_text=True)
             listed = without_none(name=name or function.name, title=title, description=description, mimeType=mime_type)
+            self._check_new("resource", uri, self._resources)
             self._resources[uri] = Readable(function, uri, listed)
             self._completers["ref/resource " + uri] = complete or {}
             self._changed("resources")
@@ -167,6 +172,7 @@ class MCPServer:
     ) -> None:
         function = Function(fn, takes_text=True)
         name = name or function.name
+        self._check_new("prompt", name, self._prompts)
         self._prompts[name] = Prompt(function, without_none(name=name, title=title, description=description))
         self._completers["ref/prompt " + name] = complete or {}
         self._changed("prompts")
@@ -176,9 +182,20 @@ class MCPServer:
             self._changed("prompts")
 
     def run(self, *transport: Any, **transport_settings: Any) -> None:
-        """Does nothing in a plugin, since mcprun serves it."""
+        """In a plugin it marks this server as the one for mcprun to serve, and returns at once."""
         if not self._in_sandbox:
             raise SystemExit("This is an mcprun plugin. To serve it, run `mcprun dev` in its folder.")
+        self._was_run = True
+
+    async def run_stdio_async(self, *transport: Any, **transport_settings: Any) -> None:
+        """As run."""
+        self.run()
+
+    run_async = run_stdio_async
+
+    def _check_new(self, kind: str, name: str, offered: Mapping[str, object]) -> None:
+        if name in offered and not self._serving:
+            raise ValueError(f"there are two {kind}s named {name!r}: rename one, or call remove_{kind} first")
 
     def _changed(self, kind: str) -> None:
         if self._serving:

@@ -73,6 +73,15 @@ def _parsed(parse: Callable[[str], Any], what: str, **keywords: str) -> Shape:
     return Shape({"type": "string", **keywords}, convert)
 
 
+_DECIMAL_TEXT = _parsed(decimal.Decimal, "a decimal number")
+
+
+def _decimal(value: Any) -> Any:
+    if isinstance(value, float) and float(f"{value:.15g}") != value:
+        raise Mismatch(f"{value!r} has more digits than a JSON number keeps: send it as a string")
+    return _DECIMAL_TEXT.convert(repr(value) if type(value) in (int, float) else value)
+
+
 ANYTHING = Shape({}, lambda value: value, nullable=True)
 
 _SCALARS: dict[object, Shape] = {
@@ -85,7 +94,7 @@ _SCALARS: dict[object, Shape] = {
     datetime.datetime: _parsed(datetime.datetime.fromisoformat, "a date and time in ISO 8601", format="date-time"),
     datetime.date: _parsed(datetime.date.fromisoformat, "a date such as 2030-01-31", format="date"),
     datetime.time: _parsed(datetime.time.fromisoformat, "a time such as 14:30:00", format="time"),
-    decimal.Decimal: _parsed(decimal.Decimal, "a decimal number"),
+    decimal.Decimal: Shape({"anyOf": [{"type": "string"}, {"type": "number"}]}, _decimal),
     uuid.UUID: _parsed(uuid.UUID, "a UUID", format="uuid"),
     pathlib.Path: _parsed(pathlib.Path, "a path"),
     datetime.timedelta: Shape(
@@ -166,8 +175,9 @@ def _choice(options: tuple[Any, ...]) -> Shape:
 
 
 def _union(hints: tuple[Any, ...], inside: Inside) -> Shape:
-    # An int is tried first, since a float would take it too.
-    members = [shape_of(hint, inside) for hint in sorted(hints, key=lambda hint: hint is not int) if hint is not types.NoneType]
+    # An int is tried first, since a float would take it too, and a Decimal either.
+    ordered = sorted(hints, key=lambda hint: (hint is not int, hint is not float))
+    members = [shape_of(hint, inside) for hint in ordered if hint is not types.NoneType]
     nullable = len(members) < len(hints) or any(member.nullable for member in members)
     if len(members) == 1:
         return Shape(members[0].schema, members[0].convert, nullable, members[0].trim)

@@ -1,6 +1,7 @@
 """A tool's listing and results."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -45,7 +46,7 @@ class Tool:
             if self.structured:
                 raise
             return None
-        if not self.structured and shape.schema.get("type", "anyOf" in shape.schema) in ("string", "null", False):
+        if not self.structured and (hint is Decimal or shape.schema.get("type", "anyOf" in shape.schema) in ("string", "null", False)):
             return None  # text would be sent twice
         if not self.structured and shape.schema.get("items") == {}:
             return None  # a list of anything may hold Content

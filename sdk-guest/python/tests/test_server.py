@@ -210,3 +210,16 @@ def test_a_prompts_arguments_are_read_from_text(mcp, host):
     ]
     messages = host.request("prompts/get", name="plan", arguments={"days": "2", "strict": "True"})["messages"]
     assert [(each["role"], each["content"]["text"]) for each in messages] == [("user", "3 True"), ("assistant", "Where?")]
+
+
+def test_a_form_has_no_unions(mcp, host):
+    @dataclass
+    class Form:
+        seats: int | None = 2
+
+    @mcp.tool()
+    async def book(ctx: Context) -> str:
+        return (await ctx.elicit("How many?", Form)).action
+
+    host.call_tool("book")
+    assert host.questions[0][1]["requestedSchema"]["properties"] == {"seats": {"type": "integer", "default": 2}}

@@ -145,3 +145,28 @@ def test_a_value_of_another_type_is_refused(hint, value):
 def test_what_json_has_no_number_for_is_null():
     assert plain([float("nan"), float("inf"), 1.5]) == [None, None, 1.5]
     assert shape_of(Any).decode(None) is None
+
+
+def test_null_is_listed_and_kept_where_it_is_not_the_default():
+    @dataclass
+    class Page:
+        limit: int | None = 10
+        tags: list[str] | None = field(default_factory=list)
+        after: str | None = None
+
+    shape = shape_of(Page)
+    listed = shape.schema["properties"]
+    assert listed["limit"] == {"anyOf": [{"type": "integer"}, {"type": "null"}], "default": 10}
+    assert {"type": "null"} in listed["tags"]["anyOf"]
+    assert listed["after"] == {"type": "string"}
+    assert shape.decode({}) == Page()
+    assert shape.decode({"limit": None, "tags": None}) == Page(None, None)
+    assert shape.trim(plain(Page(None, None))) == {"limit": None, "tags": None}
+
+
+def test_a_decimal_may_be_sent_as_a_number():
+    shape = shape_of(decimal.Decimal)
+    assert [str(shape.decode(value)) for value in (19.99, 20, "19.990")] == ["19.99", "20", "19.990"]
+    for value in (True, 0.12345678901234567):
+        with pytest.raises(Mismatch):
+            shape.decode(value)

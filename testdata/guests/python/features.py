@@ -19,6 +19,13 @@ from mcprun import Context, Image, MCPServer
 
 mcp = MCPServer("features", instructions="Call anything.")
 AT_START = {"greeting": os.environ.get("GREETING"), "time": time.time(), "random": random.Random().random()}
+API = os.environ["API"]
+(mcprun.storage_dir() / "made at start").mkdir(exist_ok=True)
+
+
+@mcp.tool(risk="read")
+def echo(n: int | None = 10) -> dict[str, Any]:
+    return {"n": n, "long": 2**100 + 1, "api": API}
 
 
 @mcp.tool(risk="read")
@@ -29,6 +36,7 @@ def at_start() -> dict[str, Any]:
 @mcp.tool(risk="read")
 def import_late() -> str:
     late = importlib.import_module
+    assert not os.path.exists("/0/app.py")  # a folder of the build, which is no denial
     motto = late("yaml").safe_load(late("importlib.resources").files(notes).joinpath("motto.yaml").read_text())["motto"]
     return " ".join(
         [

@@ -21,6 +21,7 @@ from .. import host
 from ..errors import SOURCE, RequestError, format_traceback
 from ..server import MCPServer
 from ..session import FAILURES, Session
+from ..startup import explain, find_server
 from . import adapters, archive, compiled
 from .bridge import WorldHost
 
@@ -70,11 +71,8 @@ def _start() -> Session:
     for name in [name for name in sys.modules if name.partition(".")[0] in start["own"] and name not in sys.builtin_module_names]:
         del sys.modules[name]  # the author's calendar.py comes before the library's, as it would have
     adapters.settle_in()
-    module = importlib.import_module(start["module"])
-    servers = [value for value in vars(module).values() if isinstance(value, MCPServer)] or MCPServer._made
-    if not servers:
-        raise RequestError(f'{start["module"]} made no server: write mcp = MCPServer("name") at its top level')
-    return Session(servers[-1])
+    sys.argv[:] = [start["module"]]
+    return Session(find_server(importlib.import_module(start["module"]), start.get("main", "")))
 
 
 class Server(exports.Server):
@@ -88,7 +86,7 @@ class Server(exports.Server):
         except RequestError as error:
             code, message = error.code, str(error)
         except BaseException as error:
-            code, message = 0, ("" if self.session else "it failed to start:\n") + format_traceback(error)
+            code, message = 0, format_traceback(error) if self.session else explain(error)
         raise Err(Error(code, message.encode(errors="replace").decode()))
 
 
