@@ -46,7 +46,7 @@ If it is interrupted, run it again.`,
 			case plan.ID == "":
 				a.ui.Printf("Undone, but the journal could not record it.\n")
 			default:
-				a.ui.Printf("Undone. To bring it back: %s\n", term.Command("undo", plan.ID))
+				a.ui.Printf("%s To bring it back: %s\n", plan.Outcome(), term.Command("undo", plan.ID))
 			}
 			return nil
 		},

@@ -58,5 +58,6 @@ func TestUndoBesideRealGit(t *testing.T) {
 	r.call("create_branch", args{"branch_name": "packed"})
 	r.sh("git pack-refs --all")
 	conflict("has been packed by git since, and would stay")
+	testkit.Contains(t, u.MustRun("undo", "--yes", "--force").Stderr, "Undone in part", `refs/heads/packed" stays`)
 	r.fsck()
 }

@@ -100,9 +100,11 @@ func changePage(j *journal.Journal, r *http.Request) (page, error) {
 func (s *site) undo(w http.ResponseWriter, r *http.Request) {
 	o := manage.UndoOptions{ID: r.PathValue("id"), Force: r.Form.Has("force"), Yes: !r.Form.Has("force")}
 	s.start(w, r, job{title: "Undo", back: "/changes/" + url.PathEscape(o.ID), brief: true, run: func(ctx context.Context, m *manage.Manager) error {
-		_, err := m.Undo(ctx, o)
+		plan, err := m.Undo(ctx, o)
 		if errors.Is(err, journal.ErrConflict) {
 			return fmt.Errorf("%w. Load this change again to see what", journal.ErrConflict)
+		} else if err == nil && len(plan.Conflicts) > 0 {
+			m.UI.Printf("%s", plan.Outcome())
 		} else if err == nil {
 			m.UI.Printf("Undone. Everything is as it was before that change.")
 		}

@@ -62,7 +62,11 @@ func (m *Manager) Undo(ctx context.Context, o UndoOptions) (*journal.Plan, error
 		return plan, nil
 	}
 	if !o.Yes {
-		if err := consent.Ask(ctx, m.UI, "Undo?", errors.New("there is no terminal to ask on: to undo that, add --yes")); err != nil {
+		question := "Undo?"
+		if len(plan.Conflicts) > 0 {
+			question = "Undo, and overwrite what has changed since?"
+		}
+		if err := consent.Ask(ctx, m.UI, question, errors.New("there is no terminal to ask on: to undo that, add --yes")); err != nil {
 			return plan, err
 		}
 	}

@@ -88,7 +88,7 @@ func (w *rewinding) compareInRepository(rec *record, out outcome) {
 	packed := n == nil && strings.Contains(w.text(gitDir, "packed-refs"), " "+name+"\n")
 	switch {
 	case packed && out.Action == Created:
-		w.conflict(path, "has been packed by git since, and would stay as it is: move or delete it with git", false)
+		w.stays(path, "has been packed by git since, and would stay as it is: move or delete it with git")
 	case packed:
 		w.conflict(path, "has been packed by git since, and may have moved", false)
 	case out.Action == Created && w.checkedOutSince(rec, gitDir, name):

@@ -53,6 +53,12 @@ func (w *rewinding) conflict(path, reason string, firm bool) {
 	}
 }
 
+// stays reports a conflict that force passes over, and does not overcome.
+func (w *rewinding) stays(path, reason string) {
+	w.conflict(path, reason, false)
+	w.conflicts[w.reported[Path(path)]].Stays = true
+}
+
 // reversals returns an entry's steps, such that one action reverses each.
 func (rec *record) reversals() (steps []*step) {
 	for _, s := range rec.steps {
@@ -115,7 +121,7 @@ func (w *rewinding) rewind(rec *record, count int) {
 func (w *rewinding) reverse(s *step) bool {
 	path := string(s.Path)
 	if s.Lost {
-		w.conflict(path, "was changed without a copy being kept, and would stay as it is", false)
+		w.stays(path, "was changed without a copy being kept, and would stay as it is")
 		return false
 	}
 	n, _, in := w.find(path)
@@ -137,7 +143,7 @@ func (w *rewinding) reverse(s *step) bool {
 	}
 	if n.Mode.IsDir() {
 		if names, err := n.names(); err != nil || len(names) > 0 {
-			w.conflict(path, "holds something else now, and would stay", false)
+			w.stays(path, "holds something else now, and would stay")
 			return false
 		}
 	}
@@ -210,7 +216,7 @@ func (w *rewinding) contents(s *step) (k *kept, ok bool) {
 	k = &kept{*s.Before.Kept, w.record.base}
 	if !w.verified[*k] {
 		if err := k.verify(); err != nil {
-			w.conflict(string(s.Path), "would stay as it is, since "+err.Error(), false)
+			w.stays(string(s.Path), "would stay as it is, since "+err.Error())
 			return nil, false
 		}
 		w.verified[*k] = true

@@ -43,6 +43,8 @@ type Conflict struct {
 	// Firm is set if force does not help, as when a link is in the way.
 	Firm    bool `json:"firm,omitempty"`
 	Storage bool `json:"storage,omitempty"`
+	// Stays is set if a forced undo leaves the path as it is.
+	Stays bool `json:"stays,omitempty"`
 }
 
 // A Plan is what an undo would do, or has done.
@@ -62,6 +64,18 @@ type Plan struct {
 // Blocked reports whether the conflicts keep the undo from starting.
 func (p *Plan) Blocked(force bool) bool {
 	return slices.ContainsFunc(p.Conflicts, func(c Conflict) bool { return c.Firm || !force })
+}
+
+// Outcome is a sentence for an undo that has ended. It names what was not put back.
+func (p *Plan) Outcome() string {
+	left := slices.DeleteFunc(slices.Clone(p.Conflicts), func(c Conflict) bool { return !c.Stays })
+	switch len(left) {
+	case 0:
+		return "Undone."
+	case 1:
+		return fmt.Sprintf("Undone in part: %q stays as it is.", left[0].Path)
+	}
+	return fmt.Sprintf("Undone in part: %q and %d more stay as they are.", left[0].Path, len(left)-1)
 }
 
 // Plan finds what it takes to undo the entries with these IDs. It changes nothing.
