@@ -16,12 +16,19 @@ type ending struct {
 	sums   []float64
 }
 
+// newEnding returns nil, which does nothing, if there is no end to doubt.
 func newEnding(t *Table, columns []int) *ending {
+	if t.Whole || t.options.Glance || t.regular {
+		return nil
+	}
 	summed := slices.DeleteFunc(slices.Clone(columns), func(c int) bool { return t.Columns[c].Type == Text || t.Columns[c].Type == Date })
 	return &ending{summed: summed, sums: make([]float64, len(summed))}
 }
 
 func (e *ending) add(r *record, values []row.Value) {
+	if e == nil {
+		return
+	}
 	e.last.buf, e.last.cells = append(e.last.buf[:0], r.buf...), append(e.last.cells[:0], r.cells...)
 	for i, c := range e.summed {
 		e.sums[i] += amount(&values[c])
@@ -40,6 +47,9 @@ func amount(v *row.Value) float64 {
 
 // mayBeTotals reports whether a survey of all rows should decide.
 func (e *ending) mayBeTotals(s *scan) bool {
+	if e == nil {
+		return false
+	}
 	rows := int(s.values[len(s.Columns)].Int)
 	for i, c := range e.summed {
 		if last := amount(&s.values[c]); last != 0 && nearSum(e.sums[i]-last, last, rows) {

@@ -35,10 +35,7 @@ func (t *Table) Scan(columns []int, each func([]row.Value) error) error {
 	if t.unused == nil && (t.fieldCount == 0 || t.fieldCount == len(t.Columns)) {
 		usual = len(t.Columns)
 	}
-	var end *ending
-	if !t.Whole && !t.options.Glance && !t.regular {
-		end = newEnding(t, columns)
-	}
+	end := newEnding(t, columns)
 	err := t.source.read(func(r *record) error {
 		if r.line <= t.start {
 			return nil
@@ -58,12 +55,11 @@ func (t *Table) Scan(columns []int, each func([]row.Value) error) error {
 				return ErrSurprise
 			}
 		}
-		if number.Int++; end != nil {
-			end.add(r, s.values)
-		}
+		number.Int++
+		end.add(r, s.values)
 		return each(s.values)
 	})
-	if err == nil && (odd == sparse || end != nil && end.mayBeTotals(s)) || errors.As(err, new(*notUTF8)) {
+	if err == nil && (odd == sparse || end.mayBeTotals(s)) || errors.As(err, new(*notUTF8)) {
 		return ErrSurprise
 	}
 	return err
