@@ -10,6 +10,7 @@ import (
 // An ending follows the scan of a table whose end was not surveyed, to see
 // whether its last row may be totals under a label that is not known.
 type ending struct {
+	file *textFile // nil for a sheet
 	last record
 	// summed are the columns of numbers that the scan reads anyway.
 	summed []int
@@ -22,14 +23,16 @@ func newEnding(t *Table, columns []int) *ending {
 		return nil
 	}
 	summed := slices.DeleteFunc(slices.Clone(columns), func(c int) bool { return t.Columns[c].Type == Text || t.Columns[c].Type == Date })
-	return &ending{summed: summed, sums: make([]float64, len(summed))}
+	return &ending{file: t.file, summed: summed, sums: make([]float64, len(summed))}
 }
 
 func (e *ending) add(r *record, values []row.Value) {
 	if e == nil {
 		return
 	}
-	e.last.buf, e.last.cells = append(e.last.buf[:0], r.buf...), append(e.last.cells[:0], r.cells...)
+	if e.file == nil || !e.file.early {
+		e.last.buf, e.last.cells = append(e.last.buf[:0], r.buf...), append(e.last.cells[:0], r.cells...)
+	}
 	for i, c := range e.summed {
 		e.sums[i] += amount(&values[c])
 	}

@@ -94,7 +94,7 @@ func IsJSON(name string) bool {
 
 // OpenText reads the start of a file of some size.
 func OpenText(path string, size int64, o Options) (*Table, error) {
-	t := &Table{options: o, size: size, file: &textFile{path, encoding.Nop, o.Progress}}
+	t := &Table{options: o, size: size, file: &textFile{path: path, encoding: encoding.Nop, progress: o.Progress, size: size}}
 	return t, t.load(false)
 }
 

@@ -25,6 +25,9 @@ type textFile struct {
 	path     string
 	encoding encoding.Encoding
 	progress func(bytes int) error
+	size     int64
+	// early says that the latest reading has more than a buffer to go.
+	early bool
 }
 
 // split gives consume the unread text until that is used up. Consume returns
@@ -45,6 +48,8 @@ func (f *textFile) split(consume func(data []byte, atEOF bool) (int, error)) err
 		if err := f.progress(n); err != nil {
 			return err
 		}
+		offset, err := file.Seek(0, io.SeekCurrent)
+		f.early = err == nil && offset < f.size-readSize
 		used, err := consume(buf[:held+n], atEOF)
 		if err != nil || atEOF {
 			return err
