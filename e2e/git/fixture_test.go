@@ -46,7 +46,7 @@ func (u *user) connect(flags ...string) *user {
 	return u
 }
 
-func newUser(t *testing.T, flags ...string) *user { return newHome(t, "").install(flags...) }
+func newUser(t *testing.T) *user { return newHome(t, "").install() }
 
 // A repo is a folder in which both git and the plugin are run.
 type repo struct {

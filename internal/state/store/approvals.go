@@ -155,10 +155,10 @@ func (s *Store) readApproval(id, state string) (*Approval, error) {
 // is for once, unless a.Choice is set.
 func (s *Store) AnswerApproval(a *Approval, yes bool) error {
 	if err := os.Remove(s.approvalPath(a.ID(), asked)); err != nil || !yes {
-		return s.logged(err, "approval", "", a.Question.Title, "deny")
+		return s.logged(err, "approval", "", a.Title, "deny")
 	}
 	granted := Approval{Format: Format, Key: a.Key, Expires: time.Now().Add(ApprovalTime), Choice: a.Choice}
-	return s.logged(s.writeVersioned(s.approvalPath(a.ID(), approved), granted), "approval", "", a.Question.Title, string(cmp.Or(a.Choice, Once)))
+	return s.logged(s.writeVersioned(s.approvalPath(a.ID(), approved), granted), "approval", "", a.Title, string(cmp.Or(a.Choice, Once)))
 }
 
 // UseApproval reports whether the call with this key was approved, and uses
