@@ -49,7 +49,7 @@ func writeNotices(path string) error {
 
 // addModules maps each module that the program in dir links to its folder.
 func addModules(modules map[string]string, dir string, env ...string) error {
-	const format = "{{with .Module}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}"
+	const format = "{{with .Module}}{{if not .Replace}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}" // what replaces one is ours
 	list, err := goCommand(dir, env, "list", "-deps", "-f", format, ".")
 	for line := range strings.Lines(list) {
 		name, folder, ok := strings.Cut(strings.TrimSpace(line), "\t")
