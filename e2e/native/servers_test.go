@@ -91,7 +91,7 @@ func container(t *testing.T, h *testkit.Home) string {
 	return program
 }
 
-// It is also the test of the git, Excel and Atlassian servers, which take long to install.
+// It is also the test of the Excel and Atlassian servers, which take long to install.
 func TestOneCommandMovesTenOfElevenServersAndCanBeUndone(t *testing.T) {
 	h := newHome(t)
 	const token = "a-token-for-jira-alone"
@@ -99,6 +99,7 @@ func TestOneCommandMovesTenOfElevenServersAndCanBeUndone(t *testing.T) {
 	repo := filepath.Dir(testkit.WriteFile(t, filepath.Join(h.User, "repo", "todo.md"), "buy milk"))
 	sheets := filepath.Dir(testkit.WriteFile(t, filepath.Join(h.User, "sheets", "note"), "tea 3"))
 	run(t, h, repo, "git", "init")
+	testkit.WriteFile(t, filepath.Join(h.User, ".gitconfig"), "[user]\nname = Ana\nemail = ana@example.com\n")
 	file := hostFile(t, h, fmt.Sprintf(`
   "filesystem": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem", %[1]q]},
   "git": {"command": "uvx", "args": [%[2]q, "--repository", %[1]q]},
@@ -117,9 +118,9 @@ func TestOneCommandMovesTenOfElevenServersAndCanBeUndone(t *testing.T) {
 		greeter(t, h), remoteServer(t), container(t, h)))
 	before := testkit.ReadFile(t, file)
 
-	testkit.Contains(t, h.MustRun("import", "cursor", "--dry-run").Stdout, "pypi:"+gitServer, "wasm, else os", "With --unconfined it moves")
+	testkit.Contains(t, h.MustRun("import", "cursor", "--dry-run").Stdout, "pypi:"+excelServer, "wasm, else os", "With --unconfined it moves")
 	moved := h.MustRun("import", "cursor", "--yes", "--unsigned", "--timeout", "3m")
-	for state, want := range map[string]int{"confinement wasm": 2, "confinement os": 7, "confinement remote": 1, "unsandboxed": 1} {
+	for state, want := range map[string]int{"confinement wasm": 3, "confinement os": 6, "confinement remote": 1, "unsandboxed": 1} {
 		if got := strings.Count(moved.Stdout, state); got != want {
 			t.Fatalf("%d with %s, want %d:\n%s", got, state, want, moved.Output())
 		}
@@ -127,8 +128,8 @@ func TestOneCommandMovesTenOfElevenServersAndCanBeUndone(t *testing.T) {
 	testkit.Contains(t, moved.Stderr, "So it is tried as a process", `use your secret "JIRA_PERSONAL_TOKEN" without seeing it`)
 
 	s := connect(h)
-	s.MustCall("git_git_add", map[string]any{"repo_path": repo, "files": []string{"todo.md"}})
-	s.MustCall("git_git_commit", map[string]any{"repo_path": repo, "message": "Add the list"})
+	s.MustCall("git_add", map[string]any{"repo_path": repo, "files": []string{"todo.md"}})
+	s.MustCall("git_commit", map[string]any{"repo_path": repo, "message": "Add the list"})
 	testkit.Contains(t, run(t, h, repo, "git", "log", "--stat"), "Add the list", "todo.md")
 
 	book := filepath.Join(sheets, "prices.xlsx")
@@ -182,5 +183,11 @@ func TestAContainerMovesOnlyWithTheFlagAndAFailureIsRemembered(t *testing.T) {
 }
 
 func TestTheManualsCommandsWork(t *testing.T) {
-	testkit.Contains(t, testkit.RunDoc(t, newHome(t), "docs/native.md", "mcp-server-git", gitServer), "No commits yet")
+	h := newHome(t)
+	testkit.Contains(t, testkit.RunDoc(t, h, "docs/native.md", "mcp-server-git", gitServer), "No commits yet")
+
+	repo, s := filepath.Join(h.Work, "notes"), connect(h)
+	s.MustCall("git_git_add", map[string]any{"repo_path": repo, "files": []string{testkit.WriteFile(t, filepath.Join(repo, "todo.md"), "buy milk")}})
+	s.MustCall("git_git_commit", map[string]any{"repo_path": repo, "message": "Add the list"})
+	testkit.Contains(t, run(t, h, repo, "git", "log", "--stat"), "Add the list", "todo.md")
 }

@@ -6,7 +6,7 @@ package unix
 import "errors"
 
 // W_OK asks Access whether a file can be written.
-const W_OK = 2 //nolint:staticcheck,revive // the name is x/sys's
+const W_OK = 2
 
 // Access always fails.
 func Access(string, uint32) error { return errors.ErrUnsupported }
