@@ -50,6 +50,32 @@ type headFile struct {
 	// text and head are as this process last wrote them, which saves parsing.
 	text []byte
 	head head
+	// log is the file that this process last wrote to.
+	log     *os.File
+	logInfo fs.FileInfo
+}
+
+// openLog makes h.log the file that is now at path, which follows any rotation, and returns its size.
+func (h *headFile) openLog(path string) (size int64, err error) {
+	if h.log != nil {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, h.logInfo) {
+			return info.Size(), nil
+		}
+		h.closeLog()
+	}
+	if h.log, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, fileMode); err != nil {
+		return 0, err
+	}
+	if h.logInfo, err = h.log.Stat(); err != nil {
+		h.closeLog()
+		return 0, err
+	}
+	return h.logInfo.Size(), nil
+}
+
+func (h *headFile) closeLog() {
+	_ = h.log.Close() // nothing is buffered
+	h.log = nil
 }
 
 var headFiles sync.Map

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// keepOpen saves four system calls for each entry.
+// keepOpen saves opening the head and the log for each entry.
 const keepOpen = true
 
 func tryLock(f *os.File) (bool, error) {

@@ -3,11 +3,9 @@ package audit
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -63,17 +61,14 @@ func (a *Log) append(entry *Entry) error {
 	return err
 }
 
-// extend writes the entry after at. Opening the file each time costs microseconds,
-// and follows any process's rotation.
+// extend writes the entry after at.
 func (a *Log) extend(h *headFile, at head, entry *Entry, mend bool) error {
-	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE | syscall.O_NONBLOCK // which Go would set and unset, in four more system calls
-	f, err := os.OpenFile(a.Path(), flags, fileMode)
+	size, err := h.openLog(a.Path())
 	if errors.Is(err, fs.ErrNotExist) && !mend {
 		return errStrayed
 	} else if err != nil {
 		return err
 	}
-	size, err := f.Seek(0, io.SeekEnd)
 	var line, lead []byte
 	if strayed := size != at.size || at.seq == 0; strayed && !mend {
 		err = errStrayed
@@ -84,11 +79,14 @@ func (a *Log) extend(h *headFile, at head, entry *Entry, mend bool) error {
 		line, err = entry.line()
 	}
 	if err == nil {
-		if _, err = f.Write(append(lead, line...)); err != nil {
+		if _, err = h.log.Write(append(lead, line...)); err != nil {
 			_ = os.Truncate(a.Path(), size) // half a line would read as damage
 		}
 	}
-	if err := errors.Join(err, f.Close()); err != nil {
+	if !keepOpen {
+		h.closeLog()
+	}
+	if err != nil {
 		return err
 	}
 	at.seq, at.hash, at.size = entry.Seq, hashOf(line), size+int64(len(lead)+len(line))
