@@ -5,20 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/mcprun/mcprun/internal/testkit"
 )
-
-func readmeBlock(t *testing.T, language string) string {
-	match := regexp.MustCompile("(?ms)^```" + language + "\n(.*?)^```").FindStringSubmatch(pages(t)["README.md"])
-	if match == nil {
-		t.Fatalf("README.md has no %s block", language)
-	}
-	return match[1]
-}
 
 func TestAFreshCloneGivesABinaryThatOutlivesIt(t *testing.T) {
 	const testCommand = "go test ./...\n"
@@ -38,10 +29,17 @@ func TestAFreshCloneGivesABinaryThatOutlivesIt(t *testing.T) {
 	if err := os.RemoveAll(h.Work); err != nil {
 		t.Fatal(err)
 	}
-	testkit.WriteFile(t, filepath.Join(h.User, "notes", "todo.md"), "Buy milk\n")
+	for _, step := range strings.Split(firstBlock(t, "README.md", "console"), "$ mcprun ")[1:] {
+		command, want, _ := strings.Cut(step, "\n")
+		call := exec.Command(filepath.Join(bin, "mcprun"), strings.Fields(command)...)
+		call.Dir, call.Env = h.User, h.Env
+		if got, _ := call.CombinedOutput(); strings.ReplaceAll(string(got), h.User, "/home/ana") != want {
+			t.Errorf("mcprun %s printed:\n%s\nREADME.md has:\n%s", command, got, want)
+		}
+	}
 	for source, config := range map[string]string{
 		"connect": testkit.ReadFile(t, filepath.Join(h.User, ".claude.json")),
-		"README":  readmeBlock(t, "json"),
+		"README":  firstBlock(t, "README.md", "json"),
 	} {
 		var host struct {
 			MCPServers map[string]struct{ Args []string }
@@ -57,16 +55,6 @@ func TestAFreshCloneGivesABinaryThatOutlivesIt(t *testing.T) {
 		call.Dir, call.Env = h.User, h.Env
 		if output, err := call.CombinedOutput(); err != nil || !strings.Contains(string(output), "Buy milk") {
 			t.Errorf("with the arguments from %s: %v\n%s", source, err, output)
-		}
-	}
-}
-
-func TestTheReadmeTranscriptIsWhatTheBinaryPrints(t *testing.T) {
-	h := testkit.NewHome(t)
-	for _, step := range strings.Split(readmeBlock(t, "console"), "$ mcprun ")[1:] {
-		command, want, _ := strings.Cut(step, "\n")
-		if got, _ := h.Command(strings.Fields(command)...).CombinedOutput(); string(got) != want {
-			t.Errorf("mcprun %s printed:\n%s\nREADME.md has:\n%s", command, got, want)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func TestTutorial(t *testing.T) {
 	defer api.Close()
 	h := newAuthor(t)
 	h.Env = append(h.Env, "OPENWEATHER_KEY=the-users-key")
-	output := testkit.RunDoc(t, h, "docs/tutorial.md", "--key weather.pub --yes", "--key weather.pub --yes --config base_url="+api.URL)
+	output := testkit.RunDoc(t, h, "docs/guides/write-a-plugin.md", "--key weather.pub --yes", "--key weather.pub --yes --config base_url="+api.URL)
 	testkit.Contains(t, output, "2 passed, 0 failed", `{"celsius":-2,"sky":"snow"}`)
 }
 
@@ -46,7 +46,7 @@ func page(t *testing.T, name string) string {
 
 func TestManifestsInTheDocsAreValid(t *testing.T) {
 	examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, "manifest.md")+page(t, "foreign.md"), -1)
-	equal(t, len(examples), 4)
+	equal(t, len(examples), 5)
 	for _, example := range examples {
 		_, err := manifest.Parse([]byte(example[1]))
 		must(t, err)

@@ -188,5 +188,5 @@ func TestThePagesCommands(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	save(t, h, "greeter.wasm", testkit.Greeter(t, "component"))
-	testkit.Contains(t, testkit.RunDoc(t, h, "docs/components.md"), "Hello, Ana")
+	testkit.Contains(t, testkit.RunDoc(t, h, "docs/foreign.md"), "Hello, Ana")
 }

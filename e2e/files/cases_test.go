@@ -221,5 +221,6 @@ func TestTimeSaysWhichZoneItUses(t *testing.T) {
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
 	needsUnix(t)
-	testkit.Contains(t, testkit.RunDoc(t, testkit.NewHome(t), "docs/files.md"), "3 occurrences on 2 lines in 2 of 2 files", "+Buy oat milk", "+9.0h")
+	testkit.Contains(t, testkit.RunDoc(t, testkit.NewHome(t), "docs/files.md"), "3 occurrences on 2 lines in 2 of 2 files", "+Buy oat milk")
+	testkit.Contains(t, testkit.RunDoc(t, testkit.NewHome(t), "docs/bundled.md#time"), "+9.0h")
 }

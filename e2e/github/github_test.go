@@ -264,5 +264,5 @@ func testRateLimits(t *testing.T, a *api, s *testkit.Session) {
 func testDocs(t *testing.T, a *api, _ *testkit.Session) {
 	home := testkit.NewHome(t)
 	home.Env = append(home.Env, "GITHUB_TOKEN="+token)
-	testkit.Contains(t, testkit.RunDoc(t, home, "docs/github.md", "install github", "install github --config base_url="+a.url), "opened by")
+	testkit.Contains(t, testkit.RunDoc(t, home, "docs/bundled.md#github", "install github", "install github --config base_url="+a.url), "opened by")
 }

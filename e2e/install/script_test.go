@@ -58,6 +58,6 @@ func TestPackagesPage(t *testing.T) {
 	h := testkit.NewHome(t)
 	must(0, os.CopyFS(filepath.Join(h.Work, "hello"), os.DirFS(hello(t, "1.0.0", ""))))
 	registry, _ := startRegistry(t, "")
-	output := testkit.RunDoc(t, h, "docs/packages.md", "ghcr.io/example", registry, "keygen -o publisher", "keygen -o publisher --no-password", "keygen -o next", "keygen -o next --no-password")
+	output := testkit.RunDoc(t, h, "docs/packages.md#signed-packages", "ghcr.io/example", registry, "keygen -o publisher", "keygen -o publisher --no-password", "keygen -o next", "keygen -o next --no-password")
 	testkit.Contains(t, output, "Signature and comment signature verified", "plugin.wasm: OK", "hello 1.0.0 is up to date")
 }

@@ -196,6 +196,6 @@ func TestSearchPage(t *testing.T) {
 	ana.MustRun("pack", hello(t, "1.0.0", `description = "Says hello."`), "--sign-key", "k.key", "--entry", "com.example/hello", "--url", "oci://"+images+"/hello")
 	ana.MustRun("push", "hello-1.0.0.mcprun", "oci://"+images+"/hello", "--entry", "com.example/hello")
 	registry.Publish(testkit.ReadFile(t, filepath.Join(ana.Work, "server.json")), "active")
-	output := testkit.RunDoc(t, h, "docs/search.md", "publisher.pub", ana.key)
+	output := testkit.RunDoc(t, h, "docs/guides/find-a-plugin.md", "publisher.pub", ana.key)
 	testkit.Contains(t, output, "in the Wasm sandbox", "Listed as", "Installed hello 1.0.0", "hello 1.0.0 is up to date")
 }

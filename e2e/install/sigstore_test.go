@@ -121,7 +121,7 @@ func TestImageSignedByAWorkflow(t *testing.T) {
 	i.attachLayer(first, first, authority, release("v1"))
 	user.MustFail([]string{"install", i.source, "--yes"}, "anybody can sign", "--identity "+workflow+" --issuer "+testkit.Issuer)
 	user.MustFail([]string{"install", i.source, "--yes", "--identity", workflow, "--issuer", "https://other.example"}, "wrong publisher")
-	testkit.Contains(t, testkit.RunDoc(t, user, "docs/sigstore.md", "oci://ghcr.io/example/hello", i.source,
+	testkit.Contains(t, testkit.RunDoc(t, user, "docs/packages.md#sigstore", "oci://ghcr.io/example/hello", i.source,
 		"https://github.com/example/hello/.github/workflows/release.yml", workflow, "https://token.actions.githubusercontent.com", testkit.Issuer), "Signed in")
 
 	late, pull := release("v2"), testkit.Job{Workflow: workflow + "@refs/pull/7/merge"}

@@ -25,12 +25,12 @@ func TestTheManualsCommandsWork(t *testing.T) {
 		testkit.Contains(t, testkit.RunDoc(t, testkit.NewHome(t), "docs/audit.md"), "PER CALL", `"outcome":"ok"`)
 	})
 	t.Run("fetch", func(t *testing.T) {
-		testkit.Contains(t, testkit.RunDoc(t, testkit.NewHome(t), "docs/fetch.md", "http://localhost:3000", newSite(t).URL), "[|]")
+		testkit.Contains(t, testkit.RunDoc(t, testkit.NewHome(t), "docs/bundled.md#fetch", "http://localhost:3000", newSite(t).URL), "[|]")
 	})
 	t.Run("memory", func(t *testing.T) {
 		h := testkit.NewHome(t)
 		testkit.WriteFile(t, filepath.Join(h.Work, "old-memory.jsonl"), `{"type":"entity","name":"Bo","entityType":"cat","observations":[]}`)
-		output := testkit.RunDoc(t, h, "docs/memory.md")
+		output := testkit.RunDoc(t, h, "docs/bundled.md#memory")
 		testkit.Contains(t, output, "Drinks tea", `"Bo"`)
 		lacks(t, output, "damaged")
 	})

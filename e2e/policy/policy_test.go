@@ -170,8 +170,10 @@ func TestPluginCannotChangeThePolicy(t *testing.T) {
 
 func TestPolicyPage(t *testing.T) {
 	t.Parallel()
-	page := testkit.ReadFile(t, filepath.Join(testkit.Root(), "docs", "policy.md"))
+	page := testkit.ReadFile(t, filepath.Join(testkit.Root(), "docs", "guides", "set-a-policy.md"))
 	_, _, key := hello(t)
 	example := strings.NewReplacer("RWSEs9J3…", key).Replace(regexp.MustCompile("(?s)```toml\n(.*?)```").FindStringSubmatch(page)[1])
-	testkit.Contains(t, testkit.RunDoc(t, managedBy(t, policyFile(t, example)), "docs/policy.md"), "deny_hosts", "*.pastes.example", "no chained entries")
+	h := testkit.NewHome(t)
+	testkit.WriteFile(t, filepath.Join(h.Work, "policy.toml"), example)
+	testkit.Contains(t, testkit.RunDoc(t, h, "docs/guides/set-a-policy.md"), "deny_hosts", "*.pastes.example", "(install)", "whole")
 }

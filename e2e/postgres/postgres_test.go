@@ -39,7 +39,7 @@ func TestPostgres(t *testing.T) {
 	s := startServer(t)
 	s.SQL("postgres", "CREATE DATABASE shop")
 	s.SQL("shop", schema)
-	page := testkit.ReadFile(t, "../../docs/postgres.md")
+	page := testkit.ReadFile(t, "../../docs/bundled.md")
 	s.SQL("shop", regexp.MustCompile("(?s)```sql\n(.*?)```").FindStringSubmatch(page)[1])
 	s.SQL("shop", "ALTER ROLE reader SET DateStyle = 'SQL, DMY'; ALTER ROLE reader SET standard_conforming_strings = off")
 	for name, test := range map[string]func(*testing.T, *server){
@@ -254,5 +254,5 @@ func testJobB(t *testing.T, s *server) {
 
 func testDocs(t *testing.T, s *server) {
 	home := testkit.NewHome(t)
-	testkit.Contains(t, testkit.RunDoc(t, home, "docs/postgres.md", "localhost:5432", "127.0.0.1:"+s.Port), "Ana")
+	testkit.Contains(t, testkit.RunDoc(t, home, "docs/bundled.md#postgres", "localhost:5432", "127.0.0.1:"+s.Port), "Ana")
 }

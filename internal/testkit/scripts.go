@@ -32,11 +32,13 @@ func Scripts(t *testing.T, dir string) {
 }
 
 // RunDoc runs a page's sh blocks in order, as one script, and returns what it
-// printed. replacements are pairs of old and new text, for what a test cannot
-// do as the page says, such as reaching a real service.
+// printed. A page that ends in #ANCHOR is that section alone. replacements are
+// pairs of old and new text, for what a test cannot do as the page says, such as
+// reaching a real service.
 func RunDoc(t T, h *Home, page string, replacements ...string) string {
 	t.Helper()
-	script := strings.Join(ShellBlocks(ReadFile(t, filepath.Join(Root(), page))), "\n")
+	name, anchor, _ := strings.Cut(page, "#")
+	script := strings.Join(ShellBlocks(Section(ReadFile(t, filepath.Join(Root(), name)), anchor)), "\n")
 	if script == "" {
 		t.Fatalf("%s has no sh block", page)
 	}
@@ -50,6 +52,34 @@ func RunDoc(t T, h *Home, page string, replacements ...string) string {
 		t.Fatalf("the commands of %s: %v\n%s", page, err, output)
 	}
 	return string(output)
+}
+
+var (
+	headingOrFence = regexp.MustCompile("(?ms)^ *```.*?^ *```|^(#+) ([^\n]*)")
+	notInAnchor    = regexp.MustCompile(`[^\w -]`)
+)
+
+// Section returns the part of a Markdown page that a link to anchor leads to, with
+// its subsections, or "" if there is none. An empty anchor is the whole page.
+func Section(page, anchor string) string {
+	if anchor == "" {
+		return page
+	}
+	start, level := len(page), 0
+	for _, at := range headingOrFence.FindAllStringSubmatchIndex(page, -1) {
+		depth := at[3] - at[2]
+		if depth == 0 {
+			continue
+		}
+		if depth <= level {
+			return page[start:at[0]]
+		}
+		title := notInAnchor.ReplaceAllString(strings.ToLower(page[at[4]:at[5]]), "")
+		if level == 0 && strings.ReplaceAll(title, " ", "-") == anchor {
+			start, level = at[0], depth
+		}
+	}
+	return page[start:]
 }
 
 // ShellBlocks returns the content of a Markdown page's sh blocks.

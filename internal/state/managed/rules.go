@@ -19,7 +19,7 @@ import (
 	"github.com/mcprun/mcprun/manifest"
 )
 
-// Rules are one policy file. docs/policy.md describes each. A list that is nil is
+// Rules are one policy file. docs/guards.md describes each. A list that is nil is
 // no rule, and one that is empty allows nothing.
 type Rules struct {
 	File   string `toml:"-" json:"file"`
