@@ -51,6 +51,9 @@ func (p *Plugin) exchange(call *Call) driver.Exchange {
 			return nil, ErrClosed
 		}
 		defer p.pool.leave()
+		if reply := p.interpret(ctx, call, method, params); reply != nil {
+			return reply, nil
+		}
 		if err := p.Compile(ctx); err != nil {
 			return nil, err
 		}

@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/driver"
+	"github.com/mcprun/mcprun/internal/engine"
 	"github.com/mcprun/mcprun/internal/engine/compile"
 	"github.com/mcprun/mcprun/internal/engine/sandbox"
 	"github.com/mcprun/mcprun/manifest"
@@ -38,6 +40,10 @@ type Spec struct {
 	// Verify, if set, must pass before the plugin runs, as when its assets have
 	// digests to match. It is called often, and should remember a success.
 	Verify func() error
+	// Interpret answers read-only calls on an interpreter while the module is first
+	// compiled, and Close then waits for the compiler. It is only for a small module that
+	// is trusted and keeps no state: no limit bounds loading it, and a call may run twice.
+	Interpret bool
 }
 
 // A Module is a WebAssembly binary that is read only if it must be compiled.
@@ -46,6 +52,8 @@ type Module struct {
 	Digest string
 	Read   func() ([]byte, error)
 }
+
+func (m Module) source() compile.Source { return compile.Source{Digest: m.Digest, Read: m.Read} }
 
 // A Login supplies the OAuth access token of a remote plugin.
 type Login interface {
@@ -66,10 +74,15 @@ type Plugin struct {
 	share   share
 	storage storage
 	closing sync.Once
+	// standIn is startStandIn, once. If that starts one, compiling holds its context.
+	standIn   func() *standIn
+	compiling atomic.Pointer[context.Context]
 }
 
 // Plugin returns a plugin, which compiles and starts at its first call.
-func (r *Runtime) Plugin(spec Spec) *Plugin {
+func (r *Runtime) Plugin(spec Spec) *Plugin { return r.plugin(spec, r.engine) }
+
+func (r *Runtime) plugin(spec Spec, e *engine.Engine) *Plugin {
 	m := spec.Manifest
 	spec.Name = cmp.Or(spec.Name, m.Name)
 	spec.Limits = spec.Limits.Or(m.Limits).Or(manifest.DefaultLimits())
@@ -77,8 +90,8 @@ func (r *Runtime) Plugin(spec Spec) *Plugin {
 		spec.Limits.Concurrency = 1
 	}
 	p := &Plugin{runtime: r, spec: spec, share: newShare(spec.Limits)}
-	p.pool = newPool(p)
-	p.invalid = p.connect()
+	p.pool, p.standIn = newPool(p), sync.OnceValue(p.startStandIn)
+	p.invalid = p.connect(e)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.plugins[p] = true
@@ -86,7 +99,7 @@ func (r *Runtime) Plugin(spec Spec) *Plugin {
 }
 
 // connect makes the plugin's sandbox and driver.
-func (p *Plugin) connect() (err error) {
+func (p *Plugin) connect(e *engine.Engine) (err error) {
 	spec, r := &p.spec, p.runtime
 	newDriver := drivers[spec.Manifest.ABI]
 	if newDriver == nil {
@@ -107,7 +120,7 @@ func (p *Plugin) connect() (err error) {
 		Network: r.options.Network, HTTP: hostfuncs.NewHTTP(spec.Access, secrets, r.options.Network), Secrets: secrets,
 		Memory: memoryAccount{r, &p.share}, Sink: r.logs,
 	}
-	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: r.engine, Source: compile.Source{Digest: spec.Module.Digest, Read: spec.Module.Read}, Login: spec.Login})
+	p.driver = newDriver(driver.Config{Sandbox: p.box, Engine: e, Source: spec.Module.source(), Login: spec.Login})
 	return nil
 }
 
@@ -130,6 +143,12 @@ func (p *Plugin) Compile(ctx context.Context) error {
 func (p *Plugin) Precompile(ctx context.Context) error {
 	if p.invalid != nil {
 		return p.invalid
+	}
+	if compiled := p.compiling.Load(); compiled != nil {
+		select {
+		case <-(*compiled).Done():
+		case <-ctx.Done():
+		}
 	}
 	return export(p.driver.Precompile(ctx))
 }

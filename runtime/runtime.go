@@ -33,8 +33,10 @@ type Options struct {
 type Runtime struct {
 	options Options
 	engine  *engine.Engine
-	shares  *shares
-	logs    *sandbox.LogSink
+	// interpreter runs stand-ins.
+	interpreter *engine.Engine
+	shares      *shares
+	logs        *sandbox.LogSink
 	// idleTime is maxIdle, but for tests.
 	idleTime time.Duration
 
@@ -48,12 +50,13 @@ func New(options Options) *Runtime {
 		options.Network = new(hostfuncs.Network)
 	}
 	return &Runtime{
-		options:  options,
-		engine:   &engine.Engine{Compiler: compile.Compiler{Dir: options.CacheDir, Command: options.CompileCommand}},
-		shares:   newShares(maxSharedMemory),
-		logs:     sandbox.NewLogSink(options.Log),
-		idleTime: maxIdle,
-		plugins:  map[*Plugin]bool{},
+		options:     options,
+		engine:      &engine.Engine{Compiler: compile.Compiler{Dir: options.CacheDir, Command: options.CompileCommand}},
+		interpreter: &engine.Engine{Compiler: compile.Compiler{Interpret: true}},
+		shares:      newShares(maxSharedMemory),
+		logs:        sandbox.NewLogSink(options.Log),
+		idleTime:    maxIdle,
+		plugins:     map[*Plugin]bool{},
 	}
 }
 

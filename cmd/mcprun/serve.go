@@ -63,6 +63,7 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error 
 	if err != nil {
 		return err
 	}
+	plugins.Lasting = true
 	chain, stop, err := a.startChain(plugins, call.Options{}, true)
 	if err != nil {
 		return err

@@ -30,6 +30,8 @@ type Compiler struct {
 	// appended to it. Without it, modules are compiled in this process, and no
 	// limit applies.
 	Command []string
+	// Interpret, in a Compiler that is otherwise zero, makes no native code.
+	Interpret bool
 }
 
 // A Source is a module that is read only if the cache does not have it.
@@ -91,6 +93,12 @@ func (c Compiler) Load(ctx context.Context, source Source, link Linker) (*Code, 
 		return nil, err
 	}
 	return c.loadUncached(ctx, source, link)
+}
+
+// Has reports whether a module seems to be in the cache.
+func (c Compiler) Has(source Source) bool {
+	cached, ok := c.entryFor(source)
+	return ok && cached.exists()
 }
 
 // Warm puts a module in the cache, unless it seems to be there. It keeps
@@ -166,7 +174,11 @@ func (c Compiler) loadUncached(ctx context.Context, source Source, link Linker) 
 	if err != nil {
 		return nil, err
 	}
-	code, err := compileWith(ctx, wazero.NewCompilationCache(), admitted.Wasm, &admitted.Interface, link)
+	config := wazero.NewRuntimeConfig()
+	if c.Interpret {
+		config = wazero.NewRuntimeConfigInterpreter()
+	}
+	code, err := compileWith(ctx, config, wazero.NewCompilationCache(), admitted.Wasm, &admitted.Interface, link)
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -210,7 +222,7 @@ func (c Compiler) build(ctx context.Context, source Source, draft entry) error {
 }
 
 // compileWith compiles wasm, or finds its code in engine, which it takes over.
-func compileWith(ctx context.Context, engine wazero.CompilationCache, wasm []byte, module *admit.Interface, link Linker) (_ *Code, err error) {
+func compileWith(ctx context.Context, config wazero.RuntimeConfig, engine wazero.CompilationCache, wasm []byte, module *admit.Interface, link Linker) (_ *Code, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the compiler failed: %v", p)
@@ -219,7 +231,7 @@ func compileWith(ctx context.Context, engine wazero.CompilationCache, wasm []byt
 			engine.Close(ctx)
 		}
 	}()
-	linked, err := link(ctx, wazero.NewRuntimeConfig().
+	linked, err := link(ctx, config.
 		WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesExtendedConst).
 		WithDebugInfoEnabled(false).
 		WithCompilationCache(engine), wasm, module)

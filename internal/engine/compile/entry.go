@@ -114,7 +114,7 @@ func (e entry) compile(ctx context.Context, wasm []byte, module *admit.Interface
 	if err != nil {
 		return nil, storageError(err)
 	}
-	return compileWith(ctx, engine, wasm, module, link)
+	return compileWith(ctx, wazero.NewRuntimeConfig(), engine, wasm, module, link)
 }
 
 func (e entry) load(ctx context.Context, link Linker) (*Code, error) {

@@ -32,6 +32,8 @@ type Options struct {
 	FindProject func() string
 	// DevSecrets are those of the plugin under development, in place of the store's.
 	DevSecrets map[string]string
+	// Lasting is set in a process that will outlive its first call, and can compile after it.
+	Lasting bool
 }
 
 // A Live is the lineup over time. It is safe for concurrent use.
@@ -150,6 +152,7 @@ func (v *Live) assemble() *Lineup {
 	l := &Lineup{Guards: inForce.Guards, Managed: inForce.Managed, Skipped: slices.Clip(inForce.Skipped), projectGrants: inForce.ProjectGrants}
 	for _, served := range inForce.Plugins {
 		p, spec := &Plugin{Served: served, deniedHosts: inForce.Managed.DeniedHosts(), flags: v.options.Flags}, sandbox.Spec(served.Plugin, served.Access)
+		spec.Interpret = v.interprets(p)
 		if p.Origin == policy.InDev {
 			spec.Secrets = sandbox.GivenSecrets(p.Access, v.options.DevSecrets)
 		} else if len(p.Manifest.Secrets) > 0 {

@@ -25,11 +25,22 @@ func (l *Lineup) Precompile(ctx context.Context) {
 	}
 }
 
-// closeTimeout is the most that a silent server may delay this process's exit.
-const closeTimeout = time.Second
+// interprets reports whether p may answer before it is compiled. A new user's first
+// call is to fs, and the other bundled plugins are too large to gain, or keep state.
+func (v *Live) interprets(p *Plugin) bool {
+	return v.options.Lasting && p.Bundled && p.Manifest.Name == "fs"
+}
+
+const (
+	// closeTimeout is the most that a silent server may delay this process's exit.
+	closeTimeout = time.Second
+	// compileTimeout is the same for the compiler, and is under the wait of MCP's Go client.
+	compileTimeout = 3 * time.Second
+)
 
 // EndSessions closes the remote plugins, whose servers would otherwise keep a
-// session for a process that has gone. All else ends with the process.
+// session for a process that has gone. It also lets an interpreted plugin reach
+// the cache, as it never would if all sessions were short. All else ends with the process.
 func (v *Live) EndSessions() {
 	v.mu.Lock()
 	plugins := v.current.Plugins
@@ -37,12 +48,18 @@ func (v *Live) EndSessions() {
 	var closing sync.WaitGroup
 	for _, p := range plugins {
 		if p.Manifest.ABI.Traits().Remote {
-			closing.Go(p.Runner.Close)
+			closing.Go(func() { p.closeWithin(closeTimeout) })
+		} else if v.interprets(p) {
+			closing.Go(func() { p.closeWithin(compileTimeout) })
 		}
 	}
-	ctx, closed := context.WithTimeout(context.Background(), closeTimeout)
+	closing.Wait()
+}
+
+func (p *Plugin) closeWithin(limit time.Duration) {
+	ctx, closed := context.WithTimeout(context.Background(), limit)
 	go func() {
-		closing.Wait()
+		p.Runner.Close()
 		closed()
 	}()
 	<-ctx.Done()
