@@ -30,7 +30,7 @@ const (
 	toCreate          // the operation makes that name
 	folderOnly        // the path has to be a folder
 	onDisk            // a folder that only holds mounts is refused, like any path outside the grant
-	inBulk            // start from the mount's recent folder, if that is the one
+	inBulk            // start from the mount's recent folder, if that is on the way
 )
 
 // A place is a judged path: a name in an open folder, with no link on the way.
@@ -173,7 +173,7 @@ func (f *Files) descend(m *mount, host string, want intent) (p *place, next stri
 	}
 	p = &place{host: host, mount: m, dir: root}
 	from := m.base()
-	if want&inBulk != 0 && m.recent != nil && parent(host) == m.recentPath {
+	if want&inBulk != 0 && m.recent != nil && within(parent(host), m.recentPath) {
 		p.dir, from = m.recent, m.recentPath
 	}
 	next, err = p.walk(below(host, from), want)

@@ -1,50 +1,53 @@
 package hostfuncs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/places"
 )
 
-// The protected names, folded and with a slash in front.
-var credentialNames, executedNames = asSuffixes(places.Credentials), asSuffixes(places.Commands)
+var credentialNames, executedNames = newNameSet(places.Credentials), newNameSet(places.Commands)
 
 // systemFolders expose processes and devices as files.
 var systemFolders = []string{"/proc", "/sys", "/dev"}
 
-func asSuffixes(names []string) (suffixes []string) {
+// A nameSet holds relative paths, folded and with a slash in front, under their
+// last component. A search asks about each folder above each file.
+type nameSet map[string][]string
+
+func newNameSet(names []string) nameSet {
+	set := nameSet{}
 	for _, name := range names {
-		suffixes = append(suffixes, "/"+fold(name))
+		name = "/" + fold(name)
+		set[lastName(name)] = append(set[lastName(name)], name)
 	}
-	return suffixes
+	return set
 }
+
+// ends reports whether a folded path ends in one of the set's.
+func (set nameSet) ends(p string) bool {
+	return slices.ContainsFunc(set[lastName(p)], func(name string) bool { return strings.HasSuffix(p, name) })
+}
+
+func lastName(p string) string { return p[strings.LastIndexByte(p, '/')+1:] }
 
 // isTemporary reports whether a path ends in the name that mcprun gives a file
 // while writing it. Its contents belong to another name, which may be protected.
 func isTemporary(p string) bool {
-	return strings.HasSuffix(p, ".tmp") && strings.Contains(p[strings.LastIndexByte(p, '/')+1:], ".mcprun-")
+	return strings.HasSuffix(p, ".tmp") && strings.Contains(lastName(p), ".mcprun-")
 }
 
 // isCredential reports whether the last components of a folded path name a credential.
 func isCredential(p string) bool {
-	if variant, ok := strings.CutPrefix(p[strings.LastIndexByte(p, '/'):], "/.env."); ok {
+	if variant, ok := strings.CutPrefix(lastName(p), ".env."); ok {
 		return variant != "example" && variant != "sample" && variant != "template"
 	}
-	return endsInOneOf(p, credentialNames)
+	return credentialNames.ends(p)
 }
 
 // isExecuted reports whether the last components of a folded path name something that is run.
-func isExecuted(p string) bool { return endsInOneOf(p, executedNames) }
-
-func endsInOneOf(p string, names []string) bool {
-	for _, name := range names {
-		// The first test rules out most names cheaply, and a search asks for each file.
-		if at := len(p) - len(name); at >= 0 && p[at] == '/' && p[at:] == name {
-			return true
-		}
-	}
-	return false
-}
+func isExecuted(p string) bool { return executedNames.ends(p) }
 
 // hasName reports whether is holds for p or for one of its ancestors. Those
 // that end within the first named bytes, which the grant spells out, do not count.
@@ -61,14 +64,14 @@ func hasName(p string, named int, is func(string) bool) bool {
 // beginsName reports whether p ends in the first part of a longer listed name,
 // as /a/.cursor does.
 func beginsName(p string) bool {
-	for _, names := range [][]string{credentialNames, executedNames} {
-		for _, name := range names {
-			for i := 1; i < len(name); i++ {
-				if name[i] == '/' && strings.HasSuffix(p, name[:i]) {
-					return true
-				}
-			}
+	return slices.ContainsFunc(nameBeginnings, func(beginning string) bool { return strings.HasSuffix(p, beginning) })
+}
+
+var nameBeginnings = func() (beginnings []string) {
+	for _, name := range slices.Concat(places.Credentials, places.Commands) {
+		for dir := parent("/" + fold(name)); dir != "/"; dir = parent(dir) {
+			appendNew(&beginnings, dir)
 		}
 	}
-	return false
-}
+	return beginnings
+}()

@@ -86,7 +86,8 @@ func (f *Files) ReadFile(name string, buf []byte) (size int64, err error) {
 
 // ReadDir returns the visible entries of the folder at a guest path, by name.
 func (f *Files) ReadDir(name string) (entries []Entry, err error) {
-	err = f.atExisting(name, onDisk, func(p *place) error {
+	err = f.atExisting(name, onDisk|inBulk, func(p *place) error {
+		f.remember(p)
 		l, err := f.list(p, false)
 		if err == nil {
 			defer l.close()

@@ -52,6 +52,8 @@ type survey struct {
 	taken    time.Time
 	folders  map[string]fs.FileInfo // those that it looked into; nil for a missing one
 	listings map[string][]fs.DirEntry
+	// quiet, if set, can tell that none of the folders has changed.
+	quiet *folderEvents
 }
 
 // surveys lets gates share them, since a command plugin gets a new gate for every call.
@@ -81,6 +83,10 @@ func currentSurvey(key string, take func(*survey)) *survey {
 }
 
 func (s *survey) current() bool {
+	return time.Since(s.taken) < maxSurveyAge && s.quiet.still(s.folders, s.foldersUnchanged)
+}
+
+func (s *survey) foldersUnchanged() bool {
 	for dir, then := range s.folders {
 		now := statFolder(dir)
 		if (now == nil) != (then == nil) ||
@@ -88,7 +94,7 @@ func (s *survey) current() bool {
 			return false
 		}
 	}
-	return time.Since(s.taken) < maxSurveyAge
+	return true
 }
 
 func statFolder(dir string) fs.FileInfo {
@@ -201,6 +207,7 @@ func surveyMachine(hidden []string) *survey {
 	m := places.Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv, Exists: func(name string) bool { return statFolder(slashForm(name)) != nil }}
 	key := strings.Join(slices.Concat([]string{home, os.Getenv("PATH")}, m.Variables(), hidden), "\x00")
 	return currentSurvey(key, func(s *survey) {
+		s.quiet = new(folderEvents) // not for grants, which are few, and may be on another machine's disk
 		realHome := slashForm(realPath(home))
 		add := func(r ruling, folders int, paths ...string) {
 			for _, native := range paths {
