@@ -12,14 +12,15 @@ import (
 )
 
 // A matcher finds the lines that match a regular expression. Package regexp
-// takes about 100 ns a byte in WebAssembly, so it sees only the lines that a
-// cheaper test lets through, and none at all when the pattern is a plain word.
+// takes about 100 ns a byte in WebAssembly, so cheaper tests find the lines and
+// count their matches, and leave it only what they cannot tell.
 type matcher struct {
 	// candidate returns an offset in the first line that may match, or -1.
 	candidate func(text []byte) int
 	word      *word // the whole pattern, if it is that simple
 	re        *regexp.Regexp
-	ascii     bool // the pattern spells out no other character
+	counter   *counter // nil if there is no re, or it needs too many states
+	ascii     bool     // the pattern spells out no other character
 	tree      *syntax.Regexp
 	cuts      *[256]bool // made by lastCut
 }
@@ -27,7 +28,7 @@ type matcher struct {
 // A lineHit is a line that matches, as offsets into the text.
 type lineHit struct {
 	start, end  int // without the line break
-	first       int // where its first match begins
+	first       int // where its first match begins; in a line that is shown whole, it may be start
 	occurrences int // as grep -o counts: empty matches are none
 }
 
@@ -61,7 +62,7 @@ func newMatcher(pattern string) (*matcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.candidate = newFilter(program).index
+	m.candidate, m.counter = newFilter(program).index, newCounter(program)
 	if longest != nil && len(longest.text) >= minLiteral {
 		m.candidate = both(longest.index, m.candidate)
 	}
@@ -140,6 +141,25 @@ func (m *matcher) eachLine(text []byte, yield func(lineHit) bool) {
 
 // count returns where the first match in line begins, or -1, and how many are not empty.
 func (m *matcher) count(line []byte) (first, occurrences int) {
+	if m.counter == nil {
+		return m.countSlowly(line)
+	}
+	switch matched, occurrences, ok := m.counter.count(line); {
+	case !ok:
+		m.counter = nil
+	case !matched:
+		return -1, 0
+	case len(line) <= maxExcerpt:
+		return 0, occurrences
+	default:
+		if match := m.re.FindIndex(line); match[1] > match[0] {
+			return match[0], occurrences
+		}
+	}
+	return m.countSlowly(line)
+}
+
+func (m *matcher) countSlowly(line []byte) (first, occurrences int) {
 	first = -1
 	for _, match := range m.re.FindAllIndex(line, -1) {
 		if occurrences == 0 {
