@@ -8,25 +8,41 @@ import (
 )
 
 // A Cache prepares each form of a schema when it is first needed, not at start-up.
-type Cache struct{ compiled, listings, outputs sync.Map }
+type Cache struct {
+	compiled forms[*Schema]
+	listings forms[*dialect.Listing]
+	outputs  forms[json.RawMessage]
+}
 
-func cached[T any](made *sync.Map, raw json.RawMessage, prepare func(json.RawMessage) T) T {
-	get, ok := made.Load(string(raw))
-	if !ok {
-		get, _ = made.LoadOrStore(string(raw), sync.OnceValue(func() T { return prepare(raw) }))
+// forms is a plain map, since looking in a sync.Map would copy the schema at every call.
+type forms[T any] struct {
+	mu   sync.Mutex
+	made map[string]func() T
+}
+
+func (f *forms[T]) get(raw json.RawMessage, prepare func(json.RawMessage) T) T {
+	f.mu.Lock()
+	form := f.made[string(raw)]
+	if form == nil {
+		if f.made == nil {
+			f.made = map[string]func() T{}
+		}
+		form = sync.OnceValue(func() T { return prepare(raw) })
+		f.made[string(raw)] = form
 	}
-	return get.(func() T)()
+	f.mu.Unlock()
+	return form()
 }
 
 // Get is Compile.
-func (c *Cache) Get(raw json.RawMessage) *Schema { return cached(&c.compiled, raw, Compile) }
+func (c *Cache) Get(raw json.RawMessage) *Schema { return c.compiled.get(raw, Compile) }
 
 // Listing is dialect.Portable.
 func (c *Cache) Listing(raw json.RawMessage) *dialect.Listing {
-	return cached(&c.listings, raw, dialect.Portable)
+	return c.listings.get(raw, dialect.Portable)
 }
 
 // Output is dialect.PortableOutput, with room for a notice.
 func (c *Cache) Output(raw json.RawMessage) json.RawMessage {
-	return cached(&c.outputs, raw, func(raw json.RawMessage) json.RawMessage { return dialect.AllowNotice(dialect.PortableOutput(raw)) })
+	return c.outputs.get(raw, func(raw json.RawMessage) json.RawMessage { return dialect.AllowNotice(dialect.PortableOutput(raw)) })
 }

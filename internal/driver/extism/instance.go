@@ -27,12 +27,14 @@ type library struct {
 type instance struct {
 	*engine.Instance
 	initialized bool
+	// exports are kept, since wazero gives each a stack of its own.
+	exports map[string]api.Function
 	// lastBlock is where the last store to the kernel found its block, or 0.
 	lastBlock uint64
 }
 
 func (l library) Open(ctx context.Context) (driver.Session, error) {
-	in := new(instance)
+	in := &instance{exports: map[string]api.Function{}}
 	_, err := l.Instantiate(ctx, l.box, func(made *engine.Instance, config wazero.ModuleConfig) (wazero.ModuleConfig, error) {
 		in.Instance, made.State = made, in
 		return engine.WithWASI(made, config)
@@ -92,7 +94,10 @@ func (in *instance) callPlain(ctx context.Context, name string) (code uint32, er
 		}
 	}
 	in.initialized = true
-	results, err := guest.ExportedFunction(name).Call(ctx)
+	if in.exports[name] == nil {
+		in.exports[name] = guest.ExportedFunction(name)
+	}
+	results, err := in.exports[name].Call(ctx)
 	if len(results) > 0 {
 		code = api.DecodeU32(results[0])
 	}

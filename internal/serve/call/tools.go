@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -44,7 +45,7 @@ func (c *Chain) CallTool(ctx context.Context, from relay.Caller, name string, ar
 
 // dispatch is CallTool under a lineup that the caller holds.
 func (c *Chain) dispatch(ctx context.Context, from relay.Caller, l *lineup.Lineup, name string, args json.RawMessage) (*mcp.CallToolResult, error) {
-	r := &guard.Request{Shared: c.shared, Caller: from, Method: guard.CallTool, Lineup: l, Tool: l.Tool(name), Args: args}
+	r := &guard.Request{Shared: c.shared, Caller: from, Method: guard.CallTool, Lineup: l, Began: time.Now(), Tool: l.Tool(name), Args: args}
 	if r.Tool != nil {
 		return c.pass(ctx, r, func(ctx context.Context, call *runtime.Call) (*mcp.CallToolResult, error) {
 			return r.Tool.Plugin.Runner.CallTool(ctx, call, r.Tool.Name, r.Args)

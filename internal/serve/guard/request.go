@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/schema"
@@ -54,6 +55,8 @@ type Request struct {
 	Method string
 	// Lineup is the one that the call began under, with config.toml.
 	Lineup *lineup.Lineup
+	// Began, if set, is when Lineup was read.
+	Began time.Time
 	// Tool.Plugin has the record, the manifest and the store.
 	Tool *lineup.Tool
 	// Args is a JSON object.
@@ -71,6 +74,10 @@ type Request struct {
 	counted bool
 }
 
+// noWait is how long a call may take to reach its plugin and still go by the lineup that
+// it began under. A command that ends within that overlaps the call, and either order is right.
+const noWait = time.Millisecond
+
 // Begin is the last check before the plugin runs, after any wait for its turn.
 // From then on, Revoked calls stop with ErrStopped.
 func (r *Request) Begin(ctx context.Context, stop context.CancelCauseFunc) error {
@@ -83,7 +90,7 @@ func (r *Request) Begin(ctx context.Context, stop context.CancelCauseFunc) error
 			return ctx.Err()
 		}
 	}
-	if r.Revoked() != nil {
+	if time.Since(r.Began) > noWait && r.Revoked() != nil {
 		return errors.New("nothing was run")
 	}
 	r.stop = stop

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -63,10 +62,8 @@ func (s *Server) followLineup() (stop func()) {
 	first := s.live.Current()
 	s.reportSkipped(nil, first.Skipped)
 	go s.live.Watch(ctx, first, s.announceChanges)
-	go func() {
-		first.Precompile(ctx)
-		debug.FreeOSMemory() // Starting leaves megabytes of garbage, which an idle server would keep for minutes.
-	}()
+	go first.Precompile(ctx)
+	go paceCollector(ctx)
 	return stop
 }
 

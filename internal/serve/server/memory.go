@@ -1,0 +1,44 @@
+package server
+
+import (
+	"context"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// headroom is how much garbage may gather before the collector runs. A server's own
+	// heap is so small that it would else run after every hundred calls.
+	headroom = 12 << 20
+	// A server is at rest when it allocates under restless bytes in a restTime.
+	restTime = 150 * time.Millisecond
+	restless = 32 << 10
+	// worthFreeing is the least garbage for which a server at rest runs the collector.
+	worthFreeing = 1 << 20
+)
+
+// paceCollector lets garbage gather while calls come, and returns it to the system
+// when they stop, as Go would only do minutes later. It returns when ctx ends.
+func paceCollector(ctx context.Context) {
+	ballast := make([]byte, headroom) // never touched, so it takes no memory
+	defer runtime.KeepAlive(ballast)
+	ticker := time.NewTicker(restTime)
+	defer ticker.Stop()
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	for before, freed := uint64(headroom), uint64(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		metrics.Read(sample)
+		allocated := sample[0].Value.Uint64()
+		if allocated-before < restless && allocated-freed > worthFreeing {
+			debug.FreeOSMemory()
+			freed = allocated
+		}
+		before = allocated
+	}
+}
