@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -141,6 +142,16 @@ func (c *client) residentMB() float64 {
 	output, err := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(c.cmd.Process.Pid)).Output()
 	c.b.check(err)
 	kib, err := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
+	c.b.check(err)
+	return kib * 1024 / 1e6
+}
+
+// unsharedMB is the part of that which is not mapped from a file. Only Linux tells it.
+func (c *client) unsharedMB() (kib float64) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
+	c.b.check(err)
+	_, rest, _ := strings.Cut(string(status), "RssAnon:")
+	_, err = fmt.Sscan(rest, &kib)
 	c.b.check(err)
 	return kib * 1024 / 1e6
 }

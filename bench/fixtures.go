@@ -28,9 +28,9 @@ func prose(size int, seed uint64) string {
 	return b.String() + lastLine + "\n"
 }
 
-// tree makes count files of the given size, 50 in a folder. One in a hundred is
-// a .md file, and the last is needle.md.
-func (b *bench) tree(dir string, count, size int) string {
+// tree makes count files of the given size, three folders deep. One in a hundred
+// is a .md file, and the last is needle.md.
+func (b *bench) tree(dir string, count, perFolder, size int) string {
 	for i := range count {
 		name := fmt.Sprintf("file%d.txt", i)
 		if i == count-1 {
@@ -38,7 +38,7 @@ func (b *bench) tree(dir string, count, size int) string {
 		} else if i%100 == 0 {
 			name = fmt.Sprintf("file%d.md", i)
 		}
-		testkit.WriteFile(b, filepath.Join(dir, fmt.Sprint("area", i/500), fmt.Sprint("folder", i/50), name), prose(size, uint64(i)))
+		testkit.WriteFile(b, filepath.Join(dir, fmt.Sprint("area", i/perFolder/100), fmt.Sprint("group", i/perFolder/10), fmt.Sprint("folder", i/perFolder), name), prose(size, uint64(i)))
 	}
 	return dir
 }

@@ -34,7 +34,7 @@ func benchScale(b *bench) {
 		b.compare("memory after that", "MB", growth, pair(append(after(large), after(small)...))...)
 	}
 	timeAndMemory("`search_files`, 5,000 files",
-		searchFiles(b.tree(filepath.Join(dir, "many"), 50_000, 20)), searchFiles(b.tree(filepath.Join(dir, "few"), 5000, 20)))
+		searchFiles(b.tree(filepath.Join(dir, "many"), 50_000, 16, 20)), searchFiles(b.tree(filepath.Join(dir, "few"), 5000, 16, 20)))
 
 	// No message may hold 10 MB, so these files are read as a model would: in pages.
 	ours = mcprunServer(b.newHome(), "fs_", "--read", dir)

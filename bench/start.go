@@ -43,16 +43,19 @@ func benchStart(b *bench) {
 	one.MustRun("call", "time_get_current_time", "timezone=UTC")
 	crowded := mcprunServer(fifty, "fs_", "--read", dir)
 
-	b.compare("start to `tools/list`, 50 signed plugins", "ms", 0.1, b.fresh(toList, crowded, node)...)
-	b.compare("start to first file read, cache warm", "ms", 0.35, b.fresh(toFirstRead, mcprunServer(one, "fs_", "--read", dir), node)...)
+	b.compare("start to `tools/list`, 50 signed plugins", "ms", 0.05, b.fresh(toList, crowded, node)...)
+	b.compare("start to first file read, cache warm", "ms", 0.12, b.fresh(toFirstRead, mcprunServer(one, "fs_", "--read", dir), node)...)
 	b.compare("memory, 50 plugins, idle", "MB", 0.4, b.fresh(idleMemory, crowded, node)...)
-	b.compare("memory, 50 plugins, `fs` warm", "MB", 1, b.fresh(warmMemory, crowded, node)...)
+	b.compare("the part of that which no other process shares", "MB", noTarget, b.fresh(func(c *client, _ float64) float64 {
+		idleMemory(c, 0)
+		return c.unsharedMB()
+	}, crowded, node)...)
+	b.compare("memory, 50 plugins, `fs` warm", "MB", 0.8, b.fresh(warmMemory, crowded, node)...)
 
 	cold := side{"mcprun", func() float64 {
 		home := b.newHome()
 		b.check(os.Remove(filepath.Join(home.Dir, "cache")))
 		return b.fresh(toFirstRead, mcprunServer(home, "fs_", "--read", dir))[0].sample()
 	}}
-	b.rounds = min(b.rounds, 3)
-	b.compare("very first start to first file read, cache empty", "ms", noTarget, cold, b.fresh(toFirstRead, node)[0])
+	b.compare("very first start to first file read, cache empty", "ms", 1, cold, b.fresh(toFirstRead, node)[0])
 }
