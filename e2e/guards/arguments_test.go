@@ -40,6 +40,19 @@ func TestAKeyInAnotherSpellingIsReadAsTheKnownOne(t *testing.T) {
 	testkit.Contains(t, s.MustCall("mcprun_status", args{"verbose": true}), `unknown arguments: ["verbose"]`)
 }
 
+func TestAWriteThatWasAskedToDoSomethingElseIsNotMade(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	note := filepath.Join(h.Work, "a")
+	s := h.Connect(testkit.ClientOptions{}, "--write", h.Work)
+	s.MustCall("fs_write_file", args{"path": "a", "content": "soup", "sessionId": "7"})
+	s.MustFail("fs_write_file", args{"path": "a", "content": "more", "append": true}, "Nothing was changed", `"append"`)
+	s.MustFail("fs_delete", args{"path": "a", "dry_run": true}, "Nothing was changed")
+	s.MustFail("fs_edit_file", args{"path": "a", "edits": []args{{"oldText": "soup", "newText": "stew", "dryRun": true}}}, "Nothing was changed")
+	s.MustFail("mcprun_undo", args{"change_id": "0123"}, "Nothing was changed", "It takes id")
+	testkit.Contains(t, s.MustCall("fs_read_text_file", args{"path": note, "offset": 1}), "soup")
+}
+
 func TestTwoSpellingsOfOneKeyAreRefused(t *testing.T) {
 	t.Parallel()
 	h := testkit.NewHome(t)
