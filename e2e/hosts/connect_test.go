@@ -172,6 +172,17 @@ func TestConnectChangesNothingWhenItRefusesOrPrints(t *testing.T) {
 	}
 }
 
+func TestConnectSaysThatGitGetsNoFolderFromTheFlags(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	connect := []string{"connect", "cursor", "--", "--write", h.Work, "--with", "memory,git"}
+	testkit.Contains(t, h.MustRun(connect...).Stderr, "reaches no repository", "install git --write "+h.Work)
+	h.MustRun("install", "git", "--write", h.Work, "--yes")
+	if said := h.MustRun(connect...).Stderr; strings.Contains(said, "reaches no repository") {
+		t.Errorf("with git installed: %s", said)
+	}
+}
+
 func TestConnectWritesThroughALinkAndKeepsTheMode(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege, and there are no modes")

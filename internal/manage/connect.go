@@ -2,6 +2,8 @@ package manage
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/hosts"
@@ -96,10 +98,29 @@ func (m *Manager) Connect(target hosts.File, command string, args []string) erro
 	for _, path := range target.MissingPaths(args) {
 		m.UI.Warn("%s does not exist yet", path)
 	}
+	m.warnOfGitWithoutFolder(args)
 	if !entry.Starts() {
 		m.UI.Warn("a project's entry starts mcprun from the PATH, and it is not on yours")
 	}
 	return nil
+}
+
+// warnOfGitWithoutFolder is for whoever expects --with git to get the folders of
+// the flags. It takes an install, which also brings the user's git settings.
+func (m *Manager) warnOfGitWithoutFolder(args []string) {
+	named, grant := false, []string{"--write", "FOLDER"}
+	for i := len(args) - 1; i > 0; i-- {
+		switch args[i-1] {
+		case "--with":
+			named = named || slices.Contains(strings.Split(strings.ReplaceAll(args[i], " ", ""), ","), "git")
+		case "--read", "--write":
+			grant = args[i-1 : i+1]
+		}
+	}
+	if named && !m.StoreOf("git").Has("git") {
+		m.UI.Warn("git does not get the folders of --read and --write, so it reaches no repository yet. To give it one: %s",
+			term.Command(append([]string{"install", "git"}, grant...)...))
+	}
 }
 
 // Disconnect takes mcprun's entry out of a host's file.

@@ -75,6 +75,9 @@ func (m *Manager) ServerRows(file hosts.File, failed map[string]error) ([]Server
 			detail := "now the plugin " + moved[name]
 			if p, err := st.Plugin(moved[name]); err == nil {
 				detail += ", confinement " + p.Manifest.Confinement()
+				if p.Bundled && p.Manifest.Capabilities.Git && len(p.Grant.Paths) == 0 {
+					detail += ". It has no folder yet: " + term.Command("grant", p.Name, "--write", "FOLDER")
+				}
 			}
 			rows = append(rows, ServerRow{doctor.Subject(file), name, "moved", detail})
 		}

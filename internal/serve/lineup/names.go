@@ -53,7 +53,11 @@ func (t *Tool) withholding(chosen bool) (reason string, fix []string) {
 		return "is disabled.\nTo allow it: " + p.command("enable", t.ClientName), []string{"enable", t.ClientName}
 	case t.WritesFiles && !p.Access.CanWrite():
 		fix = []string{"--write", p.someFolder()}
-		return "may not write: " + p.Name + " has only read-only folders.\nTo allow it: " + p.GrantRemedy(fix...), fix
+		has := " has only read-only folders"
+		if len(p.Grant.Paths) == 0 {
+			has = " has no folder"
+		}
+		return "may not write: " + p.Name + has + ".\nTo allow it: " + p.GrantRemedy(fix...), fix
 	case p.view.hiddenTools[t.Name]:
 		return "is not offered by " + p.Name + " at the moment.", nil
 	}
