@@ -23,17 +23,50 @@ func (l launch) filesystem() (Move, error) {
 		return Move{}, errors.New("it takes its folders from the host, and mcprun shares only folders that you name")
 	}
 	m := Move{Source: "fs"}
+	var missing error
 	for _, arg := range l.args {
 		path, err := l.path(arg)
 		if err != nil {
 			return Move{}, err
 		}
 		if _, err := os.Stat(path); err != nil {
-			return Move{}, fmt.Errorf("its folder %s does not exist", path)
+			missing = fmt.Errorf("its folder %s does not exist", path)
+			m.addNote("leaves out " + path + ", which does not exist")
+			continue
 		}
 		m.Grant.Paths = append(m.Grant.Paths, manifest.PathGrant{Path: path, Write: true})
 	}
+	if len(m.Grant.Paths) == 0 {
+		return Move{}, missing
+	}
 	return m, nil
+}
+
+// option returns the value of one of the server's options, or "".
+func (l launch) option(name string) string {
+	for i, arg := range l.args {
+		if value, joined := strings.CutPrefix(arg, name+"="); joined {
+			return value
+		} else if arg == name && i+1 < len(l.args) {
+			return l.args[i+1]
+		}
+	}
+	return ""
+}
+
+func (l launch) fetch() (Move, error) {
+	if l.option("--proxy-url") != "" {
+		return Move{}, errors.New(`its option "--proxy-url" would be lost, and its requests would go around that proxy`)
+	}
+	return Move{Source: "fetch", Note: "reaches public addresses only"}, nil
+}
+
+func (l launch) time() Move {
+	m := Move{Source: "time"}
+	if zone := cmp.Or(l.option("--local-timezone"), l.env["TZ"]); zone != "" {
+		m.Grant.Settings = map[string]string{"timezone": zone}
+	}
+	return m
 }
 
 // memory finds the server's graph. Unless told otherwise the server keeps it

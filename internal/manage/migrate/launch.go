@@ -33,10 +33,9 @@ func parseLaunch(server hosts.Server) (launch, error) {
 	if len(server.Args) == 0 && strings.HasPrefix(server.Command, "npx ") && !strings.ContainsAny(server.Command, `"'`) {
 		line = strings.Fields(server.Command) // Cursor takes a whole line as the command
 	}
-	if len(line) > 2 && hosts.ProgramName(line[0]) == "cmd" && strings.EqualFold(line[1], "/c") {
-		line = line[2:]
-	}
-	l := launch{env: maps.Clone(server.Env), dir: server.Dir}
+	l := launch{env: map[string]string{}, dir: server.Dir}
+	maps.Copy(l.env, server.Env)
+	line = l.unwrap(line)
 	program, rest := hosts.ProgramName(line[0]), line[1:]
 	if len(rest) > 0 && slices.Contains([]string{"npm exec", "pnpm dlx", "yarn dlx", "bun x"}, program+" "+rest[0]) {
 		program, rest = "npx", rest[1:]
@@ -128,7 +127,17 @@ func (v variables) launchMove(file hosts.File, marked hosts.Server) (Move, error
 	return l.move()
 }
 
+// bundledModules are the Python servers that a bundled plugin stands in for, however they were installed.
+var bundledModules = []string{"mcp-server-fetch", "mcp-server-git", "mcp-server-time"}
+
 func (l launch) move() (Move, error) {
+	if l.registry == "exec" && strings.HasPrefix(l.name, "python") && len(l.args) > 1 && l.args[0] == "-m" {
+		if name := strings.ReplaceAll(l.args[1], "_", "-"); slices.Contains(bundledModules, name) {
+			l.registry, l.name, l.args = "pypi", name, l.args[2:]
+		}
+	} else if l.registry == "exec" && slices.Contains(bundledModules, l.name) {
+		l.registry = "pypi"
+	}
 	switch l.registry + ":" + l.name {
 	case "npm:@modelcontextprotocol/server-filesystem":
 		return l.filesystem()
@@ -139,15 +148,11 @@ func (l launch) move() (Move, error) {
 	case "npm:@modelcontextprotocol/server-github", "docker:ghcr.io/github/github-mcp-server":
 		return l.github()
 	case "pypi:mcp-server-fetch":
-		return Move{Source: "fetch", Note: "reaches public addresses only"}, nil
+		return l.fetch()
 	case "pypi:mcp-server-git":
 		return l.git()
 	case "pypi:mcp-server-time":
-		return Move{Source: "time"}, nil
-	}
-	if len(l.args) > 1 && l.registry == "exec" && strings.HasPrefix(l.name, "python") && l.args[0] == "-m" && l.args[1] == "mcp_server_git" {
-		l.args = l.args[2:]
-		return l.git()
+		return l.time(), nil
 	}
 	switch l.registry {
 	case "script":

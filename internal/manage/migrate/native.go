@@ -101,6 +101,8 @@ func (l launch) moveProgram() (Move, error) {
 		return Move{}, unclear
 	} else if l.name, l.args = c.Name(), c.Args(); c.LoadsEnvFile() {
 		return Move{}, errors.New("it has settings in a .env file, which would be lost; `mcprun install exec:PROGRAM` takes them as --env and --secret")
+	} else if lacks := c.LeftBeside(); lacks != nil {
+		unclear = lacks
 	}
 	if slices.ContainsFunc(line[:len(line)-len(l.args)], credential.InText) {
 		return Move{}, errCredentialInArguments

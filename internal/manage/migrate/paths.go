@@ -18,8 +18,8 @@ var (
 	databaseURL = lazy.Regexp(`^(?:sqlite|duckdb)(?:\+\w+)?:///([^?]+)`)
 )
 
-// grantIfPath grants value if it is the absolute path of something that exists. For a
-// database it grants the folder, where the file may be yet to come, and its journal goes.
+// grantIfPath grants value if it is the absolute path of something that exists. For a file that
+// is yet to come it grants the folder, and for a database too, since its journal goes there.
 func (l launch) grantIfPath(m *Move, value string) bool {
 	inURL := databaseURL().FindStringSubmatch(value)
 	if inURL != nil {
@@ -29,7 +29,9 @@ func (l launch) grantIfPath(m *Move, value string) bool {
 	if !filepath.IsAbs(path) {
 		return false
 	}
-	if info, err := os.Stat(path); (inURL != nil || databaseFile().MatchString(path)) && (err != nil || !info.IsDir()) {
+	info, err := os.Stat(path)
+	isDatabase := (inURL != nil || databaseFile().MatchString(path)) && (err != nil || !info.IsDir())
+	if above := filepath.Dir(path); isDatabase || err != nil && above != filepath.Dir(above) && !native.InSystem(path) && l.file.Machine.Exists(above) {
 		if dir := filepath.Dir(path); l.tooMuch(dir) {
 			m.addNote("cannot save changes to " + path + " until that has a folder of its own, and you grant it")
 		} else {
@@ -46,7 +48,7 @@ func (l launch) grantIfPath(m *Move, value string) bool {
 	return inURL == nil // an address may also hold a password
 }
 
-// tooMuch reports whether a folder surely holds more than a database: it is at the top or has
+// tooMuch reports whether a folder surely holds more than a server's file: it is at the top or has
 // the user's home, or it is hidden, and to name it could open another program's settings.
 func (l launch) tooMuch(dir string) bool {
 	above := filepath.Dir(dir)

@@ -152,6 +152,9 @@ func pluginName(server string) string {
 		return slices.Contains([]string{"mcp", "mcprun", "server", "modelcontextprotocol"}, word)
 	})
 	name := strings.TrimLeft(strings.Join(words, "-"), "0123456789-")
+	if manifest.CheckName(name) == nil {
+		return name
+	}
 	if name = strings.TrimRight(name[:min(len(name), maxName)], "-"); manifest.CheckName(name) != nil {
 		return "server"
 	}

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,6 +32,11 @@ func TestEachKindOfEntryGetsItsProposal(t *testing.T) {
 	if err := os.MkdirAll(graph, 0o700); err != nil {
 		t.Fatal(err)
 	}
+	for name, text := range map[string]string{"w/s.sh": "cat 'cities.json'", "w/cities.json": ""} {
+		if err := errors.Join(os.MkdirAll(filepath.Join(home, "w"), 0o700), os.WriteFile(filepath.Join(home, name), []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	const official = `"command": "npx", "args": ["-y", "@modelcontextprotocol/server-`
 	for entry, want := range map[string]string{
 		official + `filesystem@latest", "~"]`: "fs: reads and changes " + home,
@@ -43,6 +49,19 @@ func TestEachKindOfEntryGetsItsProposal(t *testing.T) {
 		`"command": "npx", "args": ["mcp-remote", "https://a.example/sse", "--header", "Authorization:${A}"], "env": {"A": "Bearer s3cret"}`:     "remote:https://a.example/sse: secret token",
 		`"url": "https://a.example/mcp", "headers": {"X-Key": "s3cret"}`:                                                                         "remote:https://a.example/mcp: secret token",
 		`"command": "uvx", "args": ["mcp-server-time"]`:                                                                                          "time:",
+
+		official + `filesystem", "~/gone", "~/w"]`:                                                  "fs: reads and changes " + filepath.Join(home, "w") + "; leaves out",
+		official + `filesystem", "~/gone"]`:                                                         "does not exist",
+		official + `slack"], "env": {"LIST": "~/w/new.txt", "ROUTE": "/mcp"}`:                       "slack: reads and changes " + filepath.Join(home, "w") + "; variable LIST; variable ROUTE",
+		official + `slack", "--out=~/new.txt"]`:                                                     "slack: cannot save changes to",
+		`"command": "python3", "args": ["-m", "mcp_server_time", "--local-timezone", "Asia/Tokyo"]`: "time: timezone=Asia/Tokyo",
+		`"command": "/opt/bin/mcp-server-fetch"`:                                                    "fetch: reaches",
+		`"command": "uvx", "args": ["mcp-server-fetch", "--proxy-url=http://ana:s3cret@proxy"]`:     "would be lost",
+		`"command": "/usr/bin/env", "args": ["API_KEY=s3cret", "npx", "weather"]`:                   "npm:weather: secret API_KEY",
+		`"command": "env", "args": ["-i", "npx", "weather"]`:                                        "only builds or starts",
+		`"command": "sh", "args": ["-c", "cd /srv && UNITS=si npx -y weather"]`:                     "npm:weather: variable UNITS",
+		`"command": "sh", "args": ["-c", "npx weather | tee log"]`:                                  "save that as a script",
+		`"command": "sh", "args": ["s.sh"], "cwd": "~/w"`:                                           "it names cities.json",
 
 		official + `filesystem", "notes"]`:                                                 "depends on where the host starts it",
 		official + `memory"], "disabled": true`:                                            "switched off",
@@ -77,13 +96,13 @@ func TestEachKindOfEntryGetsItsProposal(t *testing.T) {
 
 func TestServersNamesBecomeDistinctPluginNames(t *testing.T) {
 	var entries, names []string
-	for _, name := range []string{"My_Notes", "my-notes", "笔记", "mcprun", "@acme/mcp-server-a-very-long-name"} {
+	for _, name := range []string{"My_Notes", "my-notes", "笔记", "mcprun", "@acme/mcp-server-a-very-long-name", "Sequential Thinking"} {
 		entries = append(entries, fmt.Sprintf(`%q: {"url": "https://a.example"}`, name))
 	}
 	for _, m := range plan(t, "", strings.Join(entries, ",")) {
 		names = append(names, m.Name)
 	}
-	if got := strings.Join(names, " "); got != "acme-a-very-long my-notes my-notes-2 server" {
+	if got := strings.Join(names, " "); got != "acme-a-very-long my-notes sequential-thinking my-notes-2 server" {
 		t.Error(got)
 	}
 }

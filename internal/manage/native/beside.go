@@ -2,6 +2,7 @@ package native
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,18 @@ func importable(dir, extension, first string) (files []string) {
 		files = append(files, filepath.Join(dir, "node_modules"))
 	}
 	return files
+}
+
+// LeftBeside returns an error if c is a loose script whose copy would lack files that it names.
+func (c *Command) LeftBeside() error {
+	if c.script == "" || c.project != "" || within(c.script, c.venv) {
+		return nil
+	}
+	dir := filepath.Dir(c.script)
+	if note := leftBeside(dir, importable(dir, filepath.Ext(c.script), filepath.Base(c.script))); note != "" {
+		return errors.New(strings.TrimSuffix(note, "."))
+	}
+	return nil
 }
 
 // leftBeside returns a note on what the copied scripts of dir name there, in quotes
