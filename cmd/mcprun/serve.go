@@ -55,6 +55,7 @@ token: MCPRUN_TOKEN if that is set, else a new one that is printed at start.`,
 }
 
 func (a *app) serve(cmd *cobra.Command, flags *serveFlags, listen string) error {
+	server.PaceCollector(cmd.Context())
 	plugins, err := flags.options(a, func(plugin, level, message string) { // hosts keep standard error
 		if level != "debug" {
 			fmt.Fprintf(a.stderr, "%s: %s\n", plugin, term.Clean(message))

@@ -63,7 +63,6 @@ func (s *Server) followLineup() (stop func()) {
 	s.reportSkipped(nil, first.Skipped)
 	go s.live.Watch(ctx, first, s.announceChanges)
 	go first.Precompile(ctx)
-	go paceCollector(ctx)
 	return stop
 }
 

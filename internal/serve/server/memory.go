@@ -19,10 +19,13 @@ const (
 	worthFreeing = 1 << 20
 )
 
-// paceCollector lets garbage gather while calls come, and returns it to the system
-// when they stop, as Go would only do minutes later. It returns when ctx ends.
-func paceCollector(ctx context.Context) {
-	ballast := make([]byte, headroom) // never touched, so it takes no memory
+// PaceCollector lets garbage gather while the process starts and while calls come, and
+// returns it to the system when they stop, as Go would only do minutes later. It lasts until ctx ends.
+func PaceCollector(ctx context.Context) {
+	go freeAtRest(ctx, make([]byte, headroom)) // never touched, so it takes no memory
+}
+
+func freeAtRest(ctx context.Context, ballast []byte) {
 	defer runtime.KeepAlive(ballast)
 	ticker := time.NewTicker(restTime)
 	defer ticker.Stop()
@@ -36,6 +39,7 @@ func paceCollector(ctx context.Context) {
 		metrics.Read(sample)
 		allocated := sample[0].Value.Uint64()
 		if allocated-before < restless && allocated-freed > worthFreeing {
+			runtime.GC() // what a sync.Pool holds outlives one collection
 			debug.FreeOSMemory()
 			freed = allocated
 		}
