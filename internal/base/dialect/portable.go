@@ -15,7 +15,7 @@ type Listing struct {
 }
 
 // Portable returns a form of an input schema that Claude's API, OpenAI's,
-// Gemini's and VS Code all accept; docs/protocol.md has the rules. It is looser
+// Gemini's and VS Code all accept; the package comment has the rules. It is looser
 // than the original, and says in descriptions what it can no longer demand.
 func Portable(schema json.RawMessage) *Listing {
 	l := new(Listing)

@@ -28,7 +28,7 @@ const (
 	authBasic = "client_secret_basic"
 )
 
-// A saved login is all that a renewal needs. docs/remote.md describes it.
+// A saved login is all that a renewal needs. docs/storage.md lists its file.
 type saved struct {
 	Format int `json:"format"`
 	// Server is the address that the tokens may be sent to.

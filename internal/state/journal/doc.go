@@ -15,4 +15,12 @@
 // deleting whole segments.
 //
 // It may import hostfuncs, manifest and internal/base.
+//
+// # What is kept
+//
+// Creating, appending and moving keep names and sizes. Replacing and deleting keep the
+// whole file. A write in place or a truncation keeps a file of up to 1 MiB whole, and
+// of a larger one the 128 KiB blocks that it touches. Contents over 256 KiB are
+// reflinks where the file system has them, count in full, and are stored once for each
+// plugin. Smaller ones are stored once in each 4 MiB of a plugin's log, and in each day.
 package journal
