@@ -1,12 +1,15 @@
 package javascript
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
+	"github.com/mcprun/mcprun/internal/driver/quickjs/jstune"
 	w "github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
@@ -87,4 +90,32 @@ func TestAPackagesOwnEngineHasNoWayPastTheJournal(t *testing.T) {
 		w.Call(prestat, w.Const(3), w.Const(16)), w.IsZero, w.If(w.Unreachable),
 		w.Call(environ, w.Const(0), w.Const(4)), w.Drop, w.Const(0), w.Load, w.If(w.Unreachable))
 	install(wasi, "its engine lacks qjs_init")
+}
+
+func TestTheTunedEngineKeepsAndFreesWhatThePublishedOneDoes(t *testing.T) {
+	t.Parallel()
+	// A weak reference is empty as soon as the last strong one is gone.
+	h, _ := installTiny(t, `const kept = [], weak = [];
+		for (let i = 0; i < 3000; i++) {
+			let value = { text: "n" + i, big: 2n ** 80n + BigInt(i), half: i / 2, name: Symbol(i) };
+			weak.push(new WeakRef(value));
+			if (i % 1000 === 1) kept.push({ __proto__: value });
+			value = null;
+		}`, `weak.filter((w) => w.deref()).length + " " + kept.map((k) => k.text + ":" + k.big % 10n + ":" + k.half + ":" + k.name.description)`, "")
+	const want = "3 n1:7:0.5:1,n1001:7:500.5:1001,n2001:7:1000.5:2001"
+	same(t, "tuned", callTiny(h), want)
+
+	repack(t, h, func(engine []byte, _ map[string][]byte) []byte {
+		if bytes.Equal(jstune.Tune(engine), engine) {
+			t.Error("the engine that the builder pins is not the one that is tuned")
+		}
+		const emptySection = "\x00\x02\x01x"
+		other := slices.Concat(engine, []byte(emptySection))
+		if !bytes.Equal(jstune.Tune(other), other) {
+			t.Error("an unknown engine was changed")
+		}
+		return other
+	})
+	h.MustRun("install", ".", "--unsigned", "--yes", "--accept-changes")
+	same(t, "as published", callTiny(h), want)
 }

@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
+	"github.com/mcprun/mcprun/internal/driver/quickjs/jstune"
 	"github.com/mcprun/mcprun/internal/engine/compile"
 )
 
@@ -69,5 +70,6 @@ func extractEngine(source compile.Source) (compile.Source, error) {
 	if err == nil {
 		wasm, err = jspack.Engine(wasm)
 	}
-	return compile.Source{Digest: fmt.Sprintf("%x", sha256.Sum256(wasm)), Read: func() ([]byte, error) { return wasm, nil }}, err
+	digest := fmt.Sprintf("%x tuned %s", sha256.Sum256(wasm), jstune.Version)
+	return compile.Source{Digest: digest, Read: func() ([]byte, error) { return jstune.Tune(wasm), nil }}, err
 }
