@@ -25,6 +25,14 @@ type call struct {
 	judge judge
 	// endless marks a call that only a cancellation ends.
 	endless bool
+	// then, if set, returns the call that follows a success, or nil.
+	then func(answer) *call
+}
+
+// logged reports whether c goes to a plugin. mcprun's own tools need leave no entry in the log.
+func (c *call) logged() bool {
+	name, _ := c.params["name"].(string)
+	return c.method == callTool && !strings.HasPrefix(name, "mcprun_")
 }
 
 // A kind is a sort of call, with its share of about a thousand.
@@ -34,8 +42,9 @@ type kind struct {
 	make  func(s *soak, n int) call
 }
 
-var kinds = []kind{
-	{"read a file", 240, func(s *soak, n int) call {
+// usualKinds need only Go.
+var usualKinds = []kind{
+	{"read a file", 170, func(s *soak, n int) call {
 		return tool("fs_read_text_file", object{"path": s.readable(n)}, is(readableText(n)))
 	}},
 	{"search files", 20, func(s *soak, n int) call {
@@ -44,18 +53,33 @@ var kinds = []kind{
 	{"read outside the grant", 30, func(s *soak, _ int) call {
 		return tool("fs_read_text_file", object{"path": filepath.Join(s.private, "note")}, fails("may not read"))
 	}},
-	{"write a file", 60, func(s *soak, n int) call { return s.ledger.writeFile(n) }},
-	{"edit the shared file", 20, func(s *soak, n int) call { return s.ledger.editFile(n) }},
+	{"read what the policy hides and shows", 30, (*soak).readManaged},
+	{"fetch what the policy denies and allows", 15, (*soak).fetchManaged},
+	{"write a file", 45, func(s *soak, n int) call { return s.ledger.writeFile(s.ledger.file(n)) }},
+	{"write a file, which is undone", 10, func(s *soak, n int) call {
+		w := s.ledger.file(n)
+		return undone(s.ledger.writeFile(w), w)
+	}},
+	{"edit the shared file", 15, func(s *soak, n int) call { return s.ledger.editFile(s.ledger.edit(n)) }},
+	{"edit the shared file, which is undone", 10, func(s *soak, n int) call {
+		w := s.ledger.edit(n)
+		return undone(s.ledger.editFile(w), w)
+	}},
+	{"read storage that is undone and redone", 15, (*soak).readNotebook},
 	{"add an entity", 30, func(s *soak, n int) call { return s.ledger.addEntity(n) }},
 	{"add an observation", 10, func(s *soak, n int) call { return s.ledger.addObservation(n) }},
-	{"fetch a page", 50, func(s *soak, n int) call {
+	{"fetch a page", 35, func(s *soak, n int) call {
 		return tool("fetch", object{"url": fmt.Sprintf("%s/%d.", s.site.URL, n)}, says(fmt.Sprintf("page /%d.", n)))
 	}},
 	{"call a remote server", 30, func(_ *soak, n int) call {
 		return tool("service_echo", object{"text": strconv.Itoa(n)}, is(strconv.Itoa(n)))
 	}},
-	{"tell the time", 80, func(*soak, int) call { return tool("time_get_current_time", object{"timezone": "UTC"}, says("UTC")) }},
-	{"echo", 130, func(_ *soak, n int) call {
+	{"tell the time", 60, func(*soak, int) call { return tool("time_get_current_time", object{"timezone": "UTC"}, says("UTC")) }},
+	{"call a component", 40, func(_ *soak, n int) call {
+		return tool("greeter_greet", object{"name": token(n)}, is("Hello, "+token(n)))
+	}},
+	{"trap in a component", 5, func(*soak, int) call { return tool("greeter_greet", object{"name": ""}, fails("unreachable")) }},
+	{"echo", 90, func(_ *soak, n int) call {
 		return tool("everything_echo", object{"text": strconv.Itoa(n)}, is(strconv.Itoa(n)))
 	}},
 	{"echo more than a page", 5, func(_ *soak, n int) call { return longEcho(n) }},
@@ -89,10 +113,20 @@ func longEcho(n int) call {
 	return tool("everything_echo", object{"text": line, "times": 5000}, says(line))
 }
 
-// javascript is apart from the other kinds, since building its plugin needs npm.
-var javascript = kind{"call a JavaScript server", 30, func(_ *soak, n int) call {
-	return tool("script_greet", object{"name": token(n)}, says(token(n)))
-}}
+// kinds returns the kinds of call that p makes.
+func (p plan) kinds() []kind {
+	all := slices.Clone(usualKinds)
+	if p.native {
+		all = append(all, scriptedKinds("jailed", "a native program")...)
+	}
+	if p.javascript {
+		all = append(all, scriptedKinds("jco", "a jco component")...)
+		all = append(all, kind{"call a JavaScript server", 30, func(_ *soak, n int) call {
+			return tool("script_greet", object{"name": token(n)}, says(token(n)))
+		}})
+	}
+	return all
+}
 
 // deck returns each kind as many times as its share.
 func deck(kinds []kind) (cards []kind) {
@@ -113,12 +147,14 @@ func tool(name string, arguments object, j judge) call {
 // its plugin's grant away.
 func unlessRevoked(j judge) judge {
 	return func(a answer) error {
-		if a.failed && strings.Contains(a.text, "while the call waited") {
+		if revoked(a) {
 			return nil
 		}
 		return j(a)
 	}
 }
+
+func revoked(a answer) bool { return a.failed && strings.Contains(a.text, "while the call waited") }
 
 func want(what string, right func(answer) bool) judge {
 	return func(a answer) error {

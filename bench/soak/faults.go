@@ -15,13 +15,17 @@ var faults = []struct {
 	{"install", func(s *soak) error {
 		return s.installed.flip(func() error { return s.release("visitor", 0, "install") })
 	}},
+	{"strict policy", func(s *soak) error { return s.changePolicy(true) }},
 	{"kill -9", func(s *soak) error { return s.kill(1) }},
+	{"redo", func(s *soak) error { return s.redone.flip(s.undoByCommand) }},
 	{"revoke", func(s *soak) error { return s.grant("revoke") }},
 	{"update", (*soak).update},
 	{"remove", func(s *soak) error {
 		return s.installed.flip(func() error { return s.command("remove", "visitor") })
 	}},
+	{"lax policy", func(s *soak) error { return s.changePolicy(false) }},
 	{"kill -9", func(s *soak) error { return s.kill(2) }},
+	{"undo", func(s *soak) error { return s.redone.flip(s.undoByCommand) }},
 }
 
 func (s *soak) nextFault() {
@@ -67,18 +71,24 @@ func (p *permission) flip(command func() error) error {
 	return command()
 }
 
+// watch returns a function that reports whether a command has run since.
+func (p *permission) watch() (changed func() bool) {
+	before := p.edges.Load()
+	return func() bool { return before%2 == 1 || p.edges.Load() != before }
+}
+
 // expect is called before a call is sent. It returns on or off for the call's
 // judge, and accepts either only if a command ran while the call did.
 func (p *permission) expect(on, off judge) judge {
-	before := p.edges.Load()
+	changed, wasOn := p.watch(), p.edges.Load()%4 == 2
 	return func(a answer) error {
 		switch {
-		case before%2 == 1 || p.edges.Load() != before:
+		case changed():
 			if on(a) == nil {
 				return nil
 			}
 			return off(a)
-		case before%4 == 2:
+		case wasOn:
 			return on(a)
 		}
 		return off(a)

@@ -18,11 +18,15 @@ type fixture struct {
 	site           *httptest.Server
 	// graph is the memory plugin's file.
 	graph string
+	// policy is the managed policy's file, and managed a file that it can hide.
+	policy, managed string
+	// lastUndo has the ID of the latest undo from the command line, if there was one.
+	lastUndo []string
 }
 
 const privateText = "only with a grant"
 
-func newFixture(t testkit.T, javascript bool) *fixture {
+func newFixture(t testkit.T, p plan) *fixture {
 	h := testkit.NewHome(t)
 	f := &fixture{home: h, files: filepath.Join(h.User, "files"), private: filepath.Join(h.User, "private")}
 	f.site = httptest.NewServer(site())
@@ -31,20 +35,29 @@ func newFixture(t testkit.T, javascript bool) *fixture {
 		testkit.WriteFile(t, f.readable(i), readableText(i))
 	}
 	testkit.WriteFile(t, filepath.Join(f.private, "note"), privateText)
+	f.managed = testkit.WriteFile(t, filepath.Join(f.files, "managed", "note"), managedText)
+	f.policy = testkit.WriteFile(t, filepath.Join(h.User, "policy.toml"), "")
+	h.Env = append(h.Env, "MCPRUN_POLICY="+f.policy)
 
 	// Every guard stays on, with a rate that is never reached.
 	h.Configure("rate = 100000000\n")
 	h.MustRun("install", "memory", "--yes")
-	h.MustRun("install", "fetch", "--yes", "--http", f.site.URL)
+	h.MustRun("install", "fetch", "--yes", "--http", f.site.URL, "--http", f.managedSite())
 	h.MustRun("install", "remote:"+f.site.URL+"/mcp", "--as", "service", "--yes")
 	h.Install("everything")
-	patient := []string{"fs", "time", "memory", "fetch", "service", "everything", "wild"}
-	if javascript {
-		testkit.Program(t, "npm")
-		h.MustRun("new", "script", "--lang", "js")
-		h.MustRun("build", "script")
-		h.MustRun("install", "./script", "--unsigned", "--yes")
-		patient = append(patient, "script")
+	h.MustRun("install", testkit.WriteFile(t, filepath.Join(h.Work, "greeter.wasm"), string(w.Greeter())), "--unsigned", "--yes")
+	f.installNotebook()
+	if err := f.undoByCommand(); err != nil {
+		t.Fatalf("%v", err)
+	}
+	patient := []string{"fs", "time", "memory", "notebook", "fetch", "service", "everything", "greeter", "wild"}
+	if p.native {
+		f.installNative(t)
+		patient = append(patient, "jailed")
+	}
+	if p.javascript {
+		f.installJavaScript(t)
+		patient = append(patient, "script", "jco")
 	}
 	f.graph = filepath.Join(strings.TrimSpace(h.MustRun("storage", "memory").Stdout), "memory.jsonl")
 	for name, plugin := range map[string]*plugin{"wild": wild(), "spinner": spinner()} {
@@ -77,12 +90,18 @@ func readableText(i int) string {
 	return strings.Repeat(fmt.Sprintf("file %d\n", i), 1+i*i*i)
 }
 
-// command runs mcprun beside the calls, where a test may not be ended.
-func (f *fixture) command(args ...string) error {
-	if output, err := f.home.Command(args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("mcprun %s: %w\n%s", strings.Join(args, " "), err, output)
+// output runs mcprun beside the calls, where a test may not be ended.
+func (f *fixture) output(args ...string) (string, error) {
+	output, err := f.home.Command(args...).CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("mcprun %s: %w\n%s", strings.Join(args, " "), err, output)
 	}
-	return nil
+	return string(output), err
+}
+
+func (f *fixture) command(args ...string) error {
+	_, err := f.output(args...)
+	return err
 }
 
 // release signs a new module whose tool prints version, and installs it or updates to it.

@@ -1,7 +1,7 @@
 // Command soak runs three servers on one home through a long mix of calls and
 // faults, and checks what they promise. docs/reliability.md has the method.
 //
-//	go run ./bench/soak [-calls N] [-seed N] [-javascript=false]
+//	go run ./bench/soak [-calls N] [-seed N] [-javascript=false] [-native=false]
 package main
 
 import (
@@ -18,7 +18,8 @@ func main() {
 	p := plan{rounds: 20, faultEvery: 250}
 	flag.IntVar(&p.calls, "calls", 200_000, "how many calls to make")
 	flag.Uint64Var(&p.seed, "seed", 1, "what chooses the calls")
-	flag.BoolVar(&p.javascript, "javascript", true, "include a JavaScript server, which needs npm to build")
+	flag.BoolVar(&p.javascript, "javascript", true, "include a JavaScript server and a jco component, which need npm to build")
+	flag.BoolVar(&p.native, "native", true, "include a native program, which needs the jail and FUSE")
 	flag.Parse()
 	if flag.NArg() > 0 || p.calls < p.rounds {
 		flag.Usage()

@@ -18,7 +18,7 @@ const callersPerServer = 8
 type plan struct {
 	calls, rounds, faultEvery int
 	seed                      uint64
-	javascript                bool
+	javascript, native        bool
 }
 
 // A soak is one run.
@@ -31,9 +31,9 @@ type soak struct {
 	servers [3]atomic.Pointer[server]
 
 	// version is the latest of the plugin "hello" whose update has returned.
-	version            atomic.Int64
-	installed, granted permission
-	faults             int
+	version                            atomic.Int64
+	installed, granted, strict, redone permission
+	faults                             int
 
 	ledger  *ledger
 	samples []sample
@@ -41,10 +41,7 @@ type soak struct {
 }
 
 func newSoak(t testkit.T, p plan) *soak {
-	s := &soak{plan: p, fixture: newFixture(t, p.javascript), deck: deck(kinds)}
-	if p.javascript {
-		s.deck = append(s.deck, deck([]kind{javascript})...)
-	}
+	s := &soak{plan: p, fixture: newFixture(t, p), deck: deck(p.kinds())}
 	s.ledger = newLedger(s.fixture, &s.tally)
 	t.Cleanup(func() {
 		for i := range s.servers {
@@ -99,6 +96,7 @@ func (s *soak) run(progress func(format string, args ...any)) {
 	for i := range s.servers {
 		s.tally.note(s.servers[i].Load().stop())
 	}
+	s.tally.note(s.command("log", "--verify"))
 	if len(s.samples) == s.rounds {
 		s.tally.note(level(s.samples, s.calls))
 	}
@@ -131,24 +129,34 @@ func (s *soak) round(first, end int) {
 	running.Wait()
 }
 
-// call makes the call numbered n, and judges its answer.
+// call makes the call numbered n and any that follow from it, and judges their answers.
 func (s *soak) call(to *server, n int) {
 	random := rand.New(rand.NewPCG(s.seed, uint64(n)))
 	kind := s.deck[random.IntN(len(s.deck))]
-	c := kind.make(s, n)
-	if random.IntN(cancelOneIn) == 0 || c.endless {
-		c.cancelAfter = time.Duration(1 + random.Int64N(int64(maxCancelDelay)))
-	}
 	s.tally.add("calls: " + kind.name)
-	a, err := to.ask(c.request)
-	s.tally.add("outcome: " + string(a.outcome))
-	if err == nil && a.outcome == answered {
-		err = c.judge(a)
-		if c.method == callTool && a.code == 0 {
-			s.ledger.reachedPlugin.Add(1)
+	// A change of policy is one of every plugin's permissions.
+	policyChanged := s.strict.watch()
+	first := kind.make(s, n)
+	for c := &first; c != nil; {
+		if random.IntN(cancelOneIn) == 0 || c.endless {
+			c.cancelAfter = time.Duration(1 + random.Int64N(int64(maxCancelDelay)))
 		}
-	}
-	if err != nil {
-		s.tally.note(fmt.Errorf("call %d (%s): %w", n, kind.name, err))
+		a, err := to.ask(c.request)
+		s.tally.add("outcome: " + string(a.outcome))
+		if err == nil && a.outcome == answered {
+			if err = c.judge(a); revoked(a) && policyChanged() {
+				err = nil
+			}
+			if c.logged() && a.code == 0 {
+				s.ledger.reachedPlugin.Add(1)
+			}
+		}
+		if err != nil {
+			s.tally.note(fmt.Errorf("call %d (%s): %w", n, kind.name, err))
+		}
+		if err != nil || a.outcome != answered || a.failed || c.then == nil {
+			return
+		}
+		c = c.then(a)
 	}
 }

@@ -9,13 +9,18 @@ import (
 )
 
 func TestShortSoak(t *testing.T) {
-	s := newSoak(t, plan{calls: 4200, rounds: 12, faultEvery: 200, seed: 1})
+	p := plan{calls: 3000, rounds: 12, faultEvery: 125, seed: 1}
+	t.Run("with a native program", func(t *testing.T) {
+		testkit.NeedJail(t, true)
+		p.native = true
+	})
+	s := newSoak(t, p)
 	s.run(t.Logf)
 	if err := s.tally.err(); err != nil {
 		t.Fatal(err)
 	}
-	happened := []string{"writes: acknowledged and checked", "outcome: " + string(cancelled), "outcome: " + string(cutOff)}
-	for _, k := range kinds {
+	happened := []string{"writes: acknowledged and checked", "writes: undone and checked", "outcome: " + string(cancelled), "outcome: " + string(cutOff)}
+	for _, k := range p.kinds() {
 		happened = append(happened, "calls: "+k.name)
 	}
 	for _, f := range faults {
@@ -50,15 +55,29 @@ func TestSecondAnswerAndStrayOutputAreNoticed(t *testing.T) {
 func TestLostTornAndRepeatedWritesAreNoticed(t *testing.T) {
 	path := testkit.WriteFile(t, filepath.Join(t.TempDir(), "file"), "(1)(2)(2)")
 	for w, says := range map[write]string{
-		{path: path, text: "(1)", acknowledged: true}:                    "",
-		{path: path, text: "(3)"}:                                        "",
-		{path: path, text: "(3)", acknowledged: true}:                    "lost",
-		{path: path + "2", text: "(1)", whole: true, acknowledged: true}: "lost",
-		{path: path, text: "(2)"}:                                        "2 times",
-		{path: path, text: "(1)(2)(2)(2)", whole: true}:                  "torn",
+		{path: path, text: "(1)", acknowledged: true}:                             "",
+		{path: path, text: "(3)"}:                                                 "",
+		{path: path, text: "(3)", acknowledged: true}:                             "lost",
+		{path: path + "2", text: "(1)", whole: true, acknowledged: true}:          "lost",
+		{path: path, text: "(2)"}:                                                 "2 times",
+		{path: path, text: "(1)(2)(2)(2)", whole: true}:                           "torn",
+		{path: path, text: "(3)", undone: true}:                                   "",
+		{path: path, text: "(1)", undone: true}:                                   "was undone",
+		{path: path, text: "new", before: "(1)(2)(2)", whole: true, undone: true}: "",
+		{path: path + "2", text: "new", before: "old", whole: true, undone: true}: "torn",
 	} {
 		wantProblem(t, w.check(), says)
 	}
+}
+
+func TestUnlistedChangeAndNeedlessConflictAreNoticed(t *testing.T) {
+	own, shared := &write{path: "/a/1.txt", whole: true}, &write{path: "/a/shared.txt"}
+	list := answer{text: "0a1b fs_edit_file, at noon\n  modified /a/shared.txt"}
+	wantProblem(t, shared.isListed(list), "")
+	wantProblem(t, own.isListed(list), "want a change to 1.txt")
+	conflict := answer{text: "a conflict", failed: true}
+	wantProblem(t, shared.judgeUndo(conflict), "")
+	wantProblem(t, own.judgeUndo(conflict), "want a success")
 }
 
 func TestGrowthIsNoticedAndASpikeIsNot(t *testing.T) {
