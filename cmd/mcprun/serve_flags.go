@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/console"
 	"github.com/mcprun/mcprun/internal/manage"
@@ -163,19 +162,16 @@ func (a *app) checkDeny(l *lineup.Lineup, flags []string) {
 	var all []manifest.PathGrant
 	for _, p := range l.Plugins {
 		all = append(all, p.Grant.Paths...)
-		for _, glob := range p.Grant.Deny {
-			if err := hostfuncs.CheckDeny(glob, p.Grant.Paths); err != nil && !slices.Contains(flags, glob) {
-				a.ui.Warn("%s: %v", p.Name, err)
-			}
+		own := slices.DeleteFunc(slices.Clone(p.Grant.Deny), func(glob string) bool { return slices.Contains(flags, glob) })
+		for _, err := range policy.IdleDenies(own, p.Grant.Paths) {
+			a.ui.Warn("%s: %v", p.Name, err)
 		}
 	}
 	if len(flags) > 0 && len(all) == 0 {
 		a.ui.Warn("--deny hides nothing, since no plugin has a folder")
 	}
-	for _, glob := range flags {
-		if err := hostfuncs.CheckDeny(glob, all); err != nil {
-			a.ui.Warn("%v", err)
-		}
+	for _, err := range policy.IdleDenies(flags, all) {
+		a.ui.Warn("%v", err)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/gitsettings"
@@ -125,10 +124,8 @@ func Describe(p *store.Plugin) (*Summary, error) {
 		}
 	}
 	s.Can, s.NotGranted, s.Warnings = powers(p, access), notGranted(p), dangers(p, access)
-	for _, glob := range access.Deny() {
-		if err := hostfuncs.CheckDeny(glob, access.Paths()); err != nil {
-			s.Warnings = append(s.Warnings, err.Error()+".")
-		}
+	for _, err := range policy.IdleDenies(access.Deny(), access.Paths()) {
+		s.Warnings = append(s.Warnings, err.Error()+".")
 	}
 	s.Warnings = append(s.Warnings, outside(p.Catalog)...)
 	for _, why := range p.Catalog.LeftOut {

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/state/managed"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -49,10 +49,8 @@ func Needs(p *store.Plugin) []Finding {
 			f.add(Problem, fix, "its folder cannot be opened: %v", err)
 		}
 	}
-	for _, glob := range access.Deny() {
-		if err := hostfuncs.CheckDeny(glob, access.Paths()); err != nil {
-			f.add(Warning, "correct the glob where it was given, or take it out", "%v", err)
-		}
+	for _, err := range policy.IdleDenies(access.Deny(), access.Paths()) {
+		f.add(Warning, "correct the glob where it was given, or take it out", "%v", err)
 	}
 	for _, name := range access.MissingSettings() {
 		f.add(Problem, ifInstalled([]string{"config", p.Name, name + "=VALUE"}, "--config", name+"=VALUE"), "its setting %s has no value", name)
