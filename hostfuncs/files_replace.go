@@ -7,11 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"time"
 
 	errno "github.com/tetratelabs/wazero/experimental/sys"
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/base/filelock"
 )
 
 // errChanged is the error of [Files.ReplaceIf] when the file no longer holds
@@ -34,15 +34,6 @@ func (f *Files) ReplaceIf(name string, old, data []byte) error {
 
 // errLocked is the error of [Files.ReplaceIf] when it cannot keep other writers off.
 var errLocked = errors.New("another program holds the lock on its folder, so nothing was changed; try again")
-
-const (
-	// maxLockWait is far more than a comparison and a rename take.
-	maxLockWait = 3 * time.Second
-	// lockName is the lock where a folder cannot be locked: on Windows and NFS.
-	lockName = ".mcprun-lock.tmp"
-	// maxLockAge is the age of a lock file at which its holder must have been killed.
-	maxLockAge = time.Minute
-)
 
 func (f *Files) replace(p *place, old, data []byte, compare bool) (err error) {
 	if p.slash {
@@ -117,7 +108,7 @@ func (p *place) commit(temporary string, check func(locked bool) error) error {
 		return err
 	}
 	defer folder.Close()
-	unlock, locked := p.lock(folder)
+	unlock, locked := filelock.Folder(p.dir, folder)
 	if err = check(locked); err == nil {
 		err = atomicfile.Retry(func() error { return p.dir.Rename(temporary, p.name) })
 	}
@@ -126,32 +117,6 @@ func (p *place) commit(temporary string, check func(locked bool) error) error {
 		_ = folder.Sync() // not every file system can, and the contents are safe already
 	}
 	return err
-}
-
-// lock makes a comparison and its rename one step among all mcprun processes.
-// folder is the one that holds p.
-func (p *place) lock(folder *os.File) (unlock func(), ok bool) {
-	for start := time.Now(); time.Since(start) < maxLockWait; time.Sleep(time.Millisecond) {
-		unlock, err := tryLock(folder)
-		if errors.Is(err, errors.ErrUnsupported) {
-			unlock, err = p.tryLockFile()
-		}
-		if err == nil {
-			return unlock, true
-		}
-	}
-	return func() {}, false
-}
-
-func (p *place) tryLockFile() (unlock func(), err error) {
-	remove := func() { _ = p.dir.Remove(lockName) }
-	file, err := p.dir.OpenFile(lockName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, newFileMode)
-	if err == nil {
-		_ = file.Close()
-	} else if info, err := p.dir.Lstat(lockName); err == nil && time.Since(info.ModTime()) > maxLockAge {
-		remove()
-	}
-	return remove, err
 }
 
 func (p *place) mustHold(want []byte) error {

@@ -75,15 +75,6 @@ func ownerOf(info fs.FileInfo) (user, group uint32) {
 	return 0, 0
 }
 
-// tryLock locks a folder without waiting.
-func tryLock(folder *os.File) (unlock func(), err error) {
-	fd := int(folder.Fd())
-	if err = unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); err != nil && !errors.Is(err, unix.EWOULDBLOCK) && !errors.Is(err, unix.EINTR) {
-		err = errors.ErrUnsupported
-	}
-	return func() { _ = unix.Flock(fd, unix.LOCK_UN) }, err
-}
-
 // forListing replaces a folder's descriptor by a copy, because a file from an
 // os.Root makes a system call for every entry.
 func forListing(folder *os.File) (*os.File, error) {

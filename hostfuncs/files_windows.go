@@ -1,7 +1,6 @@
 package hostfuncs
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -53,9 +52,6 @@ func setAppend(*os.File, bool) error { return nil }
 
 // copyOwner has nothing to copy: a new file inherits its folder's access list.
 func copyOwner(*os.File, fs.FileInfo) {}
-
-// tryLock fails, since Windows cannot lock a folder.
-func tryLock(*os.File) (unlock func(), err error) { return nil, errors.ErrUnsupported }
 
 func ownerOf(fs.FileInfo) (user, group uint32) { return 0, 0 }
 

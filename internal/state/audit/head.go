@@ -11,8 +11,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"time"
+
+	"github.com/mcprun/mcprun/internal/base/filelock"
 )
 
 const (
@@ -21,6 +24,9 @@ const (
 	lockPatience = 5 * time.Second
 	// maxLine is far above the largest entry.
 	maxLine = 1 << 20
+	// keepOpen saves opening the head and the log for each entry. On Windows, that
+	// would keep the home from being deleted or moved.
+	keepOpen = runtime.GOOS != "windows"
 )
 
 // A head is where the chain ends. It is kept apart from the log, so that lines
@@ -98,7 +104,7 @@ func (h *headFile) hold(reopen bool, use func(head) error) (err error) {
 		}
 	}
 	for start, pause := time.Now(), 20*time.Microsecond; ; pause = min(2*pause, 5*time.Millisecond) {
-		if held, err := tryLock(h.file); held {
+		if held, err := filelock.Try(h.file); held {
 			break
 		} else if err != nil || time.Since(start) > lockPatience {
 			return errors.Join(fmt.Errorf("%s cannot be locked", h.path), err)
@@ -114,7 +120,7 @@ func (h *headFile) hold(reopen bool, use func(head) error) (err error) {
 }
 
 func (h *headFile) release() {
-	if unlock(h.file); !keepOpen {
+	if filelock.Unlock(h.file); !keepOpen {
 		_ = h.file.Close()
 		h.file = nil
 	}

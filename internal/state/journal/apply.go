@@ -13,11 +13,14 @@ import (
 
 	"github.com/mcprun/mcprun/hostfuncs"
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/base/filelock"
 )
 
 // draftName is where an undo prepares what it puts back. The gate hides it, and
 // one undo runs at a time.
 const draftName = ".mcprun-undo.tmp"
+
+var errOvertaken = errors.New("another program has just changed it")
 
 // An applier carries out a plan under a recorder, as the gate does a call.
 type applier struct {
@@ -56,11 +59,15 @@ func (j *Journal) apply(ctx context.Context, p *Plan, o Options) (err error) {
 		r.finish(err != nil)
 		p.ID = r.id
 	}()
-	for _, a := range p.actions {
+	for i, a := range p.actions {
 		if err = ctx.Err(); err == nil {
 			err = inFolder(a.Root, a.Path, func(dir *os.Root, name string) error { return r.do(a, dir, name) })
 		}
-		if err != nil {
+		if i == 0 && !o.Force && (errors.Is(err, errOvertaken) || errors.Is(err, errSwapped) && !a.Verb.inPlace()) {
+			r.entry.Undoes, r.entry.Resumes = nil, nil // nothing was done, so there is nothing to list
+			p.Conflicts = append(p.Conflicts, Conflict{Path: a.Path, Reason: "has been changed since", Storage: a.Storage})
+			return ErrConflict
+		} else if err != nil {
 			return fmt.Errorf("the undo stopped at %s, and goes on from there if it is run again: %w", a.Path, err)
 		}
 	}
@@ -84,7 +91,7 @@ func (r applier) do(a action, dir *os.Root, name string) error {
 	if err != nil && (a.Verb != verbReplace || !errors.Is(err, fs.ErrNotExist)) {
 		return err
 	} else if a.found != nil && (now == nil || !unchanged(a.found, now)) || a.absent && now != nil {
-		return errors.New("another program has just changed it")
+		return errOvertaken
 	}
 	if a.Storage {
 		r.storage = string(a.Root)
@@ -97,7 +104,7 @@ func (r applier) do(a action, dir *os.Root, name string) error {
 	switch a.Verb {
 	case verbRemove:
 		c.Kind = hostfuncs.ChangeDelete
-		return r.change(c, dir, name, func() error { return removeEmpty(dir, name, now) })
+		return r.displace(c, dir, name, func() error { return removeEmpty(dir, name, now) })
 	case verbMove:
 		c.Kind, c.From, c.Path, c.Before = hostfuncs.ChangeRename, c.Path, string(a.From), nil
 		r.folders[filepath.Dir(c.Path)] = true
@@ -118,6 +125,22 @@ func (r applier) change(c hostfuncs.Change, dir *os.Root, name string, do func()
 	now, _ := dir.Lstat(name)
 	r.After(now, err)
 	return err
+}
+
+// displace is change for one that destroys what has the name. It takes the lock that
+// the gate takes to replace a file, so that another host's edit is seen, and not lost.
+func (r applier) displace(c hostfuncs.Change, dir *os.Root, name string, do func() error) error {
+	folder, err := dir.Open(".")
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	unlock, _ := filelock.Folder(dir, folder) // without it, this look has to do
+	defer unlock()
+	if now, _ := dir.Lstat(name); (now == nil) != (c.Before == nil) || now != nil && !unchanged(c.Before, now) {
+		return errOvertaken
+	}
+	return r.change(c, dir, name, do)
 }
 
 // removeEmpty also removes a folder that holds only what killed writes left.
@@ -141,7 +164,7 @@ func (r applier) put(a action, c hostfuncs.Change, dir *os.Root, name string) er
 	_ = dir.Remove(draftName)
 	err := makeDraft(a, dir)
 	if c.Kind, c.From = hostfuncs.ChangeReplace, string(a.Before.Twin); err == nil {
-		err = r.change(c, dir, name, func() error { return atomicfile.Retry(func() error { return dir.Rename(draftName, name) }) })
+		err = r.displace(c, dir, name, func() error { return atomicfile.Retry(func() error { return dir.Rename(draftName, name) }) })
 	}
 	if err != nil {
 		_ = dir.Remove(draftName)
@@ -190,7 +213,7 @@ func writeKept(file *os.File, k *kept) error {
 func (r applier) alter(a action, c hostfuncs.Change, dir *os.Root, name string) (err error) {
 	was := a.Before
 	if c.Before.Mode().Type() != was.Mode.Type() {
-		return errors.New("another program has just changed it")
+		return errOvertaken
 	}
 	next := func(kind hostfuncs.ChangeKind, offset, size int64, do func() error) {
 		if err == nil {

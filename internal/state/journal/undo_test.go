@@ -13,7 +13,42 @@ import (
 	wasi "github.com/tetratelabs/wazero/experimental/sys"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/filelock"
 )
+
+func TestAnEditWhileAnUndoIsUnderWayIsAConflict(t *testing.T) {
+	y := newYard(t, usual, "a", "old")
+	id := y.replace("a", "new")
+	// The gate of another process is between its comparison and its rename.
+	folder, err := os.Open(y.dir)
+	y.must(err)
+	defer folder.Close()
+	_, err = filelock.Try(folder)
+	y.must(err)
+	ended := make(chan error, 1)
+	go func() {
+		_, err := y.Undo(t.Context(), []string{id}, Options{})
+		ended <- err
+	}()
+	for len(ended) == 0 {
+		if _, err := os.Stat(y.at(draftName)); err == nil {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	y.write("a", "new, and edited")
+	filelock.Unlock(folder)
+	if err := <-ended; !errors.Is(err, ErrConflict) {
+		t.Errorf("got %v, want a conflict", err)
+	}
+	y.holds("a", "new, and edited")
+	if entries, err := y.List(Query{}); len(entries) != 1 {
+		t.Errorf("got %d entries (%v), want the call alone", len(entries), err)
+	}
+	y.write("a", "new")
+	y.undo(id)
+	y.holds("a", "old")
+}
 
 func TestAConflictIsNamedAndNothingChanges(t *testing.T) {
 	for name, meddle := range map[string]func(y *yard){
