@@ -2,8 +2,9 @@
 // whatever an earlier release wrote, and it refuses a later release's file by
 // name and leaves it untouched.
 //
-// testdata/formats/1.txtar is a user's machine as the first release left it.
-// Never rewrite it. A release that stores something new adds an archive:
+// Each archive in testdata/formats is a user's machine as one release left it.
+// Never rewrite one. A release that stores something new adds another, which
+// takes Linux, the jail and npm:
 //
-//	go test ./e2e/formats -run TestFreeze -freeze 2.txtar
+//	go test ./e2e/formats -run TestFreeze -freeze 3.txtar
 package formats

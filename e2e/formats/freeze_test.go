@@ -3,6 +3,8 @@ package formats
 import (
 	"context"
 	"flag"
+	"fmt"
+	"net/http"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,19 +13,24 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcprun/mcprun/internal/base/atomicfile"
+	"github.com/mcprun/mcprun/internal/engine/admit/wasmtest"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
 var freezeTo = flag.String("freeze", "", "write a new archive of this `name` in testdata/formats")
 
+// plainPath is stored with a secret's command.
+const plainPath = "PATH=/usr/bin:/bin"
+
 // TestFreeze uses each feature that stores something, checks that the manual
 // lists every file that this leaves, and keeps them if asked to.
 func TestFreeze(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.Env = append(h.Env, "PATH=/usr/bin:/bin") // It is stored with a secret's command.
-	h.Configure("format = 1\nmax_output = 30000\nplugins.notes = { mask = [\"email\"] }\n")
+	h.Env = append(h.Env, plainPath)
+	rememberSite(t, h)
+	h.Configure(configFile)
 	installSigned(t, h)
 	answerQuestions(t, h)
 	installRemote(t, h, startWiki(t))
@@ -45,8 +52,16 @@ func TestFreeze(t *testing.T) {
 	testkit.WriteFile(t, filepath.Join(shop, ".mcprun.toml"), projectFile)
 	h.MustRun("sync", "--project", shop, "--yes")
 
+	testkit.WriteFile(t, filepath.Join(h.Work, "policy.toml"), fmt.Sprintf(policyFile, publicKey(t, h, "ana"), h.Work))
+	h.MustRun("install", testkit.WriteFile(t, filepath.Join(h.Work, "greeter.wasm"), string(wasmtest.Greeter())), "--unsigned", "--yes")
+	replaceKey(t, h)
+	changeFiles(t, h)
+	registry := searchRegistry(t, h)
+
 	wantAllListed(t, h)
 	if *freezeTo != "" {
+		installNative(t, h)
+		installFromNPM(t, h, registry)
 		must(t, atomicfile.Create(filepath.Join(testkit.Root(), "testdata", "formats", *freezeTo), freeze(t, h, shop, "unsigned "+draft), 0o644))
 	}
 }
@@ -71,6 +86,28 @@ func wantAllListed(t *testing.T, h *testkit.Home) {
 	}
 }
 
+// The journal is to keep its entries for as long as there are tests.
+const configFile = `format = 1
+max_output = 30000
+undo = { size = "64MiB", keep = "36500d" }
+plugins.notes = { mask = ["email"] }
+`
+
+const policyFile = `format = 1
+unsigned = false
+publishers = [%q]
+sources = ["oci://registry.example.com/*", %q]
+confinement = ["wasm", "remote"]
+deny_hosts = ["*.pastes.example"]
+deny_paths = ["~/shelf/todo.txt"]
+confirm = "write"
+flow_guard = true
+log_arguments = true
+max_output = 10000
+rate = 200
+mask = ["card"]
+`
+
 const projectFile = `format = 1
 
 [guards]
@@ -88,11 +125,9 @@ mask = ["card"]
 
 // installSigned leaves "notes" at its second version, with all that a record can hold.
 func installSigned(t *testing.T, h *testkit.Home) {
-	key := filepath.Join(t.TempDir(), "ana")
-	h.MustRun("keygen", "-o", key, "--no-password")
-	testkit.WriteFile(t, filepath.Join(h.Work, "ana.pub"), testkit.ReadFile(t, key+".pub"))
+	h.MustRun("keygen", "-o", "ana", "--no-password")
 	for _, version := range []string{"1.0.0", "2.0.0"} {
-		h.MustRun("pack", writeNotes(t, t.TempDir(), version), "--sign-key", key+".key", "-o", "notes-"+version+".mcprun")
+		h.MustRun("pack", writeNotes(t, t.TempDir(), version), "--sign-key", "ana.key", "-o", "notes-"+version+".mcprun")
 	}
 	shelf := filepath.Join(h.User, "shelf")
 	testkit.WriteFile(t, filepath.Join(shelf, "todo.txt"), "Write to ben@example.com.\n")
@@ -122,8 +157,22 @@ func answerQuestions(t *testing.T, h *testkit.Home) {
 	must(t, err)
 	must(t, st.AnswerApproval(asked, true))
 
-	always := &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-		return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"choice": "always"}}, nil
-	}}
-	h.Connect(testkit.ClientOptions{Handlers: always}).MustCall("notes_wipe", map[string]any{"path": "/shelf/todo.txt"})
+	h.Connect(choosing("always")).MustCall("notes_wipe", map[string]any{"path": "/shelf/todo.txt"})
+}
+
+// choosing is a client whose user gives every guard the same answer.
+func choosing(choice string) testkit.ClientOptions {
+	return testkit.ClientOptions{Handlers: &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"choice": choice}}, nil
+	}}}
+}
+
+// rememberSite answers the flow guard for a plugin that is not installed.
+func rememberSite(t *testing.T, h *testkit.Home) {
+	h.Configure(testkit.Impersonate(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "A page.") })))
+	private := testkit.WriteFile(t, filepath.Join(h.User, "diary.txt"), "Dear diary\n")
+	s := h.Connect(choosing("site"), "--with", "fetch", "--read", private)
+	s.MustCall("fs_read_text_file", show(private))
+	s.MustCall("fetch", map[string]any{"url": "https://docs.example.com/"})
+	must(t, s.Close())
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
@@ -48,6 +49,9 @@ func TestNewerFileIsRefusedByNameAndLeftUntouched(t *testing.T) {
 		"home/secrets/wiki.*.json":  {"call wiki_search", "login wiki --no-browser", "logout wiki", "remove wiki"},
 		"home/limits.json":          {"call time_get_current_time timezone=UTC", "limit time", "limit time --timeout 1s"},
 		"home/imports.json":         {"import cursor --undo"},
+		"home/journal/journal.json": {"changes", "undo --yes"},
+		"work/policy.toml":          {"policy", "call memory_read_graph", "install time --yes"},
+		"work/next.replaces":        {"pack hello --sign-key next.key -o hello.mcprun"},
 
 		"home/projects/*/accepted.json":   {"sync --project shop --yes", "call fs_list_allowed_directories --project shop"},
 		"home/projects/*/plugins/fs.json": {"sync --project shop --yes", "call fs_list_allowed_directories --project shop"},
@@ -57,7 +61,10 @@ func TestNewerFileIsRefusedByNameAndLeftUntouched(t *testing.T) {
 	} {
 		t.Run(pattern, func(t *testing.T) {
 			t.Parallel()
-			h := thaw(t)
+			h := thaw(t, latest)
+			if strings.HasSuffix(pattern, "policy.toml") {
+				underPolicy(t, h)
+			}
 			moveWiki(t, h)
 			path, work := find(t, h, pattern), h.Work
 			newer := fromTheFuture(t, testkit.ReadFile(t, path))
@@ -78,7 +85,7 @@ func TestNewerFileIsRefusedByNameAndLeftUntouched(t *testing.T) {
 
 func TestNewerRecordSpoilsOnlyItsPluginAndKeepsItsFiles(t *testing.T) {
 	t.Parallel()
-	h := thaw(t)
+	h := thaw(t, first)
 	record := find(t, h, "home/plugins/notes.json")
 	original := testkit.ReadFile(t, record)
 	testkit.WriteFile(t, record, fromTheFuture(t, original))
@@ -93,7 +100,7 @@ func TestNewerRecordSpoilsOnlyItsPluginAndKeepsItsFiles(t *testing.T) {
 
 func TestNewerApprovalIsNeitherShownNorReplaced(t *testing.T) {
 	t.Parallel()
-	h := thaw(t)
+	h := thaw(t, first)
 	call := []string{"call", "notes_burn", "path=/shelf/todo.txt"}
 	id := regexp.MustCompile(`mcprun approve (\w+)`).FindStringSubmatch(h.MustFail(call).Output())[1]
 	path := find(t, h, "home/approvals/"+id+".asked")
@@ -110,7 +117,7 @@ func TestNewerApprovalIsNeitherShownNorReplaced(t *testing.T) {
 
 func TestNewerLogLineIsSkippedWithAWarningAndKept(t *testing.T) {
 	t.Parallel()
-	h := thaw(t)
+	h := thaw(t, first)
 	path := find(t, h, "home/audit.jsonl")
 	newer := fromTheFuture(t, testkit.ReadFile(t, path))
 	testkit.WriteFile(t, path, newer)
@@ -122,9 +129,30 @@ func TestNewerLogLineIsSkippedWithAWarningAndKept(t *testing.T) {
 	}
 }
 
+func TestNewerHeadOfTheLogAndSitesAreLeftUntouched(t *testing.T) {
+	t.Parallel()
+	h := thaw(t, latest)
+	head, sites := find(t, h, auditHead), find(t, h, "home/sites.json")
+	newer := map[string]string{head: "2" + testkit.ReadFile(t, head)[1:], sites: fromTheFuture(t, testkit.ReadFile(t, sites))}
+	for path, text := range newer {
+		testkit.WriteFile(t, path, text)
+	}
+	testkit.Contains(t, h.MustRun("call", "memory_read_graph").Stderr, "audit.head has format 2")
+	wantRefusal(t, h.Run("log", "--verify"), "log --verify", "audit.head")
+	st := store.Open(h.Dir)
+	if st.BundledSites("fetch") != nil || st.ChangeBundledSites("fetch", func([]string) []string { return []string{"other.example.com"} }) == nil {
+		t.Error("the newer sites.json was used")
+	}
+	for path, text := range newer {
+		if testkit.ReadFile(t, path) != text {
+			t.Errorf("%s has changed", path)
+		}
+	}
+}
+
 func TestNewerMemoryIsRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
-	h := thaw(t)
+	h := thaw(t, first)
 	path := find(t, h, "home/data/memory.*/memory.jsonl")
 	newer := `{"format":2}` + "\n" + testkit.ReadFile(t, path)
 	testkit.WriteFile(t, path, newer)
@@ -137,7 +165,7 @@ func TestNewerMemoryIsRefusedAndLeftUntouched(t *testing.T) {
 func TestNewerPackageIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"plugin.toml", "catalog.json"} {
-		h := thaw(t)
+		h := thaw(t, first)
 		dir := rewrite(t, h, "draft", name, func(text string) string { return fromTheFuture(t, text) })
 		wantRefusal(t, h.Run("inspect", "draft"), "inspect", name)
 

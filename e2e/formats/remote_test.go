@@ -106,8 +106,8 @@ func moveWiki(t *testing.T, h *testkit.Home) {
 }
 
 func TestFrozenLoginIsRenewedAndItsPinnedToolRuns(t *testing.T) {
-	t.Parallel()
-	h := thaw(t)
-	moveWiki(t, h)
-	testkit.Contains(t, h.MustRun("call", "wiki_search").Stdout, "One page found.")
+	forEveryArchive(t, func(t *testing.T, h *testkit.Home) {
+		moveWiki(t, h)
+		testkit.Contains(t, h.MustRun("call", "wiki_search").Stdout, "One page found.")
+	})
 }

@@ -38,7 +38,7 @@ func TestFileGivesTheSameResultHoweverItIsSaved(t *testing.T) {
 	} {
 		t.Run(pattern, func(t *testing.T) {
 			t.Parallel()
-			h := thaw(t)
+			h := thaw(t, first)
 			// A package's digest is of its bytes, and so may differ.
 			run := func() string { return digests.ReplaceAllString(h.Run(strings.Fields(c.command)...).Output(), "") }
 			path := find(t, h, pattern)
@@ -58,7 +58,7 @@ var digests = regexp.MustCompile(`sha256:\w+`)
 
 func TestKeyThatWasCopiedFromAPageIsRead(t *testing.T) {
 	t.Parallel()
-	h := thaw(t)
+	h := thaw(t, first)
 	key := testkit.ReadFile(t, find(t, h, "work/ana.pub"))
 	for _, copied := range []string{strings.ReplaceAll(key, " ", "\u00a0"), strings.ReplaceAll(key, "\n", "\r")} {
 		h.MustRun("verify", "notes-2.0.0.mcprun", "--key", testkit.WriteFile(t, filepath.Join(h.Work, "copied.pub"), copied))
@@ -67,7 +67,7 @@ func TestKeyThatWasCopiedFromAPageIsRead(t *testing.T) {
 
 func TestGuardThatWouldGuardNothingIsRefused(t *testing.T) {
 	t.Parallel()
-	h := thaw(t)
+	h := thaw(t, first)
 	for _, glob := range []string{`'keys\*.pem'`, `"keys\new"`} {
 		testkit.WriteFile(t, find(t, h, "work/shop/.mcprun.toml"), "[plugins.fs]\nread = ['docs']\ndeny = ["+glob+"]\n")
 		h.MustFail([]string{"sync", "--project", "shop", "--yes", "--accept-changes"}, "line 3", "write / between folders")
