@@ -2,8 +2,6 @@ package component
 
 import (
 	"context"
-	"errors"
-	"iter"
 	"time"
 
 	"github.com/mcprun/mcprun/internal/driver"
@@ -15,18 +13,11 @@ import (
 // made to hand back control. One that never waits would keep its call from ending.
 const maxLooks = 64
 
-// A server's main function is a coroutine, which hands control back whenever it
-// waits, and so stands still between calls.
 type server struct {
 	*instance
-	conn *stream.Conn
-
-	resume  func() (wasip2.Wait, bool)
-	stop    func()
-	yield   func(wasip2.Wait) bool
-	waiting wasip2.Wait
-	looks   int
-	exit    error
+	conn  *stream.Conn
+	main  stream.Coroutine
+	looks int
 }
 
 func (p *plugin) openServer(context.Context) (driver.Session, error) {
@@ -34,47 +25,25 @@ func (p *plugin) openServer(context.Context) (driver.Session, error) {
 }
 
 func (p *plugin) launch(ctx context.Context, conn *stream.Conn) (_ stream.Server, err error) {
-	s := &server{conn: conn, waiting: wasip2.Wait{Until: time.Now()}}
+	s := &server{conn: conn}
 	s.instance, err = p.instantiate(ctx, wasip2.Options{Args: p.box.Args(), Env: conn.StandIns(), Stdin: s, Stdout: conn, Await: s.await})
 	if err != nil {
 		return nil, err
 	}
 	conn.Stderr = s.Stderr
-	s.resume, s.stop = iter.Pull(func(yield func(wasip2.Wait) bool) {
-		s.yield = yield
-		s.exit = s.run()
-	})
+	s.main.Conn, s.main.Sleep = conn, s.wasi.Sleep
+	s.main.Start(s.run)
 	return s, nil
 }
 
-func (s *server) Run(ctx context.Context, done func() bool) error {
-	for !done() {
-		switch w := s.waiting; {
-		case w.Input && s.conn.HasInput():
-		case w.Until.IsZero() && !w.Task:
-			return stream.ErrSilent
-		case !s.wasi.Sleep(ctx, w.Until):
-			return stream.ErrInterrupted
-		}
-		var running bool
-		if s.waiting, running = s.resume(); !running {
-			return s.exit
-		}
-	}
-	return nil
-}
+func (s *server) Run(ctx context.Context, done func() bool) error { return s.main.Run(ctx, done) }
 
 func (s *server) Close() {
-	s.stop()
+	s.main.Stop()
 	s.instance.Close()
 }
 
-// await runs on the guest's goroutine.
-func (s *server) await(w wasip2.Wait) {
-	if s.yield == nil || !s.yield(w) {
-		panic(errors.New("it waited while its main function was not running"))
-	}
-}
+func (s *server) await(w wasip2.Wait) { s.main.Await(stream.Wait(w)) }
 
 // HasInput and Take are the server's stdin.
 func (s *server) HasInput() bool {
