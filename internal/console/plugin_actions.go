@@ -12,7 +12,6 @@ import (
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/manage/source"
-	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -32,11 +31,9 @@ func (s *site) install(w http.ResponseWriter, r *http.Request) {
 		if !errors.Is(err, source.ErrUnsigned) {
 			return err
 		}
-		m.UI.Warn("nobody signed %s, so nothing shows who made it or that it is unchanged.", credential.Redact(request.Source))
-		if err := consent.Ask(ctx, m.UI, "Go on all the same, and see what it asks for?", err); err != nil {
+		if err := request.AskUnsigned(ctx, m.UI, err); err != nil {
 			return err
 		}
-		request.Unsigned = true
 		return m.Install(ctx, request, false)
 	}})
 }

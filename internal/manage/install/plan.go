@@ -47,6 +47,8 @@ type Plan struct {
 	// offered is the plugin's record before anything was decided.
 	offered      store.Record
 	askedSecrets bool
+	// readGit asks git once, however often the record is worked out.
+	readGit func() (string, error)
 }
 
 // Plan fetches and checks what r asks for. It compiles a module only to ask for

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,9 +107,9 @@ func resolveEntry(ctx context.Context, in *Env, r *Request) error {
 
 // earlierAnswers returns those of the installed plugin that came from the same entry.
 func (in *Env) earlierAnswers(entry, as string) map[string]string {
-	names, _ := in.Store.Names() // the install meets any error again
-	for _, name := range names {
-		if record, err := in.Store.Record(name); err == nil && record.Entry != nil && record.Entry.Name == entry && cmp.Or(as, name) == name {
+	records, _ := in.installedAs(as) // the install meets any error again
+	for _, record := range records {
+		if record.Entry != nil && record.Entry.Name == entry {
 			return record.Entry.Answers
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/sigstore"
+	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
@@ -35,9 +36,9 @@ type signing struct {
 // newSigning starts the search for a release of what comes from origin.
 func (in *Env) newSigning(r *Request, origin string) (*signing, error) {
 	s := &signing{in: in, r: r}
-	names, err := in.Store.Names()
-	for _, name := range names {
-		if record, err := in.Store.Record(name); err == nil && record.Origin == origin && record.Signature != nil && cmp.Or(r.As, name) == name {
+	records, err := in.installedAs(r.As)
+	for _, record := range records {
+		if record.Origin == origin && record.Signature != nil {
 			s.pinned = record.Signature.Signer
 		}
 	}
@@ -134,9 +135,14 @@ func (s *signing) askUnsigned(ctx context.Context) error {
 	if s.r.Entry == nil || s.r.Yes || s.r.Updating || s.r.Key != "" || !ui.Interactive() {
 		return refusal
 	}
-	ui.Warn("nobody signed %s, so nothing shows who made it or that it is unchanged.", s.r.Source)
+	return s.r.AskUnsigned(ctx, ui, refusal)
+}
+
+// AskUnsigned sets r.Unsigned if the user agrees. With nobody to ask, it returns refusal.
+func (r *Request) AskUnsigned(ctx context.Context, ui consent.User, refusal error) error {
+	ui.Warn("nobody signed %s, so nothing shows who made it or that it is unchanged.", credential.Redact(r.Source))
 	err := consent.Ask(ctx, ui, "Go on all the same, and see what it asks for?", refusal)
-	s.r.Unsigned = err == nil
+	r.Unsigned = err == nil
 	return err
 }
 
@@ -147,7 +153,7 @@ func (in *Env) evidence(ctx context.Context, address, accept string) ([]byte, er
 		return nil, unavailable{withoutURL(err)}
 	}
 	req.Header.Set("Accept", accept)
-	resp, err := in.client(isLoopback(req.URL.Hostname())).Do(req)
+	resp, err := in.send(req)
 	if err != nil {
 		return nil, unavailable{fmt.Errorf("its provenance cannot be had from %s: %w", req.URL.Host, withoutURL(err))}
 	}

@@ -110,6 +110,19 @@ type Request struct {
 	fileSHA256      string
 }
 
+// installedAs returns the record of that name, or with "" all that can be read.
+func (in *Env) installedAs(as string) (records []*store.Record, _ error) {
+	names, err := in.Store.Names()
+	for _, name := range names {
+		if as != "" && as != name {
+			continue
+		} else if record, err := in.Store.Record(name); err == nil {
+			records = append(records, record)
+		}
+	}
+	return records, err
+}
+
 // Unsigned is the refusal of a source for want of --unsigned.
 func Unsigned(name string) error {
 	return fmt.Errorf("%s %w, so nothing shows who made it or that it is unchanged. To install it all the same, sandboxed like any other, add --unsigned", credential.Redact(name), ErrUnsigned)

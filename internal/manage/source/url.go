@@ -50,7 +50,7 @@ func fetchURL(ctx context.Context, in *Env, r *Request) (*Fetched, error) {
 }
 
 func (in *Env) download(req *http.Request) ([]byte, error) {
-	resp, err := in.client(isLoopback(req.URL.Hostname())).Do(req)
+	resp, err := in.send(req)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +59,11 @@ func (in *Env) download(req *http.Request) ([]byte, error) {
 		return nil, fmt.Errorf("the server answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
 	return in.receive(resp.Body, resp.ContentLength)
+}
+
+// send may reach this machine only if req names it.
+func (in *Env) send(req *http.Request) (*http.Response, error) {
+	return in.client(isLoopback(req.URL.Hostname())).Do(req)
 }
 
 // receive reads a download of the given size, or -1, with a progress bar.
