@@ -23,7 +23,8 @@ func (r *Request) Revoked() *hostfuncs.Denial {
 	switch {
 	case now == nil || pluginID(now) != pluginID(was):
 		denial.Reason = "the plugin was removed or disabled while the call waited"
-	case r.Method == CallTool && (now.Catalog.Tool(r.Tool.Name) == nil || !now.Enabled(*r.Tool.Tool)):
+	// No catalog has a tool of mcprun's own that acts as the plugin.
+	case r.Method == CallTool && (was.Catalog.Tool(r.Tool.Name) != nil && now.Catalog.Tool(r.Tool.Name) == nil || !now.Enabled(*r.Tool.Tool)):
 		denial.Reason = "the tool was removed or disabled while the call waited"
 	case now.Narrows(was):
 		denial.Reason = "its permissions changed while the call waited; call again to run under the new ones"
