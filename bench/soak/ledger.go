@@ -138,7 +138,7 @@ func (w *write) check() error {
 	asBefore := string(data) == w.before && (err == nil) == (w.before != "")
 	switch count := strings.Count(string(data), w.text); {
 	case w.whole && !asBefore && string(data) != w.text:
-		return fmt.Errorf("%s is torn: it has %d bytes of %d (%v)", w.path, len(data), len(w.text), err)
+		return fmt.Errorf("%s is torn or gone: it has %d bytes of %d", w.path, len(data), len(w.text))
 	case count > 0 && w.undone:
 		return fmt.Errorf("%s still has %.20s, which was undone", w.path, w.text)
 	case count > 1:
