@@ -3,26 +3,29 @@
 package e2e
 
 import (
+	"io/fs"
+	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"testing"
 
-	"github.com/mcprun/mcprun/internal/bundled/sources"
 	"github.com/mcprun/mcprun/internal/testkit"
 )
 
 // Guest code is in modules of its own, which `go test ./...` does not enter.
 func TestGuestModules(t *testing.T) {
-	root := testkit.Root()
-	for _, name := range sources.Names(root) {
-		dir := filepath.Join(root, "plugins", name)
-		if name == sources.SDK {
-			dir = filepath.Join(root, name, "go")
-		}
-		t.Run(name, func(t *testing.T) {
-			testkit.DependOn("plugins", filepath.Join(sources.SDK, "go"))
-			cmd := exec.Command("go", "test", "./...")
-			cmd.Dir = dir
+	modules, _ := fs.Glob(os.DirFS(testkit.Root()), "plugins/*/go.mod")
+	if len(modules) == 0 {
+		t.Fatal("found no plugins")
+	}
+	testkit.DependOn("plugins", "sdk-guest/go")
+	for _, module := range append(modules, "sdk-guest/go/go.mod") {
+		t.Run(path.Dir(module), func(t *testing.T) {
+			t.Parallel()
+			// .ci/run vets them. Here it would analyse every dependency too.
+			cmd := exec.Command("go", "test", "-vet=off", "./...")
+			cmd.Dir = filepath.Join(testkit.Root(), path.Dir(module))
 			if output, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, output)
 			}
