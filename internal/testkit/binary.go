@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,13 +36,16 @@ func BinaryFor(t T, goos, goarch string) string {
 		binary += ".exe"
 	}
 	check(t, once(dir, func() error {
-		DependOn("cmd", "internal", "runtime", "hostfuncs", "manifest", "go.mod")
-		overlay := dir + ".overlay.json"
-		if err := writeOverlay(overlay); err != nil {
+		// The go command takes most of a second to find nothing to do, and every package of tests asks.
+		files := survey("cmd", "internal", "runtime", "hostfuncs", "manifest", "plugins", sources.SDK, "go.mod")
+		return unlessCurrent(binary, fmt.Sprintln(runtime.Version(), toolchainEnv(), files), func() error {
+			overlay := dir + ".overlay.json"
+			if err := writeOverlay(overlay); err != nil {
+				return err
+			}
+			_, err := goCommand(Root(), []string{"GOOS=" + goos, "GOARCH=" + goarch}, slices.Concat([]string{"build", "-overlay", overlay, "-o", binary}, flags, []string{"./cmd/mcprun"})...)
 			return err
-		}
-		_, err := goCommand(Root(), []string{"GOOS=" + goos, "GOARCH=" + goarch}, slices.Concat([]string{"build", "-overlay", overlay, "-o", binary}, flags, []string{"./cmd/mcprun"})...)
-		return err
+		})
 	}))
 	return binary
 }

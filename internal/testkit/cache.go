@@ -99,16 +99,39 @@ func goCommand(dir string, env []string, args ...string) (string, error) {
 	return string(output), nil
 }
 
+// unlessCurrent makes file, unless it was last made from the same inputs.
+func unlessCurrent(file, inputs string, build func() error) error {
+	stamp := file + ".inputs"
+	last, _ := os.ReadFile(stamp)
+	if _, err := os.Stat(file); err == nil && string(last) == inputs {
+		return nil
+	}
+	if err := os.RemoveAll(stamp); err != nil {
+		return err
+	}
+	if err := build(); err != nil {
+		return err
+	}
+	return os.WriteFile(stamp, []byte(inputs), 0o666)
+}
+
 // DependOn makes `go test` forget a cached result when a file in dirs changes.
 // It watches what the test itself looks at, not what a child process reads.
-func DependOn(dirs ...string) {
+func DependOn(dirs ...string) { survey(dirs...) }
+
+// survey is DependOn, and lists the files with their sizes and times.
+func survey(dirs ...string) string {
+	var list strings.Builder
 	for _, dir := range dirs {
 		_ = filepath.WalkDir(filepath.Join(Root(), dir), func(file string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == "target") {
 				return fs.SkipDir
 			}
-			_, _ = os.Stat(file)
+			if info, err := os.Stat(file); err == nil {
+				fmt.Fprintln(&list, file, info.Size(), info.ModTime().UnixNano())
+			}
 			return nil
 		})
 	}
+	return list.String()
 }

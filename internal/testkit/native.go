@@ -28,8 +28,9 @@ func NativeGuest(t T, name string) []byte {
 	program := filepath.Join(dir, name)
 	check(t, once(dir, func() error {
 		DependOn(filepath.Join("testdata", "guests", name), filepath.Join("testdata", "guests", "internal"))
+		// Without -trimpath, it shares the standard library that the tests were built with.
 		_, err := goCommand(filepath.Join(Root(), "testdata", "guests", name), []string{"CGO_ENABLED=0"},
-			"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", program, ".")
+			"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, ".")
 		return err
 	}))
 	data, err := os.ReadFile(program)

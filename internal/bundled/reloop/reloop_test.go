@@ -18,7 +18,7 @@ func TestRewrittenProgramPrintsWhatTheNativeOneDoes(t *testing.T) {
 		t.Fatalf("%v\n%s", err, want)
 	}
 	file := filepath.Join(t.TempDir(), "paths.wasm")
-	build := exec.Command("go", "build", "-o", file, "./testdata/paths")
+	build := exec.Command("go", "build", "-trimpath", "-o", file, "./testdata/paths")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
