@@ -11,6 +11,7 @@ import (
 )
 
 func TestJobAInChromiumFromTheBundlesOwnCommand(t *testing.T) {
+	testkit.NodeModule(t, "axe-core") // before the bundle is packed for nothing
 	f := newFixture(t)
 	dir, notes, papers := t.TempDir(), filepath.Join(f.User, "My Notes"), filepath.Join(f.User, "Papers, 2026")
 	pack := exec.Command("go", "run", "./packaging", "mcpb", "1.2.3", runtime.GOOS, filepath.Join(dir, "mcprun.mcpb"), testkit.Binary(t), "LICENSE")

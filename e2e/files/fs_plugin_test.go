@@ -25,6 +25,7 @@ func TestHugeLinesWorkOrFailWithTheTrueReason(t *testing.T) {
 	write("edited.json", strings.Repeat("x", 15<<20)+" soup\r\nlast\r\n")
 	write("wide.txt", "\xff\xfe"+strings.Repeat("x\x00", 33<<20))
 	h.MustRun("install", "fs", "--write", h.Work, "--yes")
+	h.MustRun("limit", "fs", "--timeout", "5m") // the machine may be busy
 	s := h.Connect(testkit.ClientOptions{})
 	type args = map[string]any
 

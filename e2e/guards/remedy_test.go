@@ -200,6 +200,7 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
 
 func TestALibrarysProbeAddsNoAdviceToASuccess(t *testing.T) {
 	t.Parallel()
+	testkit.Program(t, "npm")
 	h, dir := testkit.NewHome(t), t.TempDir()
 	testkit.WriteFile(t, filepath.Join(dir, "index.js"), probingServer)
 	testkit.WriteFile(t, filepath.Join(dir, "plugin.toml"), `name = "probing"

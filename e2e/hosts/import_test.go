@@ -162,6 +162,7 @@ func hangsUp(t *testing.T) string {
 }
 
 func TestAServerThatCannotMoveStaysAndTheOthersMove(t *testing.T) {
+	testkit.Program(t, "npm")
 	h := testkit.NewHome(t)
 	file, _ := withServers(t, h, "cursor", fmt.Sprintf(`
     "unsigned": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-gitlab"]},
