@@ -9,8 +9,8 @@ func Heading(level int, text string) string {
 }
 
 // Table returns rows as a table whose first row is its header. Rows and columns
-// that are wholly empty are left out.
-func Table(rows [][]string) string {
+// that are wholly empty are left out, but for the columns that are to be kept.
+func Table(rows [][]string, kept ...int) string {
 	var used []bool
 	for _, row := range rows {
 		for i, cell := range row {
@@ -19,6 +19,9 @@ func Table(rows [][]string) string {
 			}
 			used[i] = used[i] || strings.TrimSpace(cell) != ""
 		}
+	}
+	for _, i := range kept {
+		used[i] = true
 	}
 	var table strings.Builder
 	var cells []string

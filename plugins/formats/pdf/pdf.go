@@ -29,6 +29,8 @@ type Document struct {
 	blank  map[int]bool
 	tags   tags
 	layout layout.Page
+	// columns holds those of each page that was read, for a table that goes on.
+	columns map[int]layout.Columns
 }
 
 // Open finds a file's pages. Its errors read as "it is ...".
@@ -37,7 +39,7 @@ func Open(r io.ReaderAt, size int64) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Document{file: file, fonts: map[int]*font.Font{}, blank: map[int]bool{}}
+	d := &Document{file: file, fonts: map[int]*font.Font{}, blank: map[int]bool{}, columns: map[int]layout.Columns{}}
 	d.findPages(file.Root().Key("Pages"), map[int]bool{}, 0)
 	if len(d.pages) == 0 {
 		file.Repair()
@@ -110,7 +112,22 @@ func (p Page) String() string {
 }
 
 // Page reads a page, counted from 0. An error concerns the whole file.
-func (d *Document) Page(index int) (Page, error) {
+func (d *Document) Page(index int) (Page, error) { return d.page(index, maxLookBack) }
+
+// maxLookBack is how many pages before one that is asked for are read to find a table's columns.
+const maxLookBack = 8
+
+// columnsAbove returns those of the page before index, which it may have to read.
+func (d *Document) columnsAbove(index, lookBack int) layout.Columns {
+	if _, known := d.columns[index-1]; !known && index > 0 && lookBack > 0 {
+		aside := *d // with a layout of its own, since the later page's is in use
+		aside.layout = layout.Page{}
+		_, _ = aside.page(index-1, lookBack-1) // the file keeps the error
+	}
+	return d.columns[index-1]
+}
+
+func (d *Document) page(index, lookBack int) (Page, error) {
 	// A scanner or a court adds a line of real text to a picture of a page.
 	const stampWords, mostOfPage = 20, 0.6
 	node, damaged := d.pages[index], d.file.Damaged
@@ -129,11 +146,14 @@ func (d *Document) Page(index int) (Page, error) {
 	if err := d.file.Err(); err != nil {
 		return Page{}, err
 	}
-	page := Page{Text: strings.TrimSpace(d.layout.Markdown() + comments)}
+	c.lost = c.lost || d.file.Damaged > damaged
+	text, columns := d.layout.Markdown(func() layout.Columns { return d.columnsAbove(index, lookBack) })
+	d.columns[index] = columns
+	page := Page{Text: strings.TrimSpace(text + comments)}
 	switch words := d.layout.Words(); {
 	case c.crowded:
 		page.Flaw = "This page draws too much to be read in full."
-	case !node.IsDict(), d.file.Damaged > damaged, c.lost, d.file.Repaired && len(content) == 0 && words == 0:
+	case !node.IsDict(), c.lost, d.file.Repaired && len(content) == 0 && words == 0:
 		page.Flaw = "This page is damaged, and text may be missing."
 	case c.unknown > 0 && 20*c.unknown > c.glyphs:
 		page.Flaw = fmt.Sprintf("%d characters on this page are in a font that does not say which they are. Reading them takes OCR.", c.unknown)

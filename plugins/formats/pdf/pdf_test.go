@@ -190,6 +190,36 @@ func TestColumnsKeepTheirFootnotesThoughThoseAreDrawnFirst(t *testing.T) {
 	}
 }
 
+func TestATableKeepsAColumnThatIsEmptyOnALaterPage(t *testing.T) {
+	table := func(rows ...string) (content string) {
+		for i, r := range rows {
+			for j, cell := range strings.Split(r, ",") {
+				content += at(50+100*j, 700-14*i, cell)
+			}
+		}
+		return "/F 10 Tf " + content
+	}
+	const grid = "45 682 400 28 re 45 696 m 445 696 l 145 682 m 145 710 l 245 682 m 245 710 l 345 682 m 345 710 l S "
+	const kept = "| Rent | | 950 | 50 |\n| --- | --- | --- | --- |\n| Tea | | 3 | 47 |"
+	later := table("Rent,,950,50", "Tea,,3,47")
+	for _, c := range []struct{ first, later, want string }{
+		{table("Item,In,Out,Left", "Pay,1000,,1000"), later, kept},
+		{"", grid + later, kept},
+		{"1 0 0 1 12 0 cm " + table("Item,In,Out,Left", "Pay,1000,,1000"), later, "| Rent | 950 | 50 |\n| --- | --- | --- |\n| Tea | 3 | 47 |"},
+	} {
+		const page = "<</Type/Page/Parent 2 0 R/Contents 6 0 R>>"
+		file := sample{content: c.first, objects: []string{stream("", c.later), page, page}}.String()
+		file = strings.Replace(file, "<</Type/Pages/Kids[3 0 R]", "<</Kids[3 0 R 7 0 R 8 0 R]", 1)
+		d, err := Open(strings.NewReader(file), int64(len(file)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := d.Page(2); got.Text != c.want {
+			t.Errorf("got\n%s\n%v\nwant\n%s", got, err, c.want)
+		}
+	}
+}
+
 func TestDamageIsMendedOrNamed(t *testing.T) {
 	good := sample{content: at(9, 9, "old")}.String()
 	edit := func(old, text string) string { return strings.Replace(good, old, text, 1) }

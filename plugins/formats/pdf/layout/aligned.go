@@ -8,18 +8,18 @@ import (
 
 // alignedTable finds a table without rules at the start of strips, by the gaps that
 // its rows share. It returns how many strips it has, or how many need no second look.
-func (s *setter) alignedTable(strips []strip) (_ []row, length int) {
+func (s *setter) alignedTable(strips []strip) (_ []row, _ Columns, length int) {
 	if first := strips[0]; len(first.cells) < 2 || len(first.cells) == 2 && strings.Contains(bullets, first.words[0].text) {
-		return nil, 0
+		return nil, nil, 0
 	}
 	columns, n := alignedColumns(strips)
 	strips = strips[:n]
 	words := wordsOf(strips)
 	if !s.afford(strips) || len(columns) < 2 || len(columns) > maxColumns {
-		return nil, 0
+		return nil, nil, 0
 	}
 	if !slices.ContainsFunc(words, func(w *word) bool { return !w.mono }) {
-		return nil, n // code, or a table that its spaces keep in shape
+		return nil, nil, n // code, or a table that its spaces keep in shape
 	}
 	rows := rowsOf(strips, columns)
 	wide, markers, narrowest := 0, 0, columns[1].left-columns[0].right
@@ -34,11 +34,11 @@ func (s *setter) alignedTable(strips []strip) (_ []row, length int) {
 	}
 	switch {
 	case len(columns) == 2 && markers == len(rows), hasLeader(linesOf(strips[:1])[0].text):
-		return nil, n
+		return nil, nil, n
 	case wide < 2, wide == 2 && narrowest < 1.2*strips[0].size && (len(strips) == 2 || narrowest < gutter*strips[0].size/2), 3*wide < len(rows):
-		return nil, 0
+		return nil, nil, 0
 	}
-	return rows, n
+	return rows, columns, n
 }
 
 // alignedColumns takes strips for as long as they leave the gaps between columns open.

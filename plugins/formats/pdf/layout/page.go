@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Distances are in ems, which is to say in sizes of the font.
@@ -118,10 +119,12 @@ func (p *Page) frameFor(g *Glyph) *frame {
 func (f *frame) turn(x, y float64) (float64, float64) { return x*f.cos + y*f.sin, y*f.cos - x*f.sin }
 
 // Markdown returns the page's text. What runs in its main direction comes first.
-func (p *Page) Markdown() string {
+// It also returns the columns of the widest table. For a table that may go on
+// from the page before, it asks above for that page's.
+func (p *Page) Markdown(above func() Columns) (string, Columns) {
 	text := string(p.text)
 	slices.SortStableFunc(p.frames, func(a, b *frame) int { return cmp.Or(len(b.words)-len(a.words), a.degrees-b.degrees) })
-	s := &setter{items: map[*Tag]bool{}}
+	s := &setter{items: map[*Tag]bool{}, above: sync.OnceValue(above)}
 	struck := false
 	for _, f := range p.frames {
 		if len(f.words) == 0 {
@@ -147,7 +150,7 @@ func (p *Page) Markdown() string {
 	if text = strings.Join(s.blocks, "\n\n"); struck {
 		text = strings.NewReplacer("~~ ~~", " ", "~~~~", "").Replace(text)
 	}
-	return strings.ReplaceAll(text, "\u00ad", "-")
+	return strings.ReplaceAll(text, "\u00ad", "-"), s.widest
 }
 
 // A setter writes a page's blocks.
@@ -159,6 +162,8 @@ type setter struct {
 	all     []*word
 	effort  int
 	lookups int // in all
+	above   func() Columns
+	widest  Columns
 }
 
 // noteSpaces marks the gaps that are not spaces, on a page whose writer draws those.

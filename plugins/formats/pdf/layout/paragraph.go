@@ -21,7 +21,7 @@ func (s *setter) flow(strips []strip) {
 	}
 	done := 0
 	for i := 0; i < len(strips) && s.effort < maxEffort; i++ {
-		rows, length := s.alignedTable(strips[i:])
+		rows, columns, length := s.alignedTable(strips[i:])
 		if rows != nil {
 			above := strips[done:i]
 			if n := len(above) - 1; n >= 0 && len(above[n].cells) == len(rows[0]) && strips[i].top-above[n].bottom < 1.5*above[n].size {
@@ -29,7 +29,8 @@ func (s *setter) flow(strips []strip) {
 				rows, above = append(rowsOf(above[n:], above[n].cells), rows...), above[:n]
 			}
 			s.paragraphs(linesOf(above), region)
-			s.add(s.setTable(rows, mostlyRightToLeft(wordsOf(strips[i:i+length]))), false)
+			rows, kept := s.continued(rows, columns)
+			s.add(s.setTable(rows, mostlyRightToLeft(wordsOf(strips[i:i+length])), kept), false)
 			done = i + length
 		}
 		i += max(length-1, 0)

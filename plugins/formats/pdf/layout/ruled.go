@@ -128,6 +128,23 @@ func (a axis) cell(at, along float64) int {
 	return i
 }
 
+// roomy lists the columns that are ruled off all the way down, and have room for
+// text. One that is empty on this page may be filled on another.
+func (a axis) roomy(lines axis, least float64) (columns []int) {
+	last := len(a.edges) - 1
+	whole := func(i int) bool {
+		return i == 0 || i == last || slices.ContainsFunc(a.rules[i], func(b bar) bool {
+			return b.reaches(lines.edges[0]) && b.reaches(lines.edges[len(lines.edges)-1])
+		})
+	}
+	for j := range last {
+		if a.edges[j+1]-a.edges[j] >= least && whole(j) && whole(j+1) {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
 // isForm tells a form's boxes from a table: there are many upright rules, and few go far.
 func isForm(columns, lines axis) bool {
 	inner := columns.rules[1 : len(columns.rules)-1]
@@ -164,7 +181,9 @@ func (s *setter) ruledTables(words []*word, f *frame, rules []rule) []*word {
 			}
 		}
 		if rows = splitRows(rows); isTable(rows) {
-			words = append(outside, asWord(s.setTable(rows, mostlyRightToLeft(inside)), inside))
+			_, filled := filledColumns(rows)
+			s.offer(filled)
+			words = append(outside, asWord(s.setTable(rows, mostlyRightToLeft(inside), columns.roomy(lines, 2*inside[0].size)), inside))
 		}
 	}
 	return words

@@ -25,7 +25,7 @@ func (r row) filled() (n int) {
 	return n
 }
 
-func (s *setter) setTable(rows []row, rightToLeft bool) string {
+func (s *setter) setTable(rows []row, rightToLeft bool, kept []int) string {
 	texts := make([][]string, len(rows))
 	for i, r := range rows {
 		texts[i] = make([]string, len(r))
@@ -38,7 +38,10 @@ func (s *setter) setTable(rows []row, rightToLeft bool) string {
 			slices.Reverse(texts[i])
 		}
 	}
-	return markdown.Table(texts)
+	for i := 0; rightToLeft && i < len(kept); i++ {
+		kept[i] = len(rows[0]) - 1 - kept[i]
+	}
+	return markdown.Table(texts, kept...)
 }
 
 func (s *setter) cellText(words []*word) string {
@@ -87,11 +90,38 @@ func (s *setter) taggedTables(words []*word) (rest []*word) {
 			(*r)[w.tag.Column] = append((*r)[w.tag.Column], w)
 		}
 		if isTable(rows) && linesUp(rows) {
-			inside = []*word{asWord(s.setTable(rows, false), inside)}
+			rows, kept := s.continued(filledColumns(rows))
+			inside = []*word{asWord(s.setTable(rows, false, kept), inside)}
 		}
 		rest = append(rest, inside...)
 	}
 	return rest
+}
+
+// filledColumns returns rows without the columns that are empty, and where the others lie.
+func filledColumns(rows []row) (filled []row, columns Columns) {
+	filled = make([]row, len(rows))
+	for j := range maxColumns {
+		var words []*word
+		for _, r := range rows {
+			if j < len(r) && len(r[j]) > 0 {
+				words = append(words, r[j][0])
+				if tag := r[j][0].tag; tag == nil || !tag.Wide {
+					words = append(words, r[j][1:]...)
+				}
+			}
+		}
+		if len(words) == 0 {
+			continue
+		}
+		for i, r := range rows {
+			if j < len(r) {
+				filled[i] = append(filled[i], r[j])
+			}
+		}
+		columns = append(columns, extent(words))
+	}
+	return filled, columns
 }
 
 // linesUp reports whether the cells are where their tags say. Some writers leave
