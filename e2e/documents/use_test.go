@@ -49,6 +49,12 @@ func TestBadFilesAreNamedAndTheRestAreSearched(t *testing.T) {
 		"1 match in 1 of 2 documents.\nlease.pdf, page 2", "Not searched in full:", "bomb.docx: it looks like a zip bomb", "cut.xlsx", "empty.pdf", "scan.pdf: Scanned")
 }
 
+func TestASearchOfTheFirstFolderNamesTheOthers(t *testing.T) {
+	other := t.TempDir()
+	s, _ := serve(t, "--read", other)
+	testkit.Contains(t, s.MustCall("documents_search", args{"path": ".", "pattern": "deposit"}), "Also granted, and not searched: ", filepath.Base(other))
+}
+
 func TestALongDocumentComesInParts(t *testing.T) {
 	s, dir := serve(t, "--max-output", "2000")
 	testkit.WriteFile(t, filepath.Join(dir, "long.pdf"), testkit.PDF(slices.Repeat([]string{"A page of a long report."}, 300)...))

@@ -42,6 +42,10 @@ func TestAPatternFindsWhatWasMeant(t *testing.T) {
 		{"Security deposit", "security\nDEPOSIT", true}, {"tenant's", "tenant’s", true}, {"well-known", "wellknown", true}, {"房屋", "房\n屋", true},
 		{"$1,200 (net)", "$1,200 (net)", true}, {"C++", "c++", true}, {`\d+ days?`, "30 days", true}, {"cafe\u0301", "café", true},
 		{"Total 3,945", "| Total | | 3,945 |", true}, {"1-2", "12", false}, {"a b", "ab", false}, {`\bcat\b`, "cats", false}, {"(?-i)Cat", "cat", false},
+		{"cafe", "CAFÉ", true}, {"Núñez", "Nunez", true}, {"lodz", "Łódź", true}, {"istanbul", "İstanbul", true}, {"viet", "Việt", true}, {"αθηνα", "Αθήνα", true},
+		{"strasse", "Straße", true}, {"Straße", "STRASSE", true}, {"oeuvre", "œuvre", true}, {"noel", "Noël", true}, {"елка", "ёлка", true}, {"мои", "мой", false}, {"cafe", "cafa", false},
+		{"email", "e-mail", true}, {"1900000", "1,900,000", true}, {"1,900", "1900", true}, {"1,90", "190", false}, {"190", "1.90", false},
+		{`"security deposit"`, "a security deposit", true}, {"*deposit*", "deposit", true},
 	} {
 		if re, err := compilePattern(c.pattern); err != nil || re.MatchString(c.text) != c.want {
 			t.Errorf("%q in %q: want %v (%v)", c.pattern, c.text, c.want, err)
@@ -72,9 +76,10 @@ func TestASearchSeesChangesAndGoesOnWhereItStopped(t *testing.T) {
 			t.Errorf("got\n%s\n%v\nwant\n%s", got, err, want)
 		}
 	}
-	expect(searchArgs{Limit: 1}, "4 matches in 4 of 4 documents.\na.odt, page 1: a needle\n\nMore matches, which a higher limit shows:\nb/c.ODT: page 1\nb/d.odt: page 1\nb.odt: page 1")
+	const text = "\nPassed over 1 plain text file, which fs_search_content searches."
+	expect(searchArgs{Limit: 1}, "4 matches in 4 of 4 documents.\na.odt, page 1: a needle"+text+"\n\nMore matches, which a higher limit shows:\nb/c.ODT: page 1\nb/d.odt: page 1\nb.odt: page 1")
 	write(t, "b.odt", "only hay here")
-	expect(searchArgs{Limit: 9, From: "b/d.odt"}, "1 match in 1 of 2 documents.\nb/d.odt, page 1: a needle")
+	expect(searchArgs{Limit: 9, From: "b/d.odt"}, "1 match in 1 of 2 documents.\nb/d.odt, page 1: a needle"+text)
 
 	late := &finder{root: "."}
 	if err := late.folder(""); err != nil || !strings.Contains(late.report(), `from="a.odt"`) {

@@ -85,7 +85,7 @@ func withDocument(name string, use func(*convert.Document) error) (err error) {
 // reason gives an error without the path, which the caller names.
 func reason(err error) string {
 	if errors.Is(err, fs.ErrNotExist) {
-		return "no such file or folder"
+		return "no such file or folder; fs_search_files finds one by name"
 	}
 	if inner := new(fs.PathError); errors.As(err, &inner) {
 		return inner.Err.Error()

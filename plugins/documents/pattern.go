@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,6 +22,9 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 		return nil, errors.New("pattern is too long: give a few words from it")
 	}
 	expression := asWords(pattern)
+	if bare := strings.Trim(pattern, `"“”*% `); bare != "" && len(bare) <= len(pattern)-2 && unicode.IsLetter([]rune(bare)[0]) {
+		expression += "|" + asWords(bare) // in a search engine's quotes, or between wildcards
+	}
 	if regexp.QuoteMeta(pattern) != pattern {
 		if both, err := regexp.Compile("(?im)" + expression + "|" + pattern); err == nil {
 			return both, nil
@@ -30,14 +34,28 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 }
 
 // asWords allows for what typesetting does to a phrase: line breaks, the edges of
-// cells, curly quotes, and hyphens that were lost at the end of a line.
+// cells, curly quotes, and hyphens. It also allows for what people leave out when
+// they type: accents, and the marks between thousands.
 func asWords(phrase string) string {
 	const gap = `(?:[\s\pZ|~]|<br>)`
 	runes := []rune(strings.Join(strings.Fields(phrase), " "))
 	var expression strings.Builder
-	for i, r := range runes {
-		inner := i > 0 && i+1 < len(runes)
+	for i := 0; i < len(runes); i++ {
+		r, inner := runes[i], i > 0 && i+1 < len(runes)
+		pair := strings.ToLower(string(runes[i:min(i+2, len(runes))]))
+		if i > 0 && unicode.Is(unicode.Latin, runes[i-1]) && unicode.Is(unicode.Latin, r) {
+			expression.WriteString("[-‐‑]?")
+		} else if startsThousands(runes, i) {
+			expression.WriteString(thousands)
+		}
 		switch {
+		case r == ',' && startsThousands(slices.Delete(slices.Clone(runes), i, i+1), i):
+			expression.WriteString(thousands)
+		case ligatures[pair] != 0:
+			expression.WriteString("(?:" + anyAccent(r) + "[-‐‑]?" + anyAccent(runes[i+1]) + "|" + string(ligatures[pair]) + ")")
+			i++
+		case spelledOut(r) != "":
+			expression.WriteString("(?:" + string(r) + "|" + spelledOut(r) + ")")
 		case r == ' ':
 			expression.WriteString(gap + "+")
 		case r == '\'' || r == '’':
@@ -51,8 +69,19 @@ func asWords(phrase string) string {
 		case i > 0 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul):
 			expression.WriteString(gap + "*" + string(r))
 		default:
-			expression.WriteString(regexp.QuoteMeta(string(r)))
+			expression.WriteString(anyAccent(r))
 		}
 	}
 	return expression.String()
+}
+
+const thousands = `[,.'’\x{a0}\x{202f}]?`
+
+// startsThousands reports whether a mark between thousands could stand before runes[i].
+func startsThousands(runes []rune, i int) bool {
+	digits := 0
+	for i+digits < len(runes) && unicode.IsDigit(runes[i+digits]) {
+		digits++
+	}
+	return i > 0 && unicode.IsDigit(runes[i-1]) && digits > 0 && digits%3 == 0
 }

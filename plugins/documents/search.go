@@ -23,13 +23,15 @@ const (
 	maxNotes = 30
 	// maxPerPage bounds the work of counting a pattern that matches everywhere.
 	maxPerPage = 100_000
-	// extensions are those that a search opens. The old formats are there to be reported.
-	extensions = " .pdf .docx .docm .dotx .xlsx .xlsm .xltx .pptx .pptm .ppsx .potx .odt .ott .ods .ots .odp .otp .odg .doc .xls .ppt "
+	// extensions are those that a search opens. The last seven are there to be reported.
+	extensions = " .pdf .docx .docm .dotx .xlsx .xlsm .xltx .pptx .pptm .ppsx .potx .odt .ott .ods .ots .odp .otp .odg .doc .xls .ppt .xlsb .rtf .pages .numbers "
+	// textExtensions are those of the files that people count among their documents, and that fs searches.
+	textExtensions = " .txt .md .csv .tsv .eml "
 )
 
 type searchArgs struct {
 	Path    string `json:"path" description:"The folder or file to search: absolute, or relative to the first granted folder."`
-	Pattern string `json:"pattern" description:"Words to find, or a regular expression in RE2 syntax. Case is ignored."`
+	Pattern string `json:"pattern" description:"Words to find, or a regular expression in RE2 syntax. Case is ignored, and in words so are accents."`
 	Limit   int    `json:"limit" default:"100" minimum:"1" maximum:"10000" description:"The most passages to show. The totals count everything."`
 	From    string `json:"from,omitempty" description:"The file to start at, to go on with a search that ran out of time."`
 }
@@ -42,6 +44,7 @@ type finder struct {
 	deadline time.Time
 
 	searched, files, matches int
+	texts                    int // files of plain text, which are passed over
 	passages, notes          []string
 	unshown                  []string // the files and pages past the limit
 	stoppedAt                string
@@ -64,7 +67,21 @@ func search(_ context.Context, args searchArgs) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot search %s: %s", shown(resolve(args.Path)), reason(err))
 	}
-	return f.report(), nil
+	return f.report() + otherFolders(args.Path), nil
+}
+
+// otherFolders returns a line for a search of ".", which is often meant as everywhere.
+func otherFolders(typed string) string {
+	var others []string
+	for _, folder := range mcprun.Folders() {
+		if !strings.HasPrefix(folder.Path+"/", strings.TrimSuffix(mcprun.Path("."), "/")+"/") {
+			others = append(others, shown(folder.Path))
+		}
+	}
+	if path.Clean(typed) != "." || len(others) == 0 {
+		return ""
+	}
+	return "\n\nAlso granted, and not searched: " + strings.Join(others, ", ")
 }
 
 // folder follows no link to a folder, so it cannot go in circles.
@@ -83,6 +100,8 @@ func (f *finder) folder(relative string) error {
 			failure = f.folder(name)
 		case isDocument(entry.Name):
 			failure = f.file(name)
+		case strings.Contains(textExtensions, " "+strings.ToLower(path.Ext(name))+" "):
+			f.texts++
 		}
 		if failure != nil {
 			f.notes = append(f.notes, shown(name)+": "+reason(failure))
@@ -182,6 +201,12 @@ func (f *finder) report() string {
 		lines = append(lines, fmt.Sprintf("[The search ran out of time. To go on, call documents_search again with from=%q.]", f.stoppedAt))
 	}
 	lines = append(lines, f.passages...)
+	if f.matches == 0 && strings.Contains(strings.TrimSpace(f.Pattern), " ") {
+		lines = append(lines, "The words have to stand together, in this order. To find any of several, write one|another.")
+	}
+	if f.texts > 0 {
+		lines = append(lines, fmt.Sprintf("Passed over %s, which fs_search_content searches.", plural(f.texts, "plain text file")))
+	}
 	for _, list := range []struct {
 		heading string
 		items   []string
