@@ -158,6 +158,7 @@ func (t *Table) placeHeader(records []*record) error {
 	}
 	l := newLayout(records)
 	index, found := l.find()
+	t.typed = len(l.typed) > 0
 	r := records[index]
 	if t.start = r.line; found {
 		t.header = r
@@ -185,7 +186,9 @@ func (t *Table) placeHeader(records []*record) error {
 
 const maybeHeader = "line %d (%q) is kept as a row; if it has the columns' names, pass header_row=%[1]d"
 
-// judgeAmongWords doubts a header that no numbers or dates below it confirm.
+const maybeValues = "line %d (%q) is taken for the columns' names, and is not a row; if it has values, pass header_row=0"
+
+// judgeAmongWords doubts a header that no numbers or dates below it confirm, unless its own words do.
 func (t *Table) judgeAmongWords(l *layout, below []*record) {
 	h, next := t.header, below[0]
 	_, first, _ := h.filled()
@@ -194,8 +197,8 @@ func (t *Table) judgeAmongWords(l *layout, below []*record) {
 		t.doubt(maybeHeader, next.line, next.excerpt())
 	case l.width <= 1 && (!isUsualName(h.text(first)) || isUsualName(next.text(first))):
 		t.doubt("line %d (%q) is taken for the column's name; if it is a title, pass header_row=%d, and if it is a value, header_row=0", h.line, h.excerpt(), next.line)
-	case isLikeValues(h, below):
-		t.doubt("line %d (%q) is taken for the columns' names; if it has values, pass header_row=0", h.line, h.excerpt())
+	case isLikeValues(h, below) || !hasUsualNames(h):
+		t.doubt(maybeValues, h.line, h.excerpt())
 	}
 }
 
@@ -211,11 +214,37 @@ func isLikeValues(r *record, below []*record) bool {
 	return false
 }
 
+// hasUsualNames reports whether at least half of the cells of r are like the names of columns.
+func hasUsualNames(r *record) bool {
+	usual := 0
+	for i := range r.cells {
+		if endsLikeName(r.text(i)) {
+			usual++
+		}
+	}
+	return 2*usual >= r.count()
+}
+
+// mayBeRow reports whether a header above numbers or dates could be a row like
+// the others: "Rent,2000" has no run of years, and "pen,TBD" has a value that comes again.
+func (l *layout) mayBeRow(h *record, below []*record) bool {
+	years := 0
+	for _, i := range l.typed {
+		if isYear(h.text(i)) {
+			years++
+		}
+	}
+	return !hasUsualNames(h) && isLikeValues(h, below) || !l.labels(h) && (years == 1 || len(below) == 0)
+}
+
 // judgeSecondRow looks for units, or more names, right below the header.
 func (t *Table) judgeSecondRow(l *layout, below []*record) {
-	if len(below) > 0 && len(l.typed) == 0 && !t.options.Raw {
+	if len(below) > 0 && len(l.typed) == 0 {
 		t.judgeAmongWords(l, below)
 		return
+	}
+	if len(l.typed) > 0 && l.mayBeRow(t.header, below) {
+		t.doubt(maybeValues, t.header.line, t.header.excerpt())
 	}
 	if len(below) < 2 || t.options.Raw {
 		return

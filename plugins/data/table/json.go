@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -118,6 +117,24 @@ func stringLength(text []byte) (i int) {
 	return i + 1
 }
 
+// quoteNonFinite makes strings of the NaN and Infinity that Python writes, which are not JSON.
+func quoteNonFinite(text []byte) (quoted []byte) {
+	for i := 0; i < len(text); {
+		n, quote := 1, ""
+		if text[i] == '"' {
+			n = min(stringLength(text[i:]), len(text)-i)
+		}
+		for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
+			if bytes.HasPrefix(text[i:], []byte(word)) {
+				n, quote = len(word), `"`
+			}
+		}
+		quoted = append(append(append(quoted, quote...), text[i:i+n]...), quote...)
+		i += n
+	}
+	return quoted
+}
+
 func (f *framer) value(text []byte, last bool) error {
 	switch {
 	case len(text) == 0 || len(text) > maxValue:
@@ -127,8 +144,8 @@ func (f *framer) value(text []byte, last bool) error {
 	case tooDeep(text):
 		return fmt.Errorf("the JSON value at line %d is more than %d levels deep", f.line, maxDepth)
 	case !gjson.ValidBytes(text):
-		// Python writes NaN and Infinity, which gjson can read too.
-		if err := json.Unmarshal([]byte(strings.NewReplacer("NaN", "0", "Infinity", "0").Replace(string(text))), new(json.RawMessage)); err != nil {
+		text = quoteNonFinite(text)
+		if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
 			return fmt.Errorf("the value at line %d is not valid JSON: %w", f.line, err)
 		}
 	}
@@ -189,11 +206,7 @@ func (f *framer) put(key string, value gjson.Result) {
 	case gjson.True:
 		f.set(i, exact, "1")
 	case gjson.Number:
-		if strings.ContainsAny(value.Raw, "NI") {
-			f.set(i, written, value.Raw)
-		} else {
-			f.set(i, exact, value.Raw)
-		}
+		f.set(i, exact, value.Raw)
 	case gjson.String:
 		f.set(i, written, value.Str)
 	default:

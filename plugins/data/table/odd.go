@@ -95,3 +95,19 @@ func totalLabel(text []byte) string {
 	}
 	return "part"
 }
+
+// mayBeHeader reports whether r has only words, one of which is the name of its
+// column: the header of a second table below the first.
+func (t *Table) mayBeHeader(r *record) bool {
+	if t.header == nil || t.width < 2 || t.regular || !t.typed {
+		return false
+	}
+	named := false
+	for i := range min(len(r.cells), len(t.header.cells)) {
+		named = named || len(r.text(i)) > 0 && bytes.Equal(r.text(i), t.header.text(i))
+	}
+	for i := 0; named && i < len(r.cells); i++ {
+		named = classOf(r, i) == words || classOf(r, i) == missing
+	}
+	return named
+}

@@ -20,7 +20,7 @@ type survey struct {
 	lastLine    int
 	suspectLast bool
 
-	totals, footers, decorations, keptTotals, short, long, badQuotes sighting
+	totals, footers, decorations, keptTotals, headers, short, long, badQuotes sighting
 }
 
 // A sighting counts something, and keeps the first of it for a note.
@@ -126,6 +126,10 @@ func (s *survey) omit(r *record, as *sighting) {
 
 // count takes r as a row.
 func (s *survey) count(r *record) {
+	if s.Rows > 0 && s.mayBeHeader(r) {
+		s.headers.add(r)
+		s.sawOdd = true
+	}
 	s.Rows++
 	s.lastLine = r.line
 	s.sinceTotal++
@@ -170,6 +174,7 @@ func (s *survey) notes() (doubts []string) {
 		{s.footers, "left out as a footer: %v; raw=true keeps every row"},
 		{s.decorations, "left out as a comment, a rule or the header again: %v"},
 		{s.keptTotals, "kept as a row, though it may be totals that do not add up: %v"},
+		{s.headers, "another table may start at %v, and its rows are counted with this one's; rowid tells them apart, and header_row reads from there"},
 		{s.short, "fewer fields than there are columns, so the last are NULL and the others may be misplaced: %v"},
 		{s.long, "more fields than the header has, so values may be under the wrong names: %v"},
 		{s.badQuotes, "a quote in the wrong place, which is kept as text and may have split a field: %v"},

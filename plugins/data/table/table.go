@@ -72,6 +72,8 @@ type Table struct {
 	regular   bool
 	delimiter byte
 
+	// typed says that some column holds numbers or dates.
+	typed         bool
 	header        *record
 	doubts, facts []string // of the header and the encoding
 	// start is the line after which the rows begin, and omitted are the later ones that are not rows.

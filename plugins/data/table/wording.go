@@ -22,9 +22,18 @@ func namesVersions(name string) bool {
 		strings.HasSuffix(last, "version") && !strings.HasSuffix(last, "conversion") && !slices.Contains([]string{"diversion", "inversion", "aversion", "reversion"}, last)
 }
 
+// usual are the words that columns are often called by.
+const usual = " name names id email e mail address url city country title item word text value code sku user username full first last phone number " +
+	"type status category description notes note comment key label role team department region state company product question answer source date "
+
+// endsLikeName reports whether text is such as "Status", "Pet name" or "order_id".
+func endsLikeName(text []byte) bool {
+	words := wordsOf(string(text))
+	return len(words) > 0 && strings.Contains(usual, " "+words[len(words)-1]+" ")
+}
+
 // isUsualName reports whether text is what a lone column is often called.
 func isUsualName(text []byte) bool {
-	const usual = " name names id email e mail address url city country title item word text value code sku user username full first last phone number "
 	words := wordsOf(string(text))
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(usual, " "+word+" ") })
 }
