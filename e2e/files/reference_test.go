@@ -122,7 +122,7 @@ search_files {"path":"@","pattern":"**/*","excludePatterns":["odd","**/deep","*.
 search_files {"path":"@","pattern":"**/*.{go,js}","excludePatterns":["odd"]}
 search_files {"path":"src","pattern":"deep/**"}
 search_files {"path":"src","pattern":"**/[mn]???.*"}
-search_files {"path":"src","pattern":"main"}
+search_files {"path":"src","pattern":"absent"}
 write_file {"path":"new.txt","content":"é\r\n"}
 write_file {"path":"@/lib/link","content":"one\ntwo\nthree\nfour\n"}
 write_file {"path":"no/parent","content":""}
@@ -173,6 +173,7 @@ func TestEachDifferenceFromTheReferenceServerIsInTheManual(t *testing.T) {
 		{"What git ignores", `search_files {"path":"odd","pattern":"**/HEAD"}`, "git ignores"},
 		{"Links in listings", `search_files {"path":"odd","pattern":"out"}`, "@/odd/out"},
 		{"A resource's URI", `read_media_file {"path":"data.bin"}`, `"uri":"fs+file://@/data.bin","mimeType":"application/octet-stream","blob":"AP4="`},
+		{"Globs", `search_files {"path":"src","pattern":"main"}`, "such a name"},
 		{"Globs", `search_files {"path":"src","pattern":"!*.go"}`, "No matches"},
 		{"Every file of `read_multiple_files` fails", `read_multiple_files {"paths":["missing"]}`, "error"},
 		{"`oldText` occurs twice", `edit_file {"path":"odd/twice","edits":[{"oldText":"x","newText":"y"}]}`, "error"},

@@ -34,6 +34,24 @@ func compileGlob(pattern string) (glob, error) {
 	return func(relative string) bool { return match(name, baseName(relative)) }, nil
 }
 
+// listedGlobs matches what text does, or any of its parts between commas. One without a slash matches at any depth.
+func listedGlobs(text string) (glob, error) {
+	depth := 0
+	patterns := strings.FieldsFunc(text, func(r rune) bool {
+		depth += strings.Count("{[", string(r)) - strings.Count("}]", string(r))
+		return r == ',' && depth == 0
+	})
+	if len(patterns) != 1 {
+		patterns = append(patterns, text)
+	}
+	for i, pattern := range patterns {
+		if patterns[i] = strings.TrimSpace(pattern); !strings.Contains(pattern, "/") {
+			patterns[i] = "**/" + patterns[i]
+		}
+	}
+	return anyGlob(patterns, false)
+}
+
 func isPlainName(pattern string) bool { return !strings.ContainsAny(pattern, `*?[{\/`) }
 
 func baseName(relative string) string { return relative[strings.LastIndexByte(relative, '/')+1:] }

@@ -118,6 +118,8 @@ func cannot(action, name string, err error) error {
 	switch {
 	case action == "read" && isDocument(name) && !errors.As(err, new(*fs.PathError)):
 		reason = documentAdvice
+	case action == "edit" && isDocument(name) && !errors.As(err, new(*fs.PathError)):
+		reason = notAsText
 	case errors.Is(err, fs.ErrNotExist) && action == "write":
 		reason = "its folder does not exist; create_directory makes it"
 	case errors.Is(err, fs.ErrNotExist):

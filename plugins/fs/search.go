@@ -61,11 +61,7 @@ func searchContent(_ context.Context, args searchArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	included := cmp.Or(args.Include, "*")
-	if !strings.Contains(included, "/") {
-		included = "**/" + included
-	}
-	include, err := compileGlob(included)
+	include, err := listedGlobs(cmp.Or(args.Include, "*"))
 	if err != nil {
 		return "", err
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -135,5 +134,9 @@ func searchFiles(_ context.Context, args searchFilesArgs) (mcprun.Result, error)
 			out.WriteByte('\n')
 		}
 	})
-	return withNotes(cmp.Or(strings.TrimSuffix(out.String(), "\n"), "No matches found"), w.notes()), err
+	if out.Len() == 0 && err == nil {
+		near := nearNames(walk{exclude: exclude, includeIgnored: args.IncludeIgnored}, args.Path, args.Pattern)
+		return withNotes("No matches found", near+w.notes()), nil
+	}
+	return withNotes(strings.TrimSuffix(out.String(), "\n"), w.notes()), err
 }

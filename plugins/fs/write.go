@@ -26,6 +26,9 @@ func writeFile(_ context.Context, args writeArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if isDocument(name) && args.Content != "" && !strings.HasPrefix(args.Content, "%PDF-") {
+		return "", cannot("write", name, errors.New(notAsText))
+	}
 	if err := mcprun.ReplaceFile(name, asBytes(args.Content)); err != nil {
 		return "", cannot("write", name, err)
 	}
@@ -81,7 +84,7 @@ func moveFile(_ context.Context, args moveArgs) (string, error) {
 	}
 	switch err := mcprun.MoveFile(source, dest); {
 	case errors.Is(err, fs.ErrExist):
-		return "", fmt.Errorf("cannot move %s: the destination %s already exists; choose another name", source, dest)
+		return "", fmt.Errorf("cannot move %s: the destination %s already exists; choose another name, or to move into a folder, add the name to its path", source, dest)
 	case errors.Is(err, fs.ErrNotExist) && exists(source):
 		return "", cannot("write", dest, err)
 	case err != nil:
