@@ -34,6 +34,7 @@ func TestAModelRefactorsARepositoryAndTakesItBack(t *testing.T) {
 	r.call("add", all)
 	r.agree("diff_staged", nil, "Staged changes:\n", "diff", "--cached")
 	r.call("diff_staged", nil, "rename to src/account.go", "+func loadUser() {}")
+	r.agree("diff_staged", args{"path": "src/m*"}, "Staged changes:\n", "diff", "--cached", "--", "src/m*")
 	staged := r.sh(state)
 	r.call("commit", args{"message": "Rename fetchUser"})
 	r.equal("what is left", r.git("status", "--porcelain"), " M .env")

@@ -82,6 +82,8 @@ func (r *repo) findDestination(typed string, head ref) (to destination, err erro
 	}
 	if to.remote != "" {
 		to.id, err = r.commitAt(to.remote)
+	} else {
+		err = fmt.Errorf("%w; git_create_branch makes a new branch, and git_show with HEAD:PATH gives a file as it was", err)
 	}
 	return to, err
 }

@@ -14,7 +14,8 @@ import (
 
 type diffArgs struct {
 	inRepo
-	ContextLines int `json:"context_lines" default:"3" minimum:"0" maximum:"1000000" description:"How many unchanged lines to show around each change."`
+	ContextLines int    `json:"context_lines" default:"3" minimum:"0" maximum:"1000000" description:"How many unchanged lines to show around each change."`
+	Path         string `json:"path,omitempty" description:"Show only the changes to this file, folder or glob."`
 }
 
 type diffTargetArgs struct {
@@ -22,8 +23,14 @@ type diffTargetArgs struct {
 	Target string `json:"target" description:"A branch, tag or commit, or a range such as main...HEAD."`
 }
 
-func (r *repo) titledPatch(title string, changes []change, context int) (string, error) {
-	text, err := r.patch(changes, context)
+func (r *repo) titledPatch(title string, changes []change, in diffArgs) (_ string, err error) {
+	var spec pathspec
+	if in.Path != "" {
+		if spec, err = r.parsePathspec(in.Path); err != nil {
+			return "", err
+		}
+	}
+	text, err := r.patch(changes, in.ContextLines, spec)
 	return title + ":\n" + strings.TrimSuffix(text, "\n"), err
 }
 
@@ -32,7 +39,7 @@ func diffUnstaged(r *repo, in diffArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.titledPatch("Unstaged changes", changes, in.ContextLines)
+	return r.titledPatch("Unstaged changes", changes, in)
 }
 
 // workChanges compares the work tree with the index, and hashes what has changed.
@@ -77,7 +84,7 @@ func diffStaged(r *repo, in diffArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.titledPatch("Staged changes", changes, in.ContextLines)
+	return r.titledPatch("Staged changes", changes, in)
 }
 
 func diffTarget(r *repo, in diffTargetArgs) (string, error) {
@@ -89,7 +96,7 @@ func diffTarget(r *repo, in diffTargetArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.titledPatch("Diff with "+in.Target, changes, in.ContextLines)
+	return r.titledPatch("Diff with "+in.Target, changes, in.diffArgs)
 }
 
 // compareWithWorkTree lays the unstaged changes over the staged ones.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -46,8 +47,10 @@ func (r *repo) textOf(s side) (text string, ok bool, err error) {
 }
 
 // patch returns the visible changes as git diff shows them.
-func (r *repo) patch(changes []change, context int) (string, error) {
+func (r *repo) patch(changes []change, context int, spec pathspec) (string, error) {
 	changes, dropped := r.withoutHidden(r.findRenames(changes))
+	// Only now, so that a rename from a hidden path is still known for one.
+	changes = slices.DeleteFunc(changes, func(c change) bool { return !spec.picks(c.name()) && (!c.old.present() || !spec.picks(c.old.name)) })
 	if dropped > 0 {
 		r.note("The changes to %s are left out.", count(dropped, "hidden path"))
 	}

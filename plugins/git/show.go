@@ -78,7 +78,7 @@ func (r *repo) showCommit(commit id) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	patch, err := r.patch(changes, 3)
+	patch, err := r.patch(changes, 3, nil)
 	if patch != "" {
 		out.WriteString("\n" + patch)
 	}
