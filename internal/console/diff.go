@@ -27,8 +27,24 @@ func diffOf(lines []string) (d diff) {
 			d = append(d, diffLine{"gap", describeGap(line)})
 		}
 	}
+	return d.withoutReturns()
+}
+
+// withoutReturns hides Windows' line endings, unless some lines have another kind.
+func (d diff) withoutReturns() diff {
+	for i, line := range d {
+		mayBeUnended := i+1 < len(d) && d[i+1].Kind == "gap" && !strings.HasPrefix(d[i+1].Text, fromLine)
+		if line.Kind != "gap" && !strings.HasSuffix(line.Text, "\r") && !mayBeUnended {
+			return d
+		}
+	}
+	for i := range d {
+		d[i].Text = strings.TrimSuffix(d[i].Text, "\r")
+	}
 	return d
 }
+
+const fromLine = "From line "
 
 // describeGap puts a hunk's heading in plain words.
 func describeGap(line string) string {
@@ -37,7 +53,7 @@ func describeGap(line string) string {
 		if start == "0" {
 			return "Nothing is left of it"
 		}
-		return "From line " + start
+		return fromLine + start
 	}
 	return strings.Trim(line, `@\ `)
 }
