@@ -4,22 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-
-	"github.com/mcprun/mcprun/internal/driver/process"
 )
-
-// NeedJail skips a test on a system where native programs cannot be confined,
-// or with folders, cannot be given any.
-func NeedJail(t T, folders bool) {
-	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skipf("native programs are confined on Linux alone")
-	}
-	if err := process.Available(folders); err != nil {
-		Missing(t, "a jail ("+err.Error()+")")
-	}
-}
 
 // NativeGuest returns testdata/guests/name, built as a program for this machine.
 func NativeGuest(t T, name string) []byte {
@@ -44,6 +29,8 @@ func (h *Home) DropRoot() {
 	if os.Geteuid() != 0 {
 		return
 	}
+	// The home loses the shared cache, and every server would compile this plugin in the background.
+	h.MustRun("disable", "time")
 	const nobody = 65534
 	base := filepath.Dir(h.Dir)
 	program, err := os.ReadFile(Binary(h.t))

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package testkit
+
+// NeedJail skips the test.
+func NeedJail(t T, _ bool) {
+	t.Helper()
+	t.Skipf("native programs are confined on Linux alone")
+}
