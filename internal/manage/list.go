@@ -3,15 +3,18 @@ package manage
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/install"
 	"github.com/mcprun/mcprun/internal/manage/source"
 	"github.com/mcprun/mcprun/internal/state/credential"
 	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/pack"
+	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
 )
@@ -157,6 +160,9 @@ func (m *Manager) Inspect(ctx context.Context, r source.Request) (summary *conse
 		})
 		return summary, err
 	}
+	if len(r.Grant.Settings) > 0 {
+		return nil, fmt.Errorf("%s is installed, so --config does not apply. To change a setting: %s", r.Source, term.Command("config", r.Source, "KEY=VALUE"))
+	}
 	p, err := st.Plugin(r.Source)
 	if err == nil {
 		err = st.Verify(&p.Record)
@@ -169,6 +175,25 @@ func (m *Manager) Inspect(ctx context.Context, r source.Request) (summary *conse
 	}
 	if summary, err = consent.Describe(p); err == nil {
 		summary.Needs = consent.Needs(p)
+		summary.Notes = append(summary.Notes, overruled(p)...)
 	}
 	return summary, err
+}
+
+// overruled says which of the user's grants and answers the managed policy leaves without effect.
+func overruled(p *store.Plugin) (notes []string) {
+	rules, err := managed.Current()
+	if err = cmp.Or(err, rules.CheckPlugin(p)); err != nil {
+		return []string{"it does not run: " + err.Error() + "."}
+	}
+	if err := rules.CheckGrant(p.Grant); err != nil {
+		notes = append(notes, "a part of its grant has no effect: "+err.Error()+".")
+	}
+	required := policy.RequiredBy(rules)
+	if p.AlwaysFlow && required.Flow || slices.ContainsFunc(p.Catalog.Tools, func(t manifest.Tool) bool {
+		return required.Confirms(t.Risk) && slices.Contains(p.Always, t.Name)
+	}) {
+		notes = append(notes, `the managed policy requires questions to which you answered "always", so you are still asked.`)
+	}
+	return notes
 }

@@ -30,8 +30,9 @@ func confirm(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, e
 			Title: fmt.Sprintf("Run %s?", tool.ClientName), Reason: reason,
 			Once: "Just this call", Always: "Every call of " + tool.ClientName,
 		},
-		granted: func(record *store.Record) bool { return slices.Contains(record.Always, tool.Name) },
-		grant:   func(record *store.Record) { record.Always = append(record.Always, tool.Name) },
+		required: tool.Plugin.Guards.Required.Confirms(tool.Risk),
+		granted:  func(record *store.Record) bool { return slices.Contains(record.Always, tool.Name) },
+		grant:    func(record *store.Record) { record.Always = append(record.Always, tool.Name) },
 	})
 	if denial != nil {
 		_ = r.Gates.Deny(denial) // for the audit log

@@ -94,8 +94,9 @@ func flowPermission(r *Request, reader, host string) permission {
 			Reason: fmt.Sprintf("%s has read private data, and this request could carry it to that site. Check that the call is one that you asked for.", reader),
 			Once:   host + ", until mcprun restarts", Always: "Stop asking for " + plugin,
 		},
-		granted: func(record *store.Record) bool { return record.AlwaysFlow },
-		grant:   func(record *store.Record) { record.AlwaysFlow = true },
+		required: r.Tool.Plugin.Guards.Required.Flow,
+		granted:  func(record *store.Record) bool { return record.AlwaysFlow },
+		grant:    func(record *store.Record) { record.AlwaysFlow = true },
 	}
 	if r.Tool.Plugin.Origin != policy.InDev {
 		p.question.Site, p.site = host+", from now on", host

@@ -34,6 +34,9 @@ type permission struct {
 	grant   func(*store.Record)
 	// site is the host that a "site" answer remembers, if the question offers that.
 	site string
+	// required is set if the managed policy demands the question. An "always" is then
+	// not offered, and one from before the policy does not count.
+	required bool
 }
 
 // answers holds the "always" answers for plugins that are not installed, and so
@@ -49,7 +52,9 @@ func permit(ctx context.Context, r *Request, p permission) *hostfuncs.Denial {
 	}
 	q := p.question
 	q.Arguments = withDiffs(r, shownArguments(r.Args))
-	if !p.keptFor(plugin) {
+	if p.required {
+		q.Always, q.Reason = "", q.Reason+" The managed policy requires this question."
+	} else if !p.keptFor(plugin) {
 		q.Always += ", until mcprun restarts"
 	}
 	choice, err := ask(ctx, r, key, q)
@@ -125,13 +130,15 @@ func elicitChoice(ctx context.Context, r *Request, q approval.Question) (approva
 		}
 		message = append(message, a.Name+": "+shown)
 	}
-	choices, site := `"once","always","deny"`, ""
+	choices, help := `"once",`, "once: "+q.Once+". "
 	if q.Site != "" {
-		choices, site = `"once","site","always","deny"`, "site: "+q.Site+". "
+		choices, help = choices+`"site",`, help+"site: "+q.Site+". "
 	}
-	help := output.Encode(fmt.Sprintf("once: %s. %salways: %s. deny: Nothing happens.", q.Once, site, q.Always))
+	if q.Always != "" {
+		choices, help = choices+`"always",`, help+"always: "+q.Always+". "
+	}
 	form := `{"type":"object","required":["choice"],"properties":{"choice":` +
-		`{"type":"string","title":"Allow it?","enum":[` + choices + `],"description":` + string(help) + `}}}`
+		`{"type":"string","title":"Allow it?","enum":[` + choices + `"deny"],"description":` + string(output.Encode(help+"deny: Nothing happens.")) + `}}}`
 	answer, err := r.Elicit(ctx, strings.Join(message, "\n"), json.RawMessage(form))
 	switch {
 	case err != nil:
@@ -184,6 +191,9 @@ func (p permission) keptFor(plugin *lineup.Plugin) bool {
 // granted reads the record afresh, so that an answer given or revoked a moment
 // ago, in any process, holds for this call.
 func (a *answers) granted(plugin *lineup.Plugin, p permission) bool {
+	if p.required {
+		return false
+	}
 	if _, ok := a.always.Load(pluginID(plugin) + p.subject); ok || !p.keptFor(plugin) {
 		return ok
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/state/journal"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/project"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -75,6 +76,7 @@ type PluginGuards struct {
 	RateInConfig bool
 	// ConfirmWrites extends confirmation from destructive tools to all that write.
 	ConfirmWrites Setting[bool]
+	Required      Required
 	// Mask joins the user's list and the project's.
 	Mask       []string
 	AlwaysLoad bool
@@ -93,6 +95,7 @@ func (p *Policy) GuardsOf(r *store.Record) PluginGuards {
 		Rate:          rate.then(Project, project.Stricter(rate.Value, project.Stricter(asked.Rate, entry.Rate))),
 		RateInConfig:  own.Rate != nil && *own.Rate == rate.Value,
 		ConfirmWrites: byDefault(false).then(User, confirm).then(Project, confirm || asked.Confirm == "write" || entry.Confirm == "write"),
+		Required:      RequiredBy(p.Managed),
 		Mask:          lists.Union(own.Mask, entry.Mask),
 		AlwaysLoad:    own.AlwaysLoad,
 	}
@@ -103,6 +106,22 @@ func (p *Policy) GuardsOf(r *store.Record) PluginGuards {
 		g.Mask = lists.Union(g.Mask, rules.Mask)
 	}
 	return g
+}
+
+// Required is the questions that a managed policy sets as floors, which no "always" answer waives.
+type Required struct{ Write, Destructive, Flow bool }
+
+// RequiredBy returns those of any of the files.
+func RequiredBy(files managed.Policy) (r Required) {
+	for _, rules := range files {
+		r = Required{r.Write || rules.Confirm == "write", r.Destructive || rules.Confirm != "", r.Flow || rules.FlowGuard}
+	}
+	return r
+}
+
+// Confirms reports whether each call at that level must be confirmed.
+func (r Required) Confirms(risk manifest.Risk) bool {
+	return r.Write && risk == manifest.RiskWrite || r.Destructive && risk > manifest.RiskWrite
 }
 
 // Collector returns where the log's entries are sent. The first policy file that names a place decides.
