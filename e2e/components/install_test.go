@@ -108,6 +108,10 @@ func TestWhatCouldNeverRunIsRefusedByName(t *testing.T) {
 		h.MustFail([]string{"install", save(t, h, "bad.wasm", wasm), "--unsigned", "--yes"}, want...)
 		h.MustFail([]string{"install", folder(t, h, wasm, ""), "--unsigned", "--yes"}, want...)
 	}
+	mistyped := testkit.Assemble(t, strings.Replace(program, "(result u64)", "(result string)", 1))
+	for _, source := range []string{save(t, h, "bad.wasm", mistyped), folder(t, h, mistyped, "")} {
+		h.MustFail([]string{"install", source, "--unsigned", "--yes"}, "get-random-u64 as func() -> string, but it is func() -> u64")
+	}
 	h.MustFail([]string{"install", save(t, h, "cut.wasm", good[:len(good)/2]), "--unsigned", "--yes"}, "cut.wasm cannot be used")
 	h.MustFail([]string{"install", folder(t, h, testkit.Greeter(t, "module"), ""), "--unsigned", "--yes"}, "core module")
 	h.MustFail([]string{"install", folder(t, h, testkit.Greeter(t, "component"), ""), "--unsigned", "--yes", "--env", "A=b"}, `does not take the option "env"`)

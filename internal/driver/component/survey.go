@@ -110,6 +110,11 @@ func checkImports(c *component.Component) error {
 	case len(lacking) > 0:
 		return fmt.Errorf("the component has imports that mcprun does not provide: %s; compose it with a component that exports them, or build it without", few(lacking))
 	}
+	for _, f := range c.ImportedFuncs() {
+		if err := checkType(f); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
