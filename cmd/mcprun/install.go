@@ -1,11 +1,15 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/mcprun/mcprun/internal/author"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/source"
+	"github.com/mcprun/mcprun/internal/state/store"
 )
 
 func init() { register(groupPlugins, installCommand, inspectCommand, removeCommand) }
@@ -56,6 +60,9 @@ Consent grants what the manifest declares, except folders, which you choose.
 			if r.Limits = set.Limits; err != nil {
 				return usageError{err}
 			}
+			if !slices.Contains(store.BundledNames(), r.Source) {
+				a.warnUnbuilt(r.Source)
+			}
 			return a.manager().Install(cmd.Context(), r, inProject)
 		},
 	}
@@ -88,6 +95,16 @@ Consent grants what the manifest declares, except folders, which you choose.
 	return cmd
 }
 
+// warnUnbuilt speaks up if dir is a plugin's folder whose module is older than its source.
+// Installing never builds, since a toolchain runs outside the sandbox.
+func (a *app) warnUnbuilt(dir string) {
+	if m, err := author.ReadManifest(dir); err == nil {
+		if file := author.Unbuilt(dir, m); file != "" {
+			a.ui.Warn("%s has changed since the module was built. To take that change, first run: %s", term.Clean(file), term.Command("build", dir))
+		}
+	}
+}
+
 // addConsentFlags adds the flags that answer install's and update's questions.
 func addConsentFlags(cmd *cobra.Command, r *source.Request) {
 	flags := cmd.Flags()
@@ -100,6 +117,7 @@ func addConsentFlags(cmd *cobra.Command, r *source.Request) {
 
 func inspectCommand(a *app) *cobra.Command {
 	var asJSON bool
+	var settings []string
 	cmd := &cobra.Command{
 		Use:   "inspect NAME|SOURCE",
 		Short: "Show a plugin's publisher, tools and permissions",
@@ -112,6 +130,9 @@ a source would get. Descriptions are shown whole, as the model reads them;
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			r := source.Request{Source: args[0]}
 			if r.Key, err = keyFlag(cmd); err != nil {
+				return err
+			}
+			if r.Grant.Settings, err = parseSettings(settings); err != nil {
 				return err
 			}
 			summary, err := a.manager().Inspect(cmd.Context(), r)
@@ -127,6 +148,7 @@ a source would get. Descriptions are shown whole, as the model reads them;
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringArrayVar(&settings, "config", nil, "show a source as it would be with the setting `KEY=VALUE`")
 	cmd.Flags().String("key", "", "require that a source has the publisher's key `PUB`")
 	addIdentityFlags(cmd)
 	return cmd

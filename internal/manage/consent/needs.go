@@ -1,8 +1,11 @@
 package consent
 
 import (
+	"net/netip"
 	"slices"
+	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/state/store"
@@ -33,10 +36,51 @@ func Needs(p *store.Plugin) (needs []Need) {
 			needs = append(needs, Need{"the secret " + key, term.Command("secret", "set", p.Name, key)})
 		}
 	}
+	needs = append(needs, networkNeeds(p)...)
 	if p.Unlisted() && !p.Manifest.ABI.Traits().Remote && len(needs) == 0 {
 		return []Need{{"its list of tools", term.Command("update", p.Name)}}
 	}
 	return append(needs, remoteNeeds(p)...)
+}
+
+// networkNeeds names the addresses that the consent screen shows, and that a call
+// would be refused all the same.
+func networkNeeds(p *store.Plugin) (needs []Need) {
+	a, err := p.Access()
+	if err != nil || p.Manifest.ABI.Traits().Remote || p.Unconfined() {
+		return nil
+	}
+	add := func(what, flag, rule string) {
+		if need := (Need{what, term.Command("grant", p.Name, flag, rule)}); !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
+	}
+	closed := func(host string) bool { return onOwnNetwork(host) && !a.Host(host).Private }
+	for _, rule := range a.HTTPRules() {
+		if closed(rule.Host()) {
+			add("your own grant for the private address "+rule.Host(), "--http", rule.Origin())
+		}
+	}
+	for _, rule := range a.TCPRules() {
+		if closed(rule.Host()) {
+			add("your own grant for the private address "+rule.Host(), "--tcp", rule.String())
+		}
+	}
+	if !p.Manifest.AsksByName() && len(a.HTTPRules()) == 0 { // consent gave it no site
+		for _, key := range lists.Keys(p.Manifest.Secrets) {
+			for _, rule := range a.SecretRules(key) {
+				add("a grant for the site that its secret is for", "--http", rule.Origin())
+			}
+		}
+	}
+	return needs
+}
+
+// onOwnNetwork reports whether a host is spelled as this machine or a neighbour. That
+// leaves out the addresses of clouds' metadata services, which are never suggested.
+func onOwnNetwork(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback() || address.Is4() && address.IsPrivate() || strings.HasSuffix("."+host, ".localhost")
 }
 
 // TellNeeds gives the user a line for each need.

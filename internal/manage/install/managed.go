@@ -20,7 +20,10 @@ import (
 // checkPolicyEarly refuses, before anything is fetched or run, what the request alone shows to be forbidden.
 func checkPolicyEarly(kind source.Kind, r *source.Request) error {
 	rules, err := managed.Current()
-	if recorded := recordedSource(kind, r); len(rules) > 0 && recorded != "" {
+	if len(rules) == 0 {
+		return err
+	}
+	if recorded := recordedSource(kind, r); recorded != "" {
 		err = rules.CheckSource(recorded)
 	}
 	switch {

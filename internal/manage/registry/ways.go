@@ -30,6 +30,8 @@ type Way struct {
 	Confinement, How string
 	// Unusable, if not "", says what it is and why it cannot run here.
 	Unusable string
+	// Refusal is set if that is the managed policy.
+	Refusal error
 	// Source is what install takes. A remote's may have {variables} yet.
 	Source string
 
@@ -58,8 +60,12 @@ func (e *Entry) Ways(jail error, rules managed.Policy) (ways []Way) {
 		ways = append(ways, w)
 	}
 	for i := range ways {
-		if ways[i].Unusable == "" {
-			ways[i].Unusable = cmp.Or(ways[i].exposedSecret(), ways[i].forbidden(rules))
+		w := &ways[i]
+		if w.Unusable = cmp.Or(w.Unusable, w.exposedSecret()); w.Unusable != "" {
+			continue
+		}
+		if w.Refusal = w.forbidden(rules); w.Refusal != nil {
+			w.Unusable = "ruled out, as " + w.Refusal.Error()
 		}
 	}
 	rank := func(w Way) int {
@@ -117,15 +123,12 @@ func (w *Way) fromIndex(validName bool, at, usual string) {
 }
 
 // forbidden leaves an address with variables to be judged once they are filled in.
-func (w *Way) forbidden(rules managed.Policy) string {
+func (w *Way) forbidden(rules managed.Policy) error {
 	err := rules.CheckConfinement(w.Confinement)
 	if !strings.Contains(w.Source, "{") {
 		err = cmp.Or(err, rules.CheckSource(w.Source))
 	}
-	if err != nil {
-		return "ruled out: " + err.Error()
-	}
-	return ""
+	return err
 }
 
 // exposedSecret finds a secret that would have to be stored and shown in the clear.
@@ -144,14 +147,20 @@ func (w *Way) exposedSecret() string {
 // Choose returns the best way to run the entry, or the best of the kind via.
 func (e *Entry) Choose(via string, jail error, rules managed.Policy) (Way, error) {
 	var others []string
+	var refusal error
 	for _, w := range e.Ways(jail, rules) {
 		// Only pulling an image shows whether it holds Wasm, so the user may ask for that.
 		if w.Via == via && via == ViaImage || w.Unusable == "" && (via == "" || via == w.Via) {
 			return w, nil
 		}
+		if via == "" || via == w.Via {
+			refusal = cmp.Or(refusal, w.Refusal)
+		}
 		others = append(others, cmp.Or(w.Unusable, "a way by "+w.Via))
 	}
 	switch {
+	case refusal != nil:
+		return Way{}, fmt.Errorf("%s is refused: %w", e.Server.Name, refusal)
 	case len(others) == 0:
 		return Way{}, fmt.Errorf("%s lists no package and no remote server", e.Server.Name)
 	case via != "":

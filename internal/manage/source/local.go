@@ -15,6 +15,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/base/textfile"
 	"github.com/mcprun/mcprun/internal/driver/component"
+	"github.com/mcprun/mcprun/internal/manage/registry"
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -88,6 +89,11 @@ func errNoSource(source string) error {
 	}
 	if filepath.IsAbs(source) || strings.HasPrefix(source, ".") {
 		return fmt.Errorf("%s does not exist", source)
+	}
+	if name, _, _ := strings.Cut(source, "@"); name == "" && strings.Contains(source, "/") {
+		return fmt.Errorf("there is no file named %s. For the npm package: %s", source, term.Command("install", npmPrefix+source))
+	} else if space, _, _ := strings.Cut(name, "/"); strings.Contains(space, ".") && registry.CheckName(name) == nil {
+		return fmt.Errorf("there is no file named %s. For the registry's entry: %s", source, term.Command("install", registry.Prefix+source))
 	}
 	var prefixes []string
 	for _, s := range kinds {

@@ -171,6 +171,9 @@ func (n *npmInstall) offerNeeds(ctx context.Context) (err error) {
 	offer("It connects to %s. May it?", s.Hosts(), func(rule string) { g.TCP = append(g.TCP, rule) })
 	offer("It is given the path %s. May it read there?", s.Paths(), func(path string) { g.Paths = append(g.Paths, manifest.PathGrant{Path: path}) })
 	credentials := lists.Filter(s.Unset(), jsbuild.IsSecret)
+	if n.r.Entry != nil && len(n.secrets) > 0 { // the entry names those that it needs, and the rest are other ways to log in
+		credentials = nil
+	}
 	offer("It reads %s, and must see the value. Give it that as a secret?", lists.Filter(credentials, s.MustSee), func(key string) { n.addSecret(key, "expose") })
 	if len(g.HTTP) > 0 { // or a secret would have nowhere to go
 		hidden := slices.DeleteFunc(credentials, s.MustSee)

@@ -109,7 +109,11 @@ func (n *npmInstall) declareSecrets(m *manifest.Manifest) error {
 		if secret.Expose {
 			secret = manifest.Secret{Env: key, Expose: true}
 		} else if len(secret.For) == 0 {
-			if secret.For = n.secretRules(); len(secret.For) == 0 {
+			if secret.For = n.secretRules(); len(secret.For) == 0 && n.r.Inspecting {
+				n.r.Notes = append(n.r.Notes, "it takes the secret "+key+". Which site that goes to cannot be told yet.")
+				delete(m.Secrets, key)
+				continue
+			} else if len(secret.For) == 0 {
 				return fmt.Errorf("nothing says where the secret %s may go: name the site with --http URL, or let the server see the value with --secret %s:expose", key, key)
 			}
 			for _, origin := range secret.For {

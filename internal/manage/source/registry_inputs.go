@@ -22,6 +22,8 @@ type inputs struct {
 	// answers holds the user's own, and missing the flags that would give those that are lacking.
 	answers map[string]string
 	missing []string
+	// hints has a line for each of those that the entry describes.
+	hints string
 }
 
 func newInputs(ctx context.Context, ui consent.User, r *Request, earlier map[string]string) *inputs {
@@ -60,6 +62,9 @@ func (in *inputs) answer(q registry.Question) (value string, err error) {
 		return value, err
 	case q.IsRequired && q.Default == "":
 		in.missing = append(in.missing, "--config", q.Key+"="+cmp.Or(strings.Join(q.Choices, "|"), "VALUE"))
+		if q.Description != "" {
+			in.hints += "\n  " + term.Shorten(q.Key+": "+q.Description, 300)
+		}
 	}
 	return q.Default, nil
 }
@@ -98,9 +103,11 @@ func (in *inputs) ask(q registry.Question) (string, error) {
 // settings, since they now stand in the launch.
 func (in *inputs) finish(way registry.Way) error {
 	if len(in.missing) > 0 && in.r.Updating {
-		return fmt.Errorf("it now needs more. Run the update on a terminal, or install it again with: %s", term.Quote(in.missing...))
+		return fmt.Errorf("it now needs more. Run the update on a terminal, or install it again with: %s%s", term.Quote(in.missing...), in.hints)
 	} else if len(in.missing) > 0 && (!in.r.Inspecting || way.Via == registry.ViaRemote) {
-		return fmt.Errorf("it needs settings, which install takes as: %s", term.Quote(in.missing...))
+		return fmt.Errorf("it needs settings, which install takes as: %s%s", term.Quote(in.missing...), in.hints)
+	} else if len(in.missing) > 0 {
+		in.ui.Warn("it needs settings, which may decide what it reaches. To see it with them, add: %s", term.Quote(in.missing...))
 	}
 	in.r.Grant.Settings = maps.Clone(in.r.Grant.Settings)
 	maps.DeleteFunc(in.r.Grant.Settings, func(key, _ string) bool {
