@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +41,11 @@ the model reads, needs your answer or --accept-changes.`,
 			}
 			if len(args) == 0 && (r.Source != "" || r.Key != "") {
 				return usagef("--from and --key are about one plugin: give its name")
+			}
+			if len(args) > 0 {
+				if record, err := a.manager().StoreOf(args[0]).Record(args[0]); err == nil && filepath.IsAbs(record.Source) {
+					a.warnUnbuilt(cmp.Or(r.Source, record.Source))
+				}
 			}
 			var checked func(*install.Plan) error
 			if check {

@@ -1,11 +1,13 @@
 package author
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"go/version"
+	"os"
 	"os/exec"
 	"strings"
 )
@@ -32,6 +34,9 @@ func compileGo(ctx context.Context, job *Job) error {
 	cmd.Env = append(cmd.Env, "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	err := run(cmd)
 	if err == nil {
+		if module, _ := os.ReadFile(job.Output); len(job.Manifest.Capabilities.HTTP) > 0 && dialsItself(module) {
+			fmt.Fprintln(job.Log, `warning: net/http cannot connect from a plugin until you add: import _ "github.com/mcprun/mcprun/sdk-guest/go/hosthttp"`)
+		}
 		return nil
 	}
 	out, _ := exec.CommandContext(ctx, "go", "env", "GOVERSION").Output()
@@ -39,4 +44,10 @@ func compileGo(ctx context.Context, job *Job) error {
 		return fmt.Errorf("%s is too old to build a plugin: get Go 1.24 or later from https://go.dev/dl", have)
 	}
 	return err
+}
+
+// dialsItself reports whether a module has net/http's client and not the HTTP gate. On WASI that
+// client dials a make-believe network, and says only that the connection was refused.
+func dialsItself(module []byte) bool {
+	return bytes.Contains(module, []byte("net/http.(*Client).do")) && !bytes.Contains(module, []byte("http_request"))
 }

@@ -25,7 +25,7 @@ func (l *linter) checkImports() {
 	unused := func(declared bool, what, use string, functions ...string) {
 		if declared && !l.imports(functions...) {
 			l.report(ruleCapability, "", fmt.Sprintf("the manifest declares %s, but the module has no way to %s", what, use),
-				"Remove "+what+" from plugin.toml.")
+				"Remove "+what+" from plugin.toml. If the code means to "+use+", do that through the SDK.")
 		}
 	}
 	// Every Rust plugin can stat a path, to enter its first folder, so that does not count.

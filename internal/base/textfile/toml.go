@@ -130,7 +130,9 @@ func explain(err error) error {
 		"; destination has type", ", but should be of type",
 		"map[string]any", "table", "[]any", "list", "slice", "list", "int64", "integer", "float64", "number",
 	)
-	return errors.New(cause.Replace(wrongType.ReplaceAllString(err.Error(), "$1: $2: $3")))
+	notTable := regexp.MustCompile(`type mismatch for .*: expected table but found (.*)$`) // it names a Go type
+	text := notTable.ReplaceAllString(err.Error(), "the value is of type $1, but should be of type table")
+	return errors.New(cause.Replace(wrongType.ReplaceAllString(text, "$1: $2: $3")))
 }
 
 // checkKeys refuses a key that names no field. It also refuses one field in

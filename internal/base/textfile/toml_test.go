@@ -29,6 +29,13 @@ func TestALineIsFoundPastStringsAndCommentsThatLookLikeKeys(t *testing.T) {
 	}
 }
 
+func TestAWrongTypeIsNamedInTOMLsWords(t *testing.T) {
+	err := DecodeTOML([]byte("books = ['a']"), new(shelf))
+	if want := "line 1: books: the value is of type string, but should be of type table"; err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzDecodeTOML(f *testing.F) {
 	f.Add([]byte("note = 'a'\n[[books]]\ntitel = 1\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
