@@ -94,7 +94,11 @@ func NewSecrets(plugin string, access *manifest.Access, source SecretSource) *Se
 func (s *Secrets) Exposed(ctx context.Context, key string) (string, error) {
 	if !s.declared[key].Expose {
 		denial := &Denial{Action: "read", Resource: fmt.Sprintf("the secret %.64s", key), Reason: "its manifest does not expose it to the plugin"}
-		denial.Declare = fmt.Sprintf("[secrets.%.64s] expose = true", key)
+		if _, declared := s.declared[key]; declared { // to expose it would be the worse mend
+			denial.Reason += ", whose code need not read it: mcprun adds it to the requests"
+		} else {
+			denial.Declare = fmt.Sprintf("[secrets.%.64s] expose = true", key)
+		}
 		return "", CallFrom(ctx).Deny(denial)
 	}
 	value, err := s.valueFor(ctx, key, []string{exposedOrigin})

@@ -121,7 +121,7 @@ func TestOnlyAnExposedSecretReachesTheGuest(t *testing.T) {
 		{"expose = true\noptional = true", nil, "", ""},
 		{"expose = true", nil, "", "it is not set"},
 		{"expose = true", sent, "", "not for the plugin itself"}, // an update that starts to expose it
-		{asBearer, exposed, "", "does not expose"},
+		{asBearer, exposed, "", "does not expose it to the plugin, whose code need not read it"},
 	} {
 		value, err := NewSecrets("p", netAccess(t, withToken+c.use, noGrant), c.source).Exposed(ctx, "token")
 		if value != c.value || (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
