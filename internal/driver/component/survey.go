@@ -56,8 +56,10 @@ func isPythonInit(f component.Signature) bool {
 
 // isPythonBuildFolder reports whether componentize-py mounts a folder of that name at the
 // root while it builds. Python goes on looking there, for imports and a traceback's lines.
+// For those it also opens the names that it gives to code with no file, such as <unknown>.
 func isPythonBuildFolder(name string) bool {
-	return name == "python" || name == "world" || name == "bundled" || name != "" && strings.Trim(name, "0123456789") == ""
+	return strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">") ||
+		name == "python" || name == "world" || name == "bundled" || name != "" && strings.Trim(name, "0123456789") == ""
 }
 
 func isTool(f component.Signature) bool { return isOwn(f) && !hasHandle(f.Type) }

@@ -23,6 +23,14 @@ func TestAToolchainsOwnExportIsNoTool(t *testing.T) {
 	}
 }
 
+func TestWhatPythonOpensForATracebackIsNoDenial(t *testing.T) {
+	for name, want := range map[string]bool{"python": true, "0": true, "<unknown>": true, "<frozen os>": true, "etc": false, "": false} {
+		if isPythonBuildFolder(name) != want {
+			t.Errorf("%q is taken for missing: %v", name, !want)
+		}
+	}
+}
+
 func TestToolsHaveWassettesNamesWhereThoseFit(t *testing.T) {
 	const long = "a-very-long-name-for-one-interface"
 	functions := []component.Signature{

@@ -73,4 +73,6 @@ def explain(error: BaseException) -> str:
         name = error.args[0]
         text += f'\nThe variable {name} is not set. Declare a required setting or secret with env = "{name}" in plugin.toml'
         text += ", or read it with os.environ.get."
+    elif type(error) is ModuleNotFoundError and error.name:
+        text += f"\nA plugin has only its project's dependencies. If a package provides {error.name}, add it: uv add PACKAGE"
     return text

@@ -67,6 +67,12 @@ def test_only_a_missing_variable_is_explained_as_one():
         assert ('env = "NO_SUCH_REGION"' in explain(raised.value)) == (mapping is os.environ)
 
 
+def test_a_missing_package_is_explained():
+    with pytest.raises(ModuleNotFoundError) as raised:
+        __import__("no_such_package")
+    assert "provides no_such_package, add it: uv add" in explain(raised.value)
+
+
 def test_a_name_is_given_once():
     mcp = MCPServer()
     for add in (mcp.tool("a"), mcp.prompt("a"), mcp.resource("a://b")):
