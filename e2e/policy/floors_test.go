@@ -48,3 +48,12 @@ func TestAnAlwaysDoesNotWaiveThePolicysQuestion(t *testing.T) {
 	}
 	testkit.Contains(t, h.MustRun("inspect", "fs").Stdout, "you are still asked", "a part of its grant has no effect")
 }
+
+func TestWhatThePolicyTakesAwayIsShown(t *testing.T) {
+	t.Parallel()
+	file := policyFile(t, "deny_hosts = ['api.example.com']\nconfirm = 'destructive'\nflow_guard = true")
+	h := managedBy(t, file)
+	folder, _, _ := hello(t)
+	testkit.Contains(t, h.MustRun("install", folder, "--unsigned", "--yes").Output(), "has no effect: the managed policy forbids the host api.example.com")
+	testkit.Contains(t, strings.Join(strings.Fields(h.MustRun("policy").Stdout), " "), "confirm destructive "+file, "flow_guard true "+file)
+}

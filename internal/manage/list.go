@@ -180,14 +180,11 @@ func (m *Manager) Inspect(ctx context.Context, r source.Request) (summary *conse
 	return summary, err
 }
 
-// overruled says which of the user's grants and answers the managed policy leaves without effect.
+// overruled says so if the managed policy stops p, or leaves the user's answers about it without effect.
 func overruled(p *store.Plugin) (notes []string) {
 	rules, err := managed.Current()
 	if err = cmp.Or(err, rules.CheckPlugin(p)); err != nil {
 		return []string{"it does not run: " + err.Error() + "."}
-	}
-	if err := rules.CheckGrant(p.Grant); err != nil {
-		notes = append(notes, "a part of its grant has no effect: "+err.Error()+".")
 	}
 	required := policy.RequiredBy(rules)
 	if p.AlwaysFlow && required.Flow || slices.ContainsFunc(p.Catalog.Tools, func(t manifest.Tool) bool {

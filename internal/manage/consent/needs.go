@@ -8,6 +8,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/store"
 )
 
@@ -50,26 +51,26 @@ func networkNeeds(p *store.Plugin) (needs []Need) {
 	if err != nil || p.Manifest.ABI.Traits().Remote || p.Unconfined() {
 		return nil
 	}
-	add := func(what, flag, rule string) {
-		if need := (Need{what, term.Command("grant", p.Name, flag, rule)}); !slices.Contains(needs, need) {
+	add := func(what, host, flag, rule string) {
+		if need := (Need{what, term.Command("grant", p.Name, flag, rule)}); !slices.Contains(needs, need) && managed.RefuseHost(host) == nil {
 			needs = append(needs, need)
 		}
 	}
 	closed := func(host string) bool { return onOwnNetwork(host) && !a.Host(host).Private }
 	for _, rule := range a.HTTPRules() {
 		if closed(rule.Host()) {
-			add("your own grant for the private address "+rule.Host(), "--http", rule.Origin())
+			add("your own grant for the private address "+rule.Host(), rule.Host(), "--http", rule.Origin())
 		}
 	}
 	for _, rule := range a.TCPRules() {
 		if closed(rule.Host()) {
-			add("your own grant for the private address "+rule.Host(), "--tcp", rule.String())
+			add("your own grant for the private address "+rule.Host(), rule.Host(), "--tcp", rule.String())
 		}
 	}
 	if !p.Manifest.AsksByName() && len(a.HTTPRules()) == 0 { // consent gave it no site
 		for _, key := range lists.Keys(p.Manifest.Secrets) {
 			for _, rule := range a.SecretRules(key) {
-				add("a grant for the site that its secret is for", "--http", rule.Origin())
+				add("a grant for the site that its secret is for", rule.Host(), "--http", rule.Origin())
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package consent
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/state/credential"
+	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
@@ -168,7 +170,8 @@ func notGranted(p *store.Plugin) (list []string) {
 	return list
 }
 
-// dangers returns a warning for each pair of powers that is worse than its parts.
+// dangers returns a warning for each pair of powers that is worse than its parts,
+// and for a power that the managed policy takes away.
 func dangers(p *store.Plugin, a *manifest.Access) (warnings []string) {
 	anySite, someSite := reach(p, a)
 	exposed := slices.ContainsFunc(lists.Keys(p.Manifest.Secrets), func(key string) bool { return p.Manifest.Secrets[key].Expose })
@@ -188,7 +191,23 @@ func dangers(p *store.Plugin, a *manifest.Access) (warnings []string) {
 			warnings = append(warnings, pair.warning)
 		}
 	}
+	if err := forbidden(a); err != nil {
+		warnings = append(warnings, "a part of its grant has no effect: "+err.Error()+".")
+	}
 	return warnings
+}
+
+// forbidden returns the managed policy's refusal of a folder or host that the screen lists.
+func forbidden(a *manifest.Access) error {
+	rules, _ := managed.Current() // one that cannot be read stops whatever would run
+	err := rules.CheckGrant(manifest.Grant{Paths: a.Paths()})
+	for _, rule := range a.HTTPRules() {
+		err = cmp.Or(err, rules.CheckHost(rule.Host()))
+	}
+	for _, rule := range a.TCPRules() {
+		err = cmp.Or(err, rules.CheckHost(rule.Host()))
+	}
+	return err
 }
 
 // reach reports whether the plugin can reach every public host, and any at all.

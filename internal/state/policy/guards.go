@@ -58,7 +58,9 @@ func (p *Policy) setGuards() {
 	for _, rules := range p.Managed {
 		from := Layer(rules.File)
 		g.MaxOutput = g.MaxOutput.then(from, project.Stricter(g.MaxOutput.Value, rules.MaxOutput))
-		g.FlowGuard = g.FlowGuard.then(from, g.FlowGuard.Value || rules.FlowGuard)
+		if rules.FlowGuard { // named even if it was on, since it is now Required
+			g.FlowGuard = Setting[bool]{true, from}
+		}
 		g.LogArguments = g.LogArguments.then(from, g.LogArguments.Value || rules.LogArguments)
 	}
 	if p.flags.Unpaged {
@@ -102,7 +104,9 @@ func (p *Policy) GuardsOf(r *store.Record) PluginGuards {
 	for _, rules := range p.Managed {
 		from := Layer(rules.File)
 		g.Rate = g.Rate.then(from, project.Stricter(g.Rate.Value, rules.Rate))
-		g.ConfirmWrites = g.ConfirmWrites.then(from, g.ConfirmWrites.Value || rules.Confirm == "write")
+		if writes := rules.Confirm == "write"; writes || rules.Confirm != "" && !g.ConfirmWrites.Value {
+			g.ConfirmWrites = Setting[bool]{writes, from}
+		}
 		g.Mask = lists.Union(g.Mask, rules.Mask)
 	}
 	return g
