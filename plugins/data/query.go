@@ -177,7 +177,7 @@ func (s *scope) pitfalls(tables []*textTable) []string {
 	var columns []pitfall.Column
 	for _, t := range tables {
 		for _, c := range t.Columns {
-			columns = append(columns, pitfall.Column{Name: c.Name, Example: c.Example(), Type: c.Type})
+			columns = append(columns, pitfall.Column{Name: c.Name, Example: c.Example(), Type: c.Type, Accented: c.Accented})
 		}
 	}
 	notes := pitfall.Notes(s.tokens, columns)

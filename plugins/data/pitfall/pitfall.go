@@ -12,10 +12,12 @@ import (
 	"github.com/mcprun/mcprun/plugins/data/table"
 )
 
-// A Column is one of a text file or a sheet. Example is its first value.
+// A Column is one of a text file or a sheet. Example is its first value, and
+// Accented one with an accent, if it has any.
 type Column struct {
 	Name, Example string
 	Type          table.Type
+	Accented      string
 }
 
 type statement struct {
@@ -29,7 +31,7 @@ func Notes(tokens lex.Tokens, columns []Column) (notes []string) {
 	for _, c := range columns {
 		s.columns[lex.Fold(c.Name)] = c
 	}
-	for _, check := range []func(int) string{s.castToDate, s.numberAsName, s.letterCase, s.division, s.truth, s.date} {
+	for _, check := range []func(int) string{s.castToDate, s.numberAsName, s.letterCase, s.division, s.truth, s.date, s.timeAsNumber, s.accents} {
 		for i := range tokens {
 			if note := check(i); note != "" {
 				notes = append(notes, note)
@@ -72,6 +74,33 @@ func (s statement) letterCase(i int) string {
 	folds := s.At(i-1).Is("like") || s.At(i-1).Is("=") && s.At(i+1).Is("collate") || s.At(i-1).Is("=") && s.At(i-5).Is("lower upper")
 	if s.At(i).Kind == lex.String && folds && strings.ContainsFunc(s.At(i).Text, hasCase) {
 		return "LIKE, NOCASE, lower and upper know the case of only A to Z; x REGEXP '(?i)text' ignores that of any letter"
+	}
+	return ""
+}
+
+func (s statement) accents(i int) string {
+	c, at := s.column(i), i+1
+	if s.At(at).Is(")") && s.At(i-2).Is("lower upper") {
+		at++
+	}
+	if c.Accented != "" && s.At(at).Is("like") && s.At(at+1).Kind == lex.String && strings.ContainsFunc(s.At(at+1).Text, unicode.IsLetter) &&
+		!strings.ContainsFunc(s.At(at+1).Text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return fmt.Sprintf("%s has accents, as in %q, which LIKE does not ignore; _ stands for any one letter", lex.Quote(c.Name), c.Accented)
+	}
+	return ""
+}
+
+func (s statement) timeAsNumber(i int) string {
+	c := s.column(i)
+	if !s.At(i+1).Is("+ - * /") && (!s.At(i-2).Is("sum avg total") || !s.At(i+1).Is(")")) {
+		return ""
+	}
+	hours, _, isClock := strings.Cut(c.Example, ":")
+	switch {
+	case c.Type == table.Date:
+		return fmt.Sprintf("%s is a date, and counts as its year alone; julianday(%[1]s) counts in days", lex.Quote(c.Name))
+	case c.Type == table.Text && isClock && hours != "" && strings.Trim(hours, "0123456789") == "":
+		return fmt.Sprintf("%s is text such as '%s', and counts as its hours alone; add its minutes with substr(%[1]s, instr(%[1]s, ':') + 1, 2) / 60.0", lex.Quote(c.Name), c.Example)
 	}
 	return ""
 }

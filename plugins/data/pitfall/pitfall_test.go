@@ -10,8 +10,9 @@ import (
 
 func TestAPitfallIsNamedAndItsSoundTwinIsNot(t *testing.T) {
 	columns := []Column{
-		{"paid", "TRUE", table.Text}, {"n", "1", table.Integer}, {"2023", "5", table.Integer},
-		{"day", "02.01.24", table.Date}, {"at", "1/5/2024 1:05 PM", table.Date},
+		{"paid", "TRUE", table.Text, ""}, {"n", "1", table.Integer, ""}, {"2023", "5", table.Integer, ""},
+		{"day", "02.01.24", table.Date, ""}, {"at", "1/5/2024 1:05 PM", table.Date, ""},
+		{"worked", "8:30", table.Text, ""}, {"shop", "Rewe", table.Text, "Café"},
 	}
 	for _, c := range []struct{ wrong, sound, note string }{
 		{"WHERE paid = true", "WHERE paid = 'FALSE'", "such as 'TRUE'"},
@@ -21,6 +22,9 @@ func TestAPitfallIsNamedAndItsSoundTwinIsNot(t *testing.T) {
 		{"CAST(x AS DATE)", "(SELECT x AS date)", "date(x)"},
 		{"x LIKE 'MÜLLER'", "x LIKE '%東京 a'", "REGEXP"},
 		{"lower(x) = 'émile'", "x = 'émile'", "REGEXP"},
+		{"lower(shop) LIKE '%cafe%'", "shop LIKE '%2%'", `as in "Café"`},
+		{"sum(worked)", "max(worked)", "hours alone"},
+		{"at - day", "julianday(at) - julianday(day)", "year alone"},
 		{"sum(n) / count(*)", "1.0 * sum(n) / count(*)", "remainder"},
 		{"100 * n / n", "n / 2.0", "remainder"},
 		{"day >= '15.01.2024'", "day >= '2024-01'", "YYYY-MM-DD"},

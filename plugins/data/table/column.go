@@ -28,6 +28,8 @@ type Column struct {
 	Doubts, Facts []string
 	// Refusal says why its numbers cannot be read without an option.
 	Refusal error
+	// Accented is the first value that was seen to have a Latin letter with an accent.
+	Accented string
 
 	field    int
 	seen     [classes]sighting
@@ -69,6 +71,9 @@ func (c *Column) count(g *reading, r *record, i int) {
 	if seen.count++; seen.count == 1 {
 		seen.line, seen.text = r.line, excerpt(r.text(i))
 	}
+	if class == words && c.Accented == "" && slices.ContainsFunc(r.text(i), startsAccent) {
+		c.Accented = excerpt(r.text(i))
+	}
 	if n := &g.number; class.isNumber() {
 		c.fraction = c.fraction || n.fraction && class < pointOrThousands
 		if n.unit != "" && len(c.units) < mostUnits && !slices.Contains(c.units, n.unit) {
@@ -85,6 +90,9 @@ func (c *Column) count(g *reading, r *record, i int) {
 		c.subtotal[0], c.subtotal[1] = c.subtotal[0]+values[0], c.subtotal[1]+values[1]
 	}
 }
+
+// startsAccent reports whether b is the first byte, in UTF-8, of a letter from À to ſ.
+func startsAccent(b byte) bool { return b >= 0xc3 && b <= 0xc5 }
 
 // among sums the sightings of a range of classes.
 func (c *Column) among(from, to class) (sum sighting) {
