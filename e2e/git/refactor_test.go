@@ -35,6 +35,7 @@ func TestAModelRefactorsARepositoryAndTakesItBack(t *testing.T) {
 	r.agree("diff_staged", nil, "Staged changes:\n", "diff", "--cached")
 	r.call("diff_staged", nil, "rename to src/account.go", "+func loadUser() {}")
 	r.agree("diff_staged", args{"path": "src/m*"}, "Staged changes:\n", "diff", "--cached", "--", "src/m*")
+	r.call("diff_staged", args{"path": "docs"}, "That path has no changes")
 	staged := r.sh(state)
 	r.call("commit", args{"message": "Rename fetchUser"})
 	r.equal("what is left", r.git("status", "--porcelain"), " M .env")

@@ -44,7 +44,7 @@ func TestAPatternFindsWhatWasMeant(t *testing.T) {
 		{"Total 3,945", "| Total | | 3,945 |", true}, {"1-2", "12", false}, {"a b", "ab", false}, {`\bcat\b`, "cats", false}, {"(?-i)Cat", "cat", false},
 		{"cafe", "CAFÉ", true}, {"Núñez", "Nunez", true}, {"lodz", "Łódź", true}, {"istanbul", "İstanbul", true}, {"viet", "Việt", true}, {"αθηνα", "Αθήνα", true},
 		{"strasse", "Straße", true}, {"Straße", "STRASSE", true}, {"oeuvre", "œuvre", true}, {"noel", "Noël", true}, {"елка", "ёлка", true}, {"мои", "мой", false}, {"cafe", "cafa", false},
-		{"email", "e-mail", true}, {"1900000", "1,900,000", true}, {"1,900", "1900", true}, {"1,90", "190", false}, {"190", "1.90", false},
+		{"email", "e-mail", true}, {"1900000", "1,900,000", true}, {"1,900", "1900", true}, {"12500", "12 500", true}, {"1,90", "190", false}, {"190", "1.90", false},
 		{`"security deposit"`, "a security deposit", true}, {"*deposit*", "deposit", true},
 	} {
 		if re, err := compilePattern(c.pattern); err != nil || re.MatchString(c.text) != c.want {

@@ -75,7 +75,7 @@ func asWords(phrase string) string {
 	return expression.String()
 }
 
-const thousands = `[,.'’\x{a0}\x{202f}]?`
+const thousands = `[,.'’\p{Zs}]?`
 
 // startsThousands reports whether a mark between thousands could stand before runes[i].
 func startsThousands(runes []rune, i int) bool {

@@ -31,3 +31,7 @@ func TestIncludeTakesAListOfGlobs(t *testing.T) {
 		f.answers("search_content", args{"path": ".", "pattern": "x", "include": include, "mode": "files"}, "2 occurrences on 2 lines in 2 of 2 files\na.ts: 1\nb/c.tsx: 1")
 	}
 }
+
+func TestAFolderDoesNotMoveIntoItself(t *testing.T) {
+	newFolder(t, "a/x", "").refuses("move_file", args{"source": "a", "destination": "a/b"}, "into itself")
+}

@@ -83,6 +83,8 @@ func moveFile(_ context.Context, args moveArgs) (string, error) {
 		dest = path.Join(path.Dir(dest), path.Base(mcprun.Path(args.Destination)))
 	}
 	switch err := mcprun.MoveFile(source, dest); {
+	case err != nil && strings.HasPrefix(dest, source+"/") && exists(source):
+		return "", fmt.Errorf("cannot move %s into itself; move what it holds, or go by way of another name", source)
 	case errors.Is(err, fs.ErrExist):
 		return "", fmt.Errorf("cannot move %s: the destination %s already exists; choose another name, or to move into a folder, add the name to its path", source, dest)
 	case errors.Is(err, fs.ErrNotExist) && exists(source):

@@ -50,7 +50,11 @@ func (r *repo) textOf(s side) (text string, ok bool, err error) {
 func (r *repo) patch(changes []change, context int, spec pathspec) (string, error) {
 	changes, dropped := r.withoutHidden(r.findRenames(changes))
 	// Only now, so that a rename from a hidden path is still known for one.
+	all := len(changes)
 	changes = slices.DeleteFunc(changes, func(c change) bool { return !spec.picks(c.name()) && (!c.old.present() || !spec.picks(c.old.name)) })
+	if len(changes) == 0 && all > 0 {
+		r.note("That path has no changes. The diff without it has %s.", count(all, "file"))
+	}
 	if dropped > 0 {
 		r.note("The changes to %s are left out.", count(dropped, "hidden path"))
 	}
