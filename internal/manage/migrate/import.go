@@ -15,6 +15,7 @@ import (
 	"github.com/mcprun/mcprun/internal/state/pack"
 	"github.com/mcprun/mcprun/internal/state/store"
 	"github.com/mcprun/mcprun/manifest"
+	"github.com/mcprun/mcprun/runtime"
 )
 
 // An Importer moves the servers of one host's file.
@@ -64,6 +65,10 @@ func (im *Importer) Run(ctx context.Context, moves []Move) (Result, error) {
 				im.Installer.UI.Printf("The old entries are all still there, and some plugins are installed. Run this again to finish, or add --undo.\n")
 			}
 			return Result{}, ctx.Err()
+		}
+		if demand, ok := errors.AsType[*runtime.LoginError](err); ok && len(m.Secrets) > 0 && !im.Installer.Store.Has(name) {
+			// The usual remedy is a command about the plugin, which is not there.
+			err = fmt.Errorf("%w: correct it in the host's entry, and import again", demand)
 		}
 		if err != nil {
 			result.Failed[m.Server] = m.scrub(err)
