@@ -45,7 +45,7 @@ func TestAPatternFindsWhatWasMeant(t *testing.T) {
 		{"cafe", "CAFÉ", true}, {"Núñez", "Nunez", true}, {"lodz", "Łódź", true}, {"istanbul", "İstanbul", true}, {"viet", "Việt", true}, {"αθηνα", "Αθήνα", true},
 		{"strasse", "Straße", true}, {"Straße", "STRASSE", true}, {"oeuvre", "œuvre", true}, {"noel", "Noël", true}, {"елка", "ёлка", true}, {"мои", "мой", false}, {"cafe", "cafa", false},
 		{"email", "e-mail", true}, {"1900000", "1,900,000", true}, {"1,900", "1900", true}, {"12500", "12 500", true}, {"1,90", "190", false}, {"190", "1.90", false},
-		{`"security deposit"`, "a security deposit", true}, {"*deposit*", "deposit", true},
+		{`"security deposit"`, "a security deposit", true}, {"*deposit*", "deposit", true}, {"smetana|dvorak", "Dvořák", true}, {"big (a|cat|b)", "cat", false},
 	} {
 		if re, err := compilePattern(c.pattern); err != nil || re.MatchString(c.text) != c.want {
 			t.Errorf("%q in %q: want %v (%v)", c.pattern, c.text, c.want, err)

@@ -25,6 +25,13 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 	if bare := strings.Trim(pattern, `"“”*% `); bare != "" && len(bare) <= len(pattern)-2 && unicode.IsLetter([]rune(bare)[0]) {
 		expression += "|" + asWords(bare) // in a search engine's quotes, or between wildcards
 	}
+	if strings.Contains(pattern, "|") && !strings.ContainsAny(pattern, `()[\`) {
+		for choice := range strings.SplitSeq(pattern, "|") {
+			if words := asWords(choice); words != "" {
+				expression += "|" + words
+			}
+		}
+	}
 	if regexp.QuoteMeta(pattern) != pattern {
 		if both, err := regexp.Compile("(?im)" + expression + "|" + pattern); err == nil {
 			return both, nil
