@@ -91,15 +91,7 @@ func (p *program) survey() Survey {
 			}
 		}
 	}
-	for _, use := range [][2]string{
-		{"elicitation", `\.elicitInput\(|elicitation/create`},
-		{"sampling", `\.createMessage\(|sampling/createMessage`},
-		{"roots", `\.listRoots\(|roots/list"`},
-	} {
-		if regexp.MustCompile(use[1]).Match(own) {
-			s.Client = append(s.Client, use[0])
-		}
-	}
+	s.Client = clientUses(own)
 	return s
 }
 
@@ -265,4 +257,22 @@ func (b *surveyor) unavailable() []string {
 	}
 	name("dgram", "a plugin has no UDP", b.importers("dgram"))
 	return sentences
+}
+
+// clientUses returns the client capabilities that code seems to use.
+func clientUses(code []byte) (uses []string) {
+	for _, use := range []struct{ capability, function, method string }{
+		{"elicitation", "elicitInput", "elicitation/create"},
+		{"sampling", "createMessage", "sampling/createMessage"},
+		{"roots", "listRoots", `roots/list"`},
+	} {
+		// Code that was published with the SDK inside names every method. Only a request that it writes out counts.
+		if bytes.Contains(code, []byte("async "+use.function+"(")) {
+			use.method += `\W?,\s*params:\s*\{`
+		}
+		if regexp.MustCompile(`\.` + use.function + `\(|` + use.method).Match(code) {
+			uses = append(uses, use.capability)
+		}
+	}
+	return uses
 }
