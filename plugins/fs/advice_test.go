@@ -5,10 +5,11 @@ import (
 	"testing"
 )
 
-func TestTextIsNotWrittenAsADocument(t *testing.T) {
+func TestTextIsNotWrittenOverADocument(t *testing.T) {
 	f := newFolder(t, "lease.DOCX", "PK\x03\x04\x00")
 	f.refuses("write_file", args{"path": "lease.DOCX", "content": "new terms"}, "could not be opened")
-	f.refuses("write_file", args{"path": "sums.xlsx", "content": "a,b"}, ".csv")
+	f.call("write_file", args{"path": "sums.xlsx", "content": "a,b"})
+	f.call("write_file", args{"path": "sums.xlsx", "content": "a,b,c"})
 	f.refuses("edit_file", args{"path": "lease.DOCX", "edits": []args{{"oldText": "a", "newText": "b"}}}, ".md")
 	f.holds("lease.DOCX", "PK\x03\x04\x00")
 	f.call("write_file", args{"path": "by hand.pdf", "content": "%PDF-1.4"})

@@ -26,7 +26,7 @@ func writeFile(_ context.Context, args writeArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if isDocument(name) && args.Content != "" && !strings.HasPrefix(args.Content, "%PDF-") {
+	if isDocument(name) && !startsAsDocument(args.Content) && holdsDocument(name) {
 		return "", cannot("write", name, errors.New(notAsText))
 	}
 	if err := mcprun.ReplaceFile(name, asBytes(args.Content)); err != nil {

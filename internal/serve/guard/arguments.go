@@ -15,7 +15,7 @@ import (
 // checkArguments repairs what has one reading, and refuses what then breaks the
 // tool's schema. No other guard changes the arguments, so what they check, show
 // and log is what the tool gets. Our own tools ignore a key that they do not
-// know, and the model is told so.
+// know, and the model is told so, unless that would change what a write does.
 func checkArguments(ctx context.Context, r *Request, next Next) (*mcp.CallToolResult, error) {
 	if r.Method != CallTool {
 		return next(ctx, r)
@@ -26,9 +26,15 @@ func checkArguments(ctx context.Context, r *Request, next Next) (*mcp.CallToolRe
 	if cancel(); err != nil {
 		return output.Failure("Invalid arguments for %s: %v\n%s", r.Tool.ClientName, err, input.Usage()), nil
 	}
+	if p := r.Tool.Plugin; p != nil && !p.Bundled {
+		unknown = nil // another's tool may know more than its schema says
+	}
 	r.Args = args
+	if i := slices.IndexFunc(unknown, changesMeaning); i >= 0 && !r.Tool.Risk.ReadOnly() {
+		return output.Failure("Nothing was changed: %s cannot do what %q asks, and without it would do something else.\n%s", r.Tool.ClientName, unknown[i], input.Usage()), nil
+	}
 	result, err := next(ctx, r)
-	if p := r.Tool.Plugin; err != nil || len(unknown) == 0 || p != nil && !p.Bundled {
+	if err != nil || len(unknown) == 0 {
 		return result, err
 	}
 	noted := *result

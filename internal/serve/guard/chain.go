@@ -24,7 +24,6 @@ func ForPlugins() Chain {
 		Audit,
 		pageForModel,
 		checkArguments,
-		refuseUnmet,
 		new(rateWindows).limitRate,
 		new(recentCalls).dedupe,
 		confirm,
@@ -39,7 +38,7 @@ func ForPlugins() Chain {
 }
 
 // ForBuiltins returns the guards of mcprun's own tools.
-func ForBuiltins() Chain { return Chain{checkArguments, refuseUnmet} }
+func ForBuiltins() Chain { return Chain{checkArguments} }
 
 // Run passes r through the guards, and then to last.
 func (c Chain) Run(ctx context.Context, r *Request, last Next) (*mcp.CallToolResult, error) {
