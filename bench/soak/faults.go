@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"sync/atomic"
 )
 
@@ -11,11 +12,12 @@ var faults = []struct {
 	do   func(*soak) error
 }{
 	{"grant", func(s *soak) error { return s.grant("grant") }},
+	{"strict policy", func(s *soak) error { return s.changePolicy(true) }},
 	{"update", (*soak).update},
 	{"install", func(s *soak) error {
 		return s.installed.flip(func() error { return s.release("visitor", 0, "install") })
 	}},
-	{"strict policy", func(s *soak) error { return s.changePolicy(true) }},
+	{"lax policy", func(s *soak) error { return s.changePolicy(false) }},
 	{"kill -9", func(s *soak) error { return s.kill(1) }},
 	{"redo", func(s *soak) error { return s.redone.flip(s.undoByCommand) }},
 	{"revoke", func(s *soak) error { return s.grant("revoke") }},
@@ -23,7 +25,6 @@ var faults = []struct {
 	{"remove", func(s *soak) error {
 		return s.installed.flip(func() error { return s.command("remove", "visitor") })
 	}},
-	{"lax policy", func(s *soak) error { return s.changePolicy(false) }},
 	{"kill -9", func(s *soak) error { return s.kill(2) }},
 	{"undo", func(s *soak) error { return s.redone.flip(s.undoByCommand) }},
 }
@@ -31,6 +32,10 @@ var faults = []struct {
 func (s *soak) nextFault() {
 	fault := faults[s.faults%len(faults)]
 	s.faults++
+	// A change of policy starts plugins afresh, which would hide a leak from the quarters that are compared.
+	if strings.HasSuffix(fault.name, " policy") && len(s.samples) >= s.rounds/4 {
+		return
+	}
 	s.tally.add("faults: " + fault.name)
 	s.tally.note(fault.do(s))
 }
