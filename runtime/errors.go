@@ -59,7 +59,7 @@ func (e *LoginError) Error() string { return (*remote.LoginError)(e).Error() }
 // Command returns the arguments of the mcprun command that mends it.
 func (e *LoginError) Command(plugin string) []string { return (*remote.LoginError)(e).Command(plugin) }
 
-// export returns an error from the floors below, which cannot import this
+// export returns an error from the internal packages, which cannot import this
 // package's types, as one that is or wraps such a type.
 func export(err error) error {
 	var own error

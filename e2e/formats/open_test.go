@@ -98,7 +98,7 @@ func TestFrozenLogApprovalsAndImportAreRead(t *testing.T) {
 		testkit.Contains(t, asked.Title+asked.Arguments[0].Value, "notes_burn", "/waits")
 		var approved struct{ Key string }
 		must(t, json.Unmarshal([]byte(testkit.ReadFile(t, find(t, h, "home/approvals/*.approved"))), &approved))
-		if !st.UseApproval(approved.Key) {
+		if st.UseAnswer(approved.Key) == store.Deny {
 			t.Error("the approval was not honoured")
 		}
 

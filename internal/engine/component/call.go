@@ -60,7 +60,7 @@ func (in *Instance) callConfined(h *home, f *coreRef, stack []uint64) {
 func (in *Instance) callHost(f *function, args []Value) Value {
 	run := in.hostFuncs[f.hostIndex]
 	if run == nil {
-		funcs, _ := in.host.find(f.iface)
+		funcs := in.host.find(f.iface)
 		if run = funcs[f.name]; run == nil {
 			in.failf("it called %.200q, which mcprun does not provide", nestedName(f.iface, f.name))
 		}

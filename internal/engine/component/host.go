@@ -1,7 +1,6 @@
 package component
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -24,27 +23,11 @@ type Interface map[string]HostFunc
 // the function asserts, or its result does not fit them, the guest traps.
 type HostFunc func(in *Instance, args []Value) (Value, error)
 
-func (h Host) find(name string) (Interface, bool) {
-	funcs, ok := h[name]
-	if !ok {
-		funcs, ok = h[Compatible(name)]
+func (h Host) find(name string) Interface {
+	if funcs, ok := h[name]; ok {
+		return funcs
 	}
-	return funcs, ok
-}
-
-// Lacks returns what c imports and h knows nothing of: interfaces that have
-// functions, and functions outside any.
-func (h Host) Lacks(c *Component) []string {
-	var names []string
-	for _, f := range c.ImportedFuncs() {
-		switch funcs, ok := h.find(f.Interface); {
-		case f.Interface == "" && funcs[f.Name] == nil:
-			names = append(names, f.Name)
-		case !ok:
-			names = append(names, f.Interface)
-		}
-	}
-	return slices.Compact(names)
+	return h[Compatible(name)]
 }
 
 // Compatible cuts the version in an interface's name to the part that compatible

@@ -3,7 +3,6 @@ package component
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -237,9 +236,6 @@ func TestAComponentIsDescribedWithoutCompiling(t *testing.T) {
 		t.Errorf("got %v, %v and %q", c.ExportedFuncs(), bare, c.Custom("docs"))
 	}
 	host := Host{"a:b/clock@0.2": {"now": func(*Instance, []Value) (Value, error) { return uint32(7), nil }}}
-	if got := host.Lacks(c); !reflect.DeepEqual(got, []string{"a:b/clock@0.3.0", "bare"}) {
-		t.Errorf("the host lacks %q", got)
-	}
 	in := mustStart(t, b, host)
 	if got, err := in.Func("x:y/z@2", "now").Call(); got != uint32(7) || in.Func("x:y/z@1", "now") != nil || in.Func("", "now") != nil {
 		t.Errorf("got %v, %v", got, err)

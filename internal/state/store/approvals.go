@@ -161,11 +161,7 @@ func (s *Store) AnswerApproval(a *Approval, yes bool) error {
 	return s.logged(s.writeVersioned(s.approvalPath(a.ID(), approved), granted), "approval", "", a.Title, string(cmp.Or(a.Choice, Once)))
 }
 
-// UseApproval reports whether the call with this key was approved, and uses
-// the approval up.
-func (s *Store) UseApproval(key string) bool { return s.UseAnswer(key) != Deny }
-
-// UseAnswer is UseApproval for a caller that can keep a lasting answer.
+// UseAnswer returns the answer to the call with this key, and uses it up. Without one, it is Deny.
 func (s *Store) UseAnswer(key string) Choice {
 	id := key[:approvalIDLength]
 	a, err := s.readApproval(id, approved)
