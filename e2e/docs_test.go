@@ -88,6 +88,15 @@ func TestTheRepositoryGuide(t *testing.T) {
 func TestTheImportGuide(t *testing.T) {
 	t.Parallel()
 	h := testkit.NewHome(t)
+	// An entry is judged only once its program is found, and none of these is run.
+	bin := t.TempDir()
+	for _, program := range []string{"docker", "npx", "uvx"} {
+		if err := os.WriteFile(filepath.Join(bin, program), []byte("#!/bin/sh\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	path := []string{filepath.Dir(testkit.Binary(t)), bin, os.Getenv("PATH")}
+	h.Env = append(h.Env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 	notes := filepath.Dir(testkit.WriteFile(t, filepath.Join(h.User, "notes", "todo.md"), "Buy milk"))
 	servers := fmt.Sprintf(`{"mcpServers": {
 		"db": {"command": "docker", "args": ["run", "-i", "--rm", "example/db"]},
