@@ -78,6 +78,9 @@ func Rewrite(sql string, tables []Table) (rewritten string, plans []*Plan) {
 	const mostPlans = 16
 	var edits []edit
 	tokens := lex.Split(sql)
+	if !isBalanced(tokens) {
+		return sql, nil
+	}
 	for i, t := range tokens {
 		if isDefined(tokens, i, tables) {
 			return sql, nil
@@ -102,6 +105,21 @@ func Rewrite(sql string, tables []Table) (rewritten string, plans []*Plan) {
 		copied = e.to.End
 	}
 	return out.String() + sql[copied:], plans
+}
+
+func isBalanced(tokens lex.Tokens) bool {
+	depth := 0
+	for _, t := range tokens {
+		if t.Is("(") {
+			depth++
+		} else if t.Is(")") {
+			depth--
+		}
+		if depth < 0 {
+			return false
+		}
+	}
+	return depth == 0
 }
 
 // isDefined reports whether a WITH may give a table's name another meaning at i.

@@ -68,6 +68,7 @@ func FuzzRewrite(f *testing.F) {
 	for sql := range statements {
 		f.Add(sql + ` -- 'x' [y] "z" 1e+5`)
 	}
+	f.Add("select !from t where!(0")
 	f.Fuzz(func(t *testing.T, sql string) {
 		rewritten, plans := Rewrite(sql, tables)
 		for _, plan := range plans {
