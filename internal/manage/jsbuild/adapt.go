@@ -7,25 +7,29 @@ const officialSDK = "@modelcontextprotocol/sdk/dist/esm/"
 // adaptations holds, for a few files of dependencies, pairs of old and new text.
 // A release that lacks the old text is stored as it is.
 //
-// The official SDK validates each request six times, which in an interpreter is
-// a third of a small call. Its edits skip only a validation whose outcome is
+// The official SDK validates each call seven times, which in an interpreter is
+// most of a small one. Its edits skip only a validation whose outcome is
 // known, so every answer stays the same.
 var adaptations = map[string][]string{
 	officialSDK + "types.js": {
 		"=> JSONRPCResultResponseSchema.safeParse(", "=> value?.result !== undefined && JSONRPCResultResponseSchema.safeParse(",
 		"=> JSONRPCErrorResponseSchema.safeParse(", "=> value?.error !== undefined && JSONRPCErrorResponseSchema.safeParse(",
-		"=> JSONRPCRequestSchema.safeParse(", "=> mcprunGuest.isPlainRequest(value) || JSONRPCRequestSchema.safeParse(",
+		"=> JSONRPCRequestSchema.safeParse(", "=> mcprunGuest.sdk.isPlainRequest(value) || JSONRPCRequestSchema.safeParse(",
+		"const CallToolRequestSchema = ", "const CallToolRequestSchema = mcprunGuest.sdk.callSchema = ",
 	},
 	officialSDK + "shared/stdio.js": {
 		"return JSONRPCMessageSchema.parse(JSON.parse(line));",
-		"const message = JSON.parse(line); return mcprunGuest.isPlainRequest(message) ? message : JSONRPCMessageSchema.parse(message);",
+		"const message = JSON.parse(line); return mcprunGuest.sdk.isPlainRequest(message) ? message : JSONRPCMessageSchema.parse(message);",
 	},
 	officialSDK + "shared/protocol.js": {
 		"= isTaskAugmentedRequestParams(request.params) ? request.params.task : undefined;",
 		"= request.params?.task !== undefined && isTaskAugmentedRequestParams(request.params) ? request.params.task : undefined;",
+		"= parseWithCompat(requestSchema, request);", "= mcprunGuest.sdk.plainCall(requestSchema, request) ?? parseWithCompat(requestSchema, request);",
 	},
-	// The request has just been parsed with requestSchema.
 	officialSDK + "server/index.js": {
+		"validationResult = safeParse(CallToolResultSchema, result);",
+		"validationResult = mcprunGuest.sdk.isPlainResult(result) ? { success: true, data: result } : safeParse(CallToolResultSchema, result);",
+		// The request has just been parsed with requestSchema.
 		"validatedRequest = safeParse(CallToolRequestSchema, request);",
 		"validatedRequest = requestSchema === CallToolRequestSchema ? { success: true, data: request } : safeParse(CallToolRequestSchema, request);",
 	},

@@ -20,14 +20,20 @@ export function compare(a: Uint8Array, b: Uint8Array): number {
   return Math.sign(a.length - b.length);
 }
 
-function part(data: Uint8Array, start = 0, end = data.length): Uint8Array {
-  const from = Math.min(Math.max(Math.trunc(start) || 0, 0), data.length);
-  const to = Math.min(Math.max(Math.trunc(end) || 0, from), data.length);
+/** Returns a whole number from least to most. It calls nothing for the usual one. */
+const clamp = (n: number, least: number, most: number): number =>
+  typeof n === "number" && n === (n | 0) && n >= least && n <= most ? n : Math.min(Math.max(Math.trunc(n) || 0, least), most);
+
+function part(data: Uint8Array, start = 0, end?: number): Uint8Array {
+  const { length } = data;
+  const from = clamp(start, 0, length);
+  const to = end === undefined ? length : clamp(end, from, length);
   return new Uint8Array(data.buffer, data.byteOffset + from, to - from);
 }
 
 function subarray(this: Uint8Array, start = 0, end = this.length): Uint8Array {
-  const [from, to] = [Math.trunc(start), Math.trunc(end)];
+  const from = Math.trunc(start);
+  const to = Math.trunc(end);
   return Object.setPrototypeOf(part(this, from < 0 ? from + this.length : from, to < 0 ? to + this.length : to), Buffer.prototype);
 }
 
@@ -47,13 +53,13 @@ function put(target: Uint8Array, codec: Codec, text: string, offset: number, mos
 function search(data: Uint8Array, value: unknown, given: unknown, encoding: unknown, forward: boolean): number {
   if (typeof given === "string") [given, encoding] = [undefined, given];
   const next = forward ? plain.indexOf : plain.lastIndexOf;
-  let at = Math.trunc(Number(given));
+  let at = given === undefined ? NaN : Math.trunc(Number(given));
   if (Number.isNaN(at)) at = forward ? 0 : data.length;
   if (typeof value === "number") return next.call(data, value & 0xff, at);
   if (typeof value !== "string" && !isBytes(value)) throw invalidType("value", "one of type number or string or an instance of Buffer or Uint8Array", value);
-  const codec = codecOf(encoding);
   // One ASCII character is the usual case, as in a search for the end of a line.
   if (typeof value === "string" && value.length === 1 && value < "\x80" && encoding === undefined) return next.call(data, value.charCodeAt(0), at);
+  const codec = codecOf(encoding);
   let wanted = typeof value === "string" ? codec.encode(value) : value;
   if (at < 0) at += data.length;
   if (wanted.length === 0) return Math.min(Math.max(at, 0), data.length);

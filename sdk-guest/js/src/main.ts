@@ -8,7 +8,7 @@ import { loading, parseAhead, runMain } from "./loader/start";
 import { afterJobs, entry, rejection, settle, uncaught } from "./loop";
 import "./packages";
 import { process } from "./process";
-import { isPlainRequest } from "./request";
+import { sdk } from "./sdk";
 import { fire, nextDue } from "./timers";
 import { answer } from "./transport";
 
@@ -19,7 +19,7 @@ Object.defineProperty(globalThis, "mcprunGuest", {
   value: {
     // For the code that the host and the builder add to a server's.
     builtin,
-    isPlainRequest,
+    sdk,
     ...loading,
 
     // For the host, which runs all pending jobs after each of these, and then calls `idle`.
