@@ -26,8 +26,8 @@ const (
 
 // appName returns the name in the module's archive of a path in the script's own folder.
 func appName(guest string) (name string, inside bool) {
-	rest, inside := strings.CutPrefix(path.Clean(guest)+"/", jspack.AppPath+"/")
-	return path.Join(jspack.AppFolder, rest), inside
+	rest, inside := strings.CutPrefix(path.Clean(guest), jspack.AppPath)
+	return jspack.AppFolder + rest, inside && (rest == "" || rest[0] == '/')
 }
 
 // guestPath is the inverse of appName.

@@ -100,7 +100,11 @@ func (l *jsLoader) resolveFor(p loadParams, _ jsValue) (jsValue, error) {
 	if failed, ok := errors.AsType[*jsload.Error](err); ok {
 		return l.value(asText(object{"code": failed.Code, "message": failed.Message, "url": failed.URL})), nil
 	}
-	return l.value(asText(object{"format": target.Format, "path": target.Path, "url": target.URL()})), nil
+	return l.value(asText(struct {
+		Format jsload.Format `json:"format"`
+		Path   string        `json:"path"`
+		URL    string        `json:"url"`
+	}{target.Format, target.Path, target.URL()})), nil
 }
 
 // given returns the code that came with an operation.

@@ -35,7 +35,11 @@ func (l *jsLoader) lines() *jspack.Lines {
 
 // follow returns a name of the archive without its links.
 func (l *jsLoader) follow(name string) string {
-	return path.Join(jspack.AppFolder, l.module().head.Follow(strings.TrimPrefix(name, jspack.AppFolder)))
+	given := strings.TrimPrefix(name, jspack.AppFolder)
+	if real := l.module().head.Follow(given); real != given {
+		return path.Join(jspack.AppFolder, real)
+	}
+	return name
 }
 
 // find looks for a path in the module.

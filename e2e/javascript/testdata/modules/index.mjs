@@ -62,6 +62,19 @@ serve({
     return [first, again, need("./a") === first, need.cache[need.resolve("./b")].loaded];
   },
 
+  eachChildIsListedOnce: ({ dir }) =>
+    project(dir, {
+      "a.js": "require('./b')",
+      "b.js": "",
+      "c.js": "",
+      "top.js": `const names = () => module.children.map((child) => child.id.slice(-4));
+        for (const name of "abbacc") require("./" + name);
+        exports.all = names();
+        module.children.shift();
+        require("./a");
+        exports.afterOneWasTakenOut = names();`,
+    }).need("./top"),
+
   async liveBindingsAndOrder({ dir }) {
     globalThis.order = [];
     const a = await project(dir, {

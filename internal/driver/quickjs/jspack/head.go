@@ -45,9 +45,19 @@ func (m *Module) Head() (*Head, error) {
 	return head, nil
 }
 
-// Follow returns a path without its links. A link's target holds none.
+// hasLink reports whether a clean path, or a folder above it, is a link.
+func (h *Head) hasLink(name string) bool {
+	for name = strings.TrimPrefix(name, "/"); name != ""; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
+		if _, ok := h.Links[name]; ok {
+			return true
+		}
+	}
+	return false
+}
+
+// Follow returns a clean path without its links. A link's target holds none.
 func (h *Head) Follow(name string) string {
-	if len(h.Links) == 0 {
+	if !h.hasLink(name) {
 		return name
 	}
 	real := "."

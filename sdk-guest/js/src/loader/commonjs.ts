@@ -3,7 +3,7 @@
 import { builtin } from "../builtins";
 import { toError } from "../host";
 import { unavailable } from "../node/unavailable";
-import { appPath, compileCommonJS, lookUp, type Format, type Wrapper } from "./engine";
+import { appPath, compileCommonJS, lookUp, type Format, type Target, type Wrapper } from "./engine";
 import { dirname, requireModule } from "./esm";
 
 type Parent = Module | null | undefined;
@@ -12,6 +12,8 @@ type Extension = (module: Module, filename: string) => void;
 /** The functions of files that were parsed ahead, until they run. */
 export const parsed = new Map<string, Wrapper | undefined>();
 const formats = new Map<string, Format>();
+/** All that each list of children has held. A server may take some out. */
+const adopted = new WeakMap<Module[], WeakSet<Module>>();
 let main: Module | undefined;
 
 export function requireAddon(file: string): never {
@@ -34,9 +36,26 @@ function notFound(message: string, parent: Parent): Error {
 
 /** The files from which a name is looked for. */
 function origins(parent: Parent, options?: { paths?: string[] }): string[] {
-  const folders = options?.paths ?? (parent?.filename ? [] : [parent?.paths?.[0] ?? "."]);
-  if (folders.length === 0 && parent?.filename) return [parent.filename];
+  if (!options?.paths?.length && parent?.filename) return [parent.filename];
+  const folders = options?.paths ?? [parent?.paths?.[0] ?? "."];
   return folders.map((folder) => builtin("path").resolve(folder, "noop.js"));
+}
+
+/** Tries the extensions that tools have registered, of which the host knows nothing. */
+function withAddedExtension(name: string, from: string): Target | undefined {
+  for (const extension of Object.keys(Module._extensions)) {
+    const found = /^\.(js|json|node)$/.test(extension) ? undefined : lookUp(name + extension, from, "require");
+    if (found && !("code" in found)) return found;
+  }
+  return undefined;
+}
+
+/** Adds a child once. Searching every time would be quadratic in an index of thousands of files. */
+function adopt(children: Module[], child: Module): void {
+  let seen = adopted.get(children);
+  if (!seen) adopted.set(children, (seen = new WeakSet(children)));
+  if (!seen.has(child) || !children.includes(child)) children.push(child);
+  seen.add(child);
 }
 
 function runScript(module: Module, filename: string, wrapper: Wrapper | undefined): unknown {
@@ -83,7 +102,9 @@ export class Module {
   ) {
     this.path = dirname(id);
     Object.defineProperty(this, "parent", { value: parent, writable: true, configurable: true });
-    parent?.children?.push(this);
+    if (!parent?.children) return;
+    parent.children.push(this);
+    adopted.get(parent.children)?.add(this);
   }
 
   get paths(): string[] | undefined {
@@ -103,20 +124,18 @@ export class Module {
   }
 
   static _resolveFilename(name: string, parent: Parent, _isMain?: boolean, options?: { paths?: string[] }): string {
-    let message = `Cannot find module '${name}'`;
-    const added = Object.keys(Module._extensions).filter((extension) => !/^\.(js|json|node)$/.test(extension));
+    let message: string | undefined;
     for (const from of origins(parent, options)) {
-      for (const extension of ["", ...added]) {
-        const found = lookUp(name + extension, from, "require");
-        if (!("code" in found)) {
-          formats.set(found.path, found.format);
-          return found.format === "builtin" ? name : found.path;
-        }
-        if (extension) continue;
-        if (found.code !== "MODULE_NOT_FOUND") throw toError(found);
-        message = found.message;
+      let found = lookUp(name, from, "require");
+      if ("code" in found && found.code === "MODULE_NOT_FOUND") found = withAddedExtension(name, from) ?? found;
+      if (!("code" in found)) {
+        formats.set(found.path, found.format);
+        return found.format === "builtin" ? name : found.path;
       }
+      if (found.code !== "MODULE_NOT_FOUND") throw toError(found);
+      message = found.message;
     }
+    message ??= `Cannot find module '${name}'`;
     // An addon is often missing because no install script ran, and building it would not help.
     throw notFound(name.endsWith(".node") ? `${message}: it is a native addon, and a plugin cannot load native code` : message, parent);
   }
@@ -125,7 +144,7 @@ export class Module {
     const filename = Module._resolveFilename(name, parent, isMain);
     const cached = Module._cache[filename];
     if (cached) {
-      if (parent?.children && !parent.children.includes(cached)) parent.children.push(cached);
+      if (parent?.children) adopt(parent.children, cached);
       return cached.exports;
     }
     if (!filename.startsWith("/")) return requireBuiltin(filename);
