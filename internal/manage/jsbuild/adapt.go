@@ -20,6 +20,8 @@ var adaptations = map[string][]string{
 	officialSDK + "shared/stdio.js": {
 		"return JSONRPCMessageSchema.parse(JSON.parse(line));",
 		"const message = JSON.parse(line); return mcprunGuest.sdk.isPlainRequest(message) ? message : JSONRPCMessageSchema.parse(message);",
+		// An empty rest would be searched, and then joined to the next message.
+		"= this._buffer.subarray(index + 1);", "= index + 1 === this._buffer.length ? undefined : this._buffer.subarray(index + 1);",
 	},
 	officialSDK + "shared/protocol.js": {
 		"= isTaskAugmentedRequestParams(request.params) ? request.params.task : undefined;",
