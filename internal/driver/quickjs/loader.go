@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jsload"
 	"github.com/mcprun/mcprun/internal/driver/quickjs/jspack"
+	"github.com/mcprun/mcprun/internal/engine/sandbox"
 )
 
 // A jsLoader finds and compiles a script's files. ES modules are the engine's
@@ -44,6 +45,7 @@ type loaderOperation func(l *jsLoader, p loadParams, data jsValue) (jsValue, err
 var loaderOperations = map[string]loaderOperation{
 	"head":     (*jsLoader).head,
 	"resolve":  (*jsLoader).resolveFor,
+	"require":  (*jsLoader).resolveRequired,
 	"commonjs": (*jsLoader).commonJS,
 	"script":   (*jsLoader).plainScript,
 	"module":   (*jsLoader).plainModule,
@@ -100,11 +102,18 @@ func (l *jsLoader) resolveFor(p loadParams, _ jsValue) (jsValue, error) {
 	if failed, ok := errors.AsType[*jsload.Error](err); ok {
 		return l.value(asText(object{"code": failed.Code, "message": failed.Message, "url": failed.URL})), nil
 	}
-	return l.value(asText(struct {
-		Format jsload.Format `json:"format"`
-		Path   string        `json:"path"`
-		URL    string        `json:"url"`
-	}{target.Format, target.Path, target.URL()})), nil
+	return l.value(asText(object{"format": target.Format, "path": target.Path, "url": target.URL()})), nil
+}
+
+// resolveRequired is resolveFor without JSON, which would be a sixth of a large server's
+// start. It takes "FILE\0NAME", and answers "FORMAT\0PATH" or "\0CODE\0MESSAGE".
+func (l *jsLoader) resolveRequired(_ loadParams, data jsValue) (jsValue, error) {
+	from, name, _ := strings.Cut(string(l.text(data, sandbox.MaxRequestHead)), "\x00")
+	target, err := l.resolve(name, from, jsload.Require)
+	if failed, ok := errors.AsType[*jsload.Error](err); ok {
+		return l.value("\x00" + failed.Code + "\x00" + failed.Message), nil
+	}
+	return l.value(string(target.Format) + "\x00" + target.Path), nil
 }
 
 // given returns the code that came with an operation.

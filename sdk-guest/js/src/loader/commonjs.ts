@@ -3,7 +3,7 @@
 import { builtin } from "../builtins";
 import { toError } from "../host";
 import { unavailable } from "../node/unavailable";
-import { appPath, compileCommonJS, lookUp, type Format, type Target, type Wrapper } from "./engine";
+import { appPath, compileCommonJS, findRequired, type Format, type Target, type Wrapper } from "./engine";
 import { dirname, requireModule } from "./esm";
 
 type Parent = Module | null | undefined;
@@ -42,9 +42,9 @@ function origins(parent: Parent, options?: { paths?: string[] }): string[] {
 }
 
 /** Tries the extensions that tools have registered, of which the host knows nothing. */
-function withAddedExtension(name: string, from: string): Target | undefined {
+function withAddedExtension(name: string, from: string): Omit<Target, "url"> | undefined {
   for (const extension of Object.keys(Module._extensions)) {
-    const found = /^\.(js|json|node)$/.test(extension) ? undefined : lookUp(name + extension, from, "require");
+    const found = /^\.(js|json|node)$/.test(extension) ? undefined : findRequired(name + extension, from);
     if (found && !("code" in found)) return found;
   }
   return undefined;
@@ -126,7 +126,7 @@ export class Module {
   static _resolveFilename(name: string, parent: Parent, _isMain?: boolean, options?: { paths?: string[] }): string {
     let message: string | undefined;
     for (const from of origins(parent, options)) {
-      let found = lookUp(name, from, "require");
+      let found = findRequired(name, from);
       if ("code" in found && found.code === "MODULE_NOT_FOUND") found = withAddedExtension(name, from) ?? found;
       if (!("code" in found)) {
         formats.set(found.path, found.format);

@@ -23,6 +23,12 @@ export const appPath = "/.mcprun/app";
 
 export const lookUp = (name: string, from: string, mode: "require" | "import"): Target | Miss => query("resolve", { name, path: from, mode });
 
+/** Is lookUp for require, which a large server calls thousands of times as it starts. */
+export function findRequired(name: string, from: string): Omit<Target, "url"> | Failure {
+  const parts = (call("require", undefined, `${from}\0${name}`) as string).split("\0");
+  return parts[0] ? { format: parts[0] as Format, path: parts[1] } : { code: parts[1], message: parts[2] };
+}
+
 export function resolve(name: string, from: string, mode: "require" | "import"): Target {
   const found = lookUp(name, from, mode);
   if ("code" in found) throw toError(found);
