@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/mcprun/mcprun/internal/testkit"
@@ -9,8 +10,24 @@ import (
 
 func init() { suites["javascript"] = benchJavaScript }
 
-// benchJavaScript measures one npm package, unchanged, in the sandbox and on Node.
+// benchJavaScript measures npm packages, unchanged, in the sandbox and on Node.
 func benchJavaScript(b *bench) {
+	benchSmallServer(b)
+	benchLargeServer(b)
+	benchParsing(b)
+}
+
+// scriptOnNode runs with no network, and with no variables but env.
+func (b *bench) scriptOnNode(env []string, args ...string) server {
+	args = append([]string{"--map-root-user", "--net", testkit.Node(b)}, args...)
+	return server{name: "Node", command: func() *exec.Cmd {
+		cmd := exec.Command("unshare", args...)
+		cmd.Env = append([]string{}, env...)
+		return cmd
+	}}
+}
+
+func benchSmallServer(b *bench) {
 	const pkg = "@modelcontextprotocol/server-memory"
 	var pinned struct{ Version string }
 	b.check(json.Unmarshal([]byte(testkit.ReadFile(b, filepath.Join(testkit.NodeModule(b, pkg), "package.json"))), &pinned))
@@ -31,5 +48,5 @@ func benchJavaScript(b *bench) {
 
 	b.compare("npm memory server: start to `tools/list`", "ms", 0.1, b.fresh(toList, sandboxed, node)...)
 	b.compare("npm memory server: start to first result", "ms", 1.5, b.fresh(toFirstResult, sandboxed, node)...)
-	b.compare("npm memory server: a warm call", "ms", 3, b.warm(warmCall, sandboxed, node)...)
+	b.compare("npm memory server: a warm call", "ms", 1.2, b.warm(warmCall, sandboxed, node)...)
 }
