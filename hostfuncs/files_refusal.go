@@ -7,6 +7,7 @@ import (
 
 	errno "github.com/tetratelabs/wazero/experimental/sys"
 
+	"github.com/mcprun/mcprun/internal/base/dbfile"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -137,6 +138,8 @@ func (f *Files) readOnlyRemedy(guest, host string) (reason, grant string) {
 	switch {
 	case m == nil || within(guest, ownPath):
 		return "a plugin's assets are read-only", ""
+	case m.file && dbfile.Is(m.typed) && m.guests[0] == m.typed: // its journal goes beside it
+		return "the file is granted read-only", folderToWrite(m.typed)
 	case m.file:
 		return "the file is granted read-only", m.typed
 	case host != m.real:

@@ -95,6 +95,18 @@ func TestImportReplacesTheReferenceServer(t *testing.T) {
 	r.equal("the author", r.git("log", "--format=%an"), "Ana Söder")
 }
 
+func TestAnImportWithNoRepositorySharesTheInstalledPlugin(t *testing.T) {
+	u := newHome(t, "")
+	r := u.newRepo(t, "echo a > a")
+	testkit.Contains(t, u.MustRun("install", "git", "--yes").Stderr, "mcprun grant git --write FOLDER")
+	u.MustRun("grant", "git", "--write", r.dir)
+	for _, name := range []string{"first", "second"} {
+		testkit.WriteFile(t, filepath.Join(u.User, ".cursor/mcp.json"), fmt.Sprintf(`{"mcpServers": {%q: {"command": "uvx", "args": ["mcp-server-git"]}}}`, name))
+		testkit.Contains(t, u.MustRun("import", "cursor", "--yes").Stderr, name+" is already installed, as git.")
+	}
+	testkit.Contains(t, u.MustRun("import", "cursor", "--undo").Stderr, "An earlier import moved first.")
+}
+
 func TestThePageWorks(t *testing.T) {
 	u := newHome(t, "")
 	testkit.Contains(t, testkit.RunDoc(t, u.Home, "docs/git.md"), "Changes committed successfully", "Ana Söder")

@@ -21,7 +21,7 @@ func TestAnEntryIsSeenAndSetUpWithoutATerminal(t *testing.T) {
 
 	testkit.Contains(t, h.MustRun("inspect", source).Output(), "jira_get_issue", "the secret JIRA_TOKEN", "--config JIRA_URL=VALUE")
 	testkit.Contains(t, h.MustRun("inspect", source, "--config", "JIRA_URL="+site).Stdout, "adds it to requests to "+site)
-	h.MustFail([]string{"install", source}, "JIRA_URL: Your Jira site.")
+	h.MustFail([]string{"install", source}, "JIRA_URL: Your Jira site.", "--unsigned")
 
 	const grant = "mcprun grant jira --http " + site
 	testkit.Contains(t, h.MustRun("install", source, "--config", "JIRA_URL="+site, "--unsigned", "--yes").Output(), grant)
@@ -57,4 +57,20 @@ func TestAPrivateAddressInAManifestIsANeedUntilItIsGranted(t *testing.T) {
 	testkit.Contains(t, said, "grant hello --http http://localhost:8\n", "grant hello --tcp 127.0.0.1:9\n")
 	wantAbsent(t, said, "--http https://example.com")
 	wantAbsent(t, h.MustRun("grant", "hello", "--http", "http://localhost:8", "--tcp", "127.0.0.1:9").Output(), "It needs")
+}
+
+func TestAnEntrysPrivateAddressIsANeedBesideItsToken(t *testing.T) {
+	t.Parallel()
+	registry, h := withRegistry(t)
+	const address = "http://127.0.0.1:9"
+	registry.Publish(entry("com.example/jira", "1", remoteAt(address+"/mcp", `, "headers": [{"name": "X-Key", "isRequired": true, "isSecret": true}]`)), "active")
+	testkit.Contains(t, h.MustRun("install", "registry:com.example/jira", "--yes").Stderr, "grant jira --http "+address+"\nIt needs the secret")
+	wantAbsent(t, h.MustRun("grant", "jira", "--http", address).Output(), "private address")
+}
+
+func TestConcurrencyIsAPowerOnlyOfOtherPeoplesPlugins(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	testkit.Contains(t, h.MustRun("inspect", hello(t, "1.0.0", "limits = { concurrency = 4 }")).Stdout, "4 calls at once")
+	wantAbsent(t, h.MustRun("inspect", "fs").Stdout, "calls at once, each")
 }

@@ -184,3 +184,10 @@ func TestAnImportedDatabaseGetsRoomForItsJournal(t *testing.T) {
 		}
 	}
 }
+
+func TestADatabasesFolderIsSuggestedUnlessItIsTheHome(t *testing.T) {
+	h := newHome(t)
+	server := testkit.WriteFile(t, filepath.Join(h.Work, "server.py"), serverSaying(t, "hello"))
+	shop, loose := testkit.WriteFile(t, filepath.Join(h.User, "dbs", "shop.db"), ""), testkit.WriteFile(t, filepath.Join(h.User, "loose.db"), "")
+	testkit.Contains(t, h.MustRun(install("exec:python3", "--", server, shop, loose)...).Stderr, "To allow that, add: --write "+filepath.Dir(shop)+"\n")
+}

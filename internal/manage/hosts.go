@@ -162,6 +162,10 @@ func (m *Manager) UndoImport(file hosts.File) error {
 				m.UI.Printf("  What it stored is kept in %s\n", term.Clean(dir))
 			}
 		}
+		if still, _ := migrate.Moved(st, file); len(still) > 0 { // Undo has just read that file
+			m.UI.Printf("An earlier import moved %s. To put that back too: %s\n",
+				term.Clean(strings.Join(slices.Sorted(maps.Keys(still)), ", ")), file.Command("import", "--undo"))
+		}
 		m.UI.Printf("Restart %s.\n", file.Host.Title)
 		return undone.Removed, nil
 	})

@@ -27,6 +27,7 @@ func (s *Server) Notes() (notes []string) {
 	add(len(queries) > 0, "its read-only tools send their queries by POST, which they may not. To allow that, add: %s", term.Quote(each("--http", queries)...))
 	add(len(s.Hosts()) > 0, "it connects to hosts that are not granted. To allow that, add: %s", term.Quote(each("--tcp", s.Hosts())...))
 	add(len(s.Paths()) > 0, "an argument or a variable grants nothing. To let it use what they name, add: %s (or --write)", term.Quote(each("--read", s.Paths())...))
+	add(len(s.DatabaseFolders()) > 0, "to change a database it needs the folder, where the journal goes. To allow that, add: %s", term.Quote(each("--write", s.DatabaseFolders())...))
 
 	var flags []string
 	for _, name := range s.Unset() {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/hostfuncs"
+	"github.com/mcprun/mcprun/internal/base/dbfile"
 	"github.com/mcprun/mcprun/internal/base/lists"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/jsbuild"
@@ -221,6 +222,17 @@ func (s *Server) Paths() []string {
 		_, err := os.Stat(value)
 		return err == nil && filepath.IsAbs(value) && filepath.Dir(value) != value && !slices.ContainsFunc(s.Grant.Paths, covers)
 	})
+}
+
+// DatabaseFolders returns the folders of the databases among Paths, which it needs to change them.
+func (s *Server) DatabaseFolders() (folders []string) {
+	home, _ := os.UserHomeDir()
+	for _, file := range lists.Filter(s.Paths(), dbfile.Is) {
+		if info, err := os.Stat(file); err == nil && !info.IsDir() && !grants.TooWide(filepath.Dir(file), home) {
+			folders = append(folders, filepath.Dir(file))
+		}
+	}
+	return lists.Union(folders, nil)
 }
 
 // each puts a flag before each of values.

@@ -24,20 +24,24 @@ func Needs(p *store.Plugin) (needs []Need) {
 		needs = append(needs, Need{"consent to new permissions", term.Command("update", p.Name)})
 	}
 	if WantsFiles(p) && len(p.Grant.Paths) == 0 {
-		needs = append(needs, Need{"a folder", term.Command("grant", p.Name, "--read", "FOLDER")})
+		flag := "--read"
+		if p.Manifest.Capabilities.Git { // it is there to commit
+			flag = "--write"
+		}
+		needs = append(needs, Need{"a folder", term.Command("grant", p.Name, flag, "FOLDER")})
 	}
 	for _, s := range Settings(p) {
 		if s.From == "required" {
 			needs = append(needs, Need{"the setting " + s.Name, term.Command("config", p.Name, s.Name+"=VALUE")})
 		}
 	}
+	needs = append(needs, networkNeeds(p)...) // before the secrets, since setting one may contact the server
 	if len(p.Manifest.Secrets) > 0 {
 		missing, _ := p.Store.Secrets(p).Missing() // a damaged file is reported when it is used
 		for _, key := range missing {
 			needs = append(needs, Need{"the secret " + key, term.Command("secret", "set", p.Name, key)})
 		}
 	}
-	needs = append(needs, networkNeeds(p)...)
 	if p.Unlisted() && !p.Manifest.ABI.Traits().Remote && len(needs) == 0 {
 		return []Need{{"its list of tools", term.Command("update", p.Name)}}
 	}
@@ -48,7 +52,8 @@ func Needs(p *store.Plugin) (needs []Need) {
 // would be refused all the same.
 func networkNeeds(p *store.Plugin) (needs []Need) {
 	a, err := p.Access()
-	if err != nil || p.Manifest.ABI.Traits().Remote || p.Unconfined() {
+	// The user typed a remote server's address, unless a registry's entry gave it.
+	if err != nil || p.Manifest.ABI.Traits().Remote && p.Entry == nil || p.Unconfined() {
 		return nil
 	}
 	add := func(what, host, flag, rule string) {

@@ -38,7 +38,9 @@ func powers(p *store.Plugin, a *manifest.Access) []string {
 	if a.Storage() {
 		can = append(can, "keep data of its own between calls, in a private folder")
 	}
-	if env := a.Env(); len(env) > 0 {
+	if env := a.Env(); len(env) == 1 {
+		can = append(can, "read your environment variable "+env[0])
+	} else if len(env) > 1 {
 		can = append(can, "read your environment variables "+strings.Join(env, ", "))
 	}
 	for _, name := range p.Manifest.Capabilities.Client {
@@ -145,7 +147,7 @@ func limitPowers(p *store.Plugin) (can []string) {
 	if limits.Timeout > usual.Timeout {
 		can = append(can, fmt.Sprintf("take %s for a call, above the usual timeout of %s", limits.Timeout, usual.Timeout))
 	}
-	if limits.Concurrency > usual.Concurrency {
+	if limits.Concurrency > usual.Concurrency && !p.Bundled { // for mcprun's own plugins, that is its tuning
 		can = append(can, fmt.Sprintf("run %d calls at once, each with memory of its own", limits.Concurrency))
 	}
 	return can

@@ -6,17 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcprun/mcprun/internal/base/dbfile"
 	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/manage/grants"
 	"github.com/mcprun/mcprun/internal/manage/native"
 	"github.com/mcprun/mcprun/manifest"
 )
 
-var (
-	databaseFile = lazy.Regexp(`(?i)\.(db3?|sqlite3?|duckdb|ddb)$`)
-	// databaseURL has its file's path after the third slash, as SQLAlchemy writes it.
-	databaseURL = lazy.Regexp(`^(?:sqlite|duckdb)(?:\+\w+)?:///([^?]+)`)
-)
+// databaseURL has its file's path after the third slash, as SQLAlchemy writes it.
+var databaseURL = lazy.Regexp(`^(?:sqlite|duckdb)(?:\+\w+)?:///([^?]+)`)
 
 // grantIfPath grants value if it is the absolute path of something that exists. For a file that
 // is yet to come it grants the folder, and for a database too, since its journal goes there.
@@ -30,9 +28,9 @@ func (l launch) grantIfPath(m *Move, value string) bool {
 		return false
 	}
 	info, err := os.Stat(path)
-	isDatabase := (inURL != nil || databaseFile().MatchString(path)) && (err != nil || !info.IsDir())
+	isDatabase := (inURL != nil || dbfile.Is(path)) && (err != nil || !info.IsDir())
 	if above := filepath.Dir(path); isDatabase || err != nil && above != filepath.Dir(above) && !native.InSystem(path) && l.file.Machine.Exists(above) {
-		if dir := filepath.Dir(path); l.tooMuch(dir) {
+		if dir := filepath.Dir(path); grants.TooWide(dir, l.file.Machine.Home) {
 			m.addNote("cannot save changes to " + path + " until that has a folder of its own, and you grant it")
 		} else {
 			path = dir
@@ -46,13 +44,6 @@ func (l launch) grantIfPath(m *Move, value string) bool {
 		m.Grant.Paths = append(m.Grant.Paths, p)
 	}
 	return inURL == nil // an address may also hold a password
-}
-
-// tooMuch reports whether a folder surely holds more than a server's file: it is at the top or has
-// the user's home, or it is hidden, and to name it could open another program's settings.
-func (l launch) tooMuch(dir string) bool {
-	above := filepath.Dir(dir)
-	return filepath.Dir(above) == above || grants.Within(l.file.Machine.Home, dir) || strings.Contains(filepath.ToSlash(dir), "/.")
 }
 
 func (m *Move) addNote(note string) { m.Note = strings.TrimPrefix(m.Note+"; "+note, "; ") }

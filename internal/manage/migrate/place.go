@@ -137,6 +137,9 @@ func (m Move) matches(ctx context.Context, p *store.Plugin) bool {
 	if p.Unconfined() != (m.Confinement == "none") || m.Options[source.OptionDir] != nil && !slices.Equal(p.Options[source.OptionDir], m.Options[source.OptionDir]) && p.Store.ProjectDir() == "" {
 		return false
 	}
+	if m.Source == "git" && len(m.Grant.Paths) == 0 { // it names no repository, and a second copy would reach none
+		m.Grant.Paths = p.Grant.Paths
+	}
 	if p.Source != m.Source && !tagged || p.Disabled ||
 		!slices.Equal(p.Grant.Paths, m.Grant.Paths) || !maps.Equal(typedSettings(p), m.Grant.Settings) ||
 		!slices.Equal(p.Options["args"], m.Args) || !slices.Equal(p.Options["command"], m.Options["command"]) || !slices.Equal(p.Options["header"], m.Headers) || !slices.Equal(p.Options["pass-env"], m.PassEnv) {

@@ -169,6 +169,9 @@ func (n *npmInstall) offerNeeds(ctx context.Context) (err error) {
 	}
 	offer("Its read-only tools send their queries by POST. Allow %s?", s.Queries(s.GrantedSites()), addHTTP)
 	offer("It connects to %s. May it?", s.Hosts(), func(rule string) { g.TCP = append(g.TCP, rule) })
+	offer("It is given a database, and needs its folder to change it. May it read and change %s?", s.DatabaseFolders(), func(path string) {
+		g.Paths = append(g.Paths, manifest.PathGrant{Path: path, Write: true})
+	})
 	offer("It is given the path %s. May it read there?", s.Paths(), func(path string) { g.Paths = append(g.Paths, manifest.PathGrant{Path: path}) })
 	credentials := lists.Filter(s.Unset(), jsbuild.IsSecret)
 	if n.r.Entry != nil && len(n.secrets) > 0 { // the entry names those that it needs, and the rest are other ways to log in

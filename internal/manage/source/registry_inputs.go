@@ -105,6 +105,9 @@ func (in *inputs) finish(way registry.Way) error {
 	if len(in.missing) > 0 && in.r.Updating {
 		return fmt.Errorf("it now needs more. Run the update on a terminal, or install it again with: %s%s", term.Quote(in.missing...), in.hints)
 	} else if len(in.missing) > 0 && (!in.r.Inspecting || way.Via == registry.ViaRemote) {
+		if (way.Via == registry.ViaNPM || way.Via == registry.ViaPyPI) && !in.r.Unsigned && (in.r.Yes || !in.ui.Interactive()) {
+			in.hints += "\nIf nobody signed its package, it also needs --unsigned. To see who made it: " + term.Command("inspect", in.r.Source)
+		}
 		return fmt.Errorf("it needs settings, which install takes as: %s%s", term.Quote(in.missing...), in.hints)
 	} else if len(in.missing) > 0 {
 		in.ui.Warn("it needs settings, which may decide what it reaches. To see it with them, add: %s", term.Quote(in.missing...))

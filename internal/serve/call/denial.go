@@ -57,7 +57,7 @@ func (c *Chain) explainDenials(r *guard.Request, result *mcp.CallToolResult, err
 		probes = named
 	}
 	var parts []string
-	denials = append(denials, probes...)
+	denials = withoutCovered(append(denials, probes...))
 	for _, d := range denials[:min(len(denials), maxDenialsShown)] {
 		parts = append(parts, guard.Explain(r.Tool.Plugin, d))
 	}
@@ -69,6 +69,15 @@ func (c *Chain) explainDenials(r *guard.Request, result *mcp.CallToolResult, err
 		parts = append(parts, r.Tool.Plugin.Name+" could not reach "+term.Clean(failure)+".")
 	}
 	return strings.Join(parts, "\n") + guard.ConsoleHint(r, denials...)
+}
+
+// withoutCovered drops each refused read that the remedy for a refused write would allow too.
+func withoutCovered(denials []*hostfuncs.Denial) []*hostfuncs.Denial {
+	return lists.Filter(denials, func(read *hostfuncs.Denial) bool {
+		return read.Exact || len(read.Flag) != 2 || read.Flag[0] != "--read" || !slices.ContainsFunc(denials, func(write *hostfuncs.Denial) bool {
+			return len(write.Flag) == 2 && write.Flag[0] == "--write" && write.Flag[1] == filepath.Dir(read.Flag[1])
+		})
+	})
 }
 
 // unsetSecrets stands in for the denial that a script never met, since it turned

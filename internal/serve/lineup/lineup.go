@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcprun/mcprun/internal/base/lazy"
 	"github.com/mcprun/mcprun/internal/base/term"
 	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
@@ -134,10 +135,24 @@ func (l *Lineup) Instructions() string {
 	var parts []string
 	for _, p := range l.Plugins {
 		if advice := strings.TrimSpace(cmp.Or(p.Manifest.Instructions, p.Catalog.Instructions)); advice != "" {
-			parts = append(parts, p.Name+": "+advice)
+			parts = append(parts, p.Name+": "+l.withServedNames(p, advice))
 		}
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+var word = lazy.Regexp(`[\w-]+`)
+
+// withServedNames renames the tools that p's advice mentions. If p is installed under
+// another name, the author's names for them mean nothing, or another plugin's tools.
+func (l *Lineup) withServedNames(p *Plugin, advice string) string {
+	served := map[string]string{}
+	for _, t := range l.Tools {
+		if t.Plugin == p && t.Name != p.Manifest.Name { // which is also an ordinary word
+			served[manifest.ClientName(p.Manifest.Name, t.Name)] = t.ClientName
+		}
+	}
+	return word().ReplaceAllStringFunc(advice, func(name string) string { return cmp.Or(served[name], name) })
 }
 
 // Knows reports whether name is a tool of a served plugin, be it withheld or not.

@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 func open(t *testing.T) (*Live, *store.Store) {
 	st, rt := store.Open(t.TempDir()), runtime.New(runtime.Options{})
 	t.Cleanup(rt.Close)
-	text := "name = 'hello'\nversion = '1.0.0'\nabi = 'command'\ntools = [{ name = 'say', risk = 'read' }]"
+	text := "name = 'hello'\nversion = '1.0.0'\nabi = 'command'\ninstructions = 'Call hello_say, not hello_says.'\ntools = [{ name = 'say', risk = 'read' }]"
 	pkg, err := pack.New(pack.Files{pack.ManifestFile: []byte(text), "plugin.wasm": wasmtest.Saying("word")})
 	must(t, err)
 	catalog, err := pkg.Manifest.Catalog()
@@ -44,6 +44,13 @@ func answers(t *testing.T, p *Plugin) bool {
 
 func limit(t *testing.T, st *store.Store, name string) {
 	must(t, st.Update(name, func(r *store.Record) error { r.Limits.Memory = 8 << 20; return nil }))
+}
+
+func TestAdviceNamesToolsAsTheyAreServed(t *testing.T) {
+	v, _ := open(t)
+	if got, want := v.Current().Instructions(), "a: Call a_say, not hello_says.\n\nb: Call b_say, not hello_says."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestARunnerIsKeptUntilWhatItIsMadeFromChanges(t *testing.T) {
