@@ -191,3 +191,17 @@ func TestADatabasesFolderIsSuggestedUnlessItIsTheHome(t *testing.T) {
 	shop, loose := testkit.WriteFile(t, filepath.Join(h.User, "dbs", "shop.db"), ""), testkit.WriteFile(t, filepath.Join(h.User, "loose.db"), "")
 	testkit.Contains(t, h.MustRun(install("exec:python3", "--", server, shop, loose)...).Stderr, "To allow that, add: --write "+filepath.Dir(shop)+"\n")
 }
+
+func TestARemedyNamesThePathAndNotTheFirstFolderOnTheWay(t *testing.T) {
+	h := newHome(t)
+	server := testkit.WriteFile(t, filepath.Join(h.Work, "server.py"), serverSaying(t, "hello"))
+	top := filepath.Join(h.User, "private")
+	note := testkit.WriteFile(t, filepath.Join(top, "notes", "todo"), "buy milk")
+	h.MustRun(install("exec:python3", "--read", testkit.WriteFile(t, filepath.Join(h.User, "other"), ""), "--", server)...)
+	h.MustFail([]string{"call", "it_read", "of=" + note}, "grant it --read "+note+"\n")
+	for _, key := range []string{".env", "notes/id_rsa"} {
+		h.MustFail([]string{"call", "it_read", "of=" + filepath.Join(top, key)}, "grant it --read "+top+"\n")
+	}
+	h.MustRun("grant", "it", "--read", note)
+	testkit.Contains(t, h.MustRun("call", "it_read", "of="+note).Stdout, "buy milk")
+}

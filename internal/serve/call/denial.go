@@ -36,6 +36,7 @@ func (c *Chain) explainDenials(r *guard.Request, result *mcp.CallToolResult, err
 		return decoded
 	})
 	for _, d := range r.Gates.Denials() {
+		narrowToNamed(d, r.Tool, args)
 		if c.options.OnDenial != nil {
 			c.options.OnDenial(r.Tool.Plugin, d)
 		}
@@ -125,16 +126,10 @@ func isProbe(p *lineup.Plugin, args func() any, resource string) bool {
 
 // mentions reports whether any text in a JSON value could stand for a file's name.
 func mentions(value any, name string) bool {
-	switch v := value.(type) {
-	case string:
+	return slices.ContainsFunc(texts(value), func(text string) bool {
 		// Dots and a tilde stand for a folder without spelling its name.
-		return strings.Trim(v, `./\~`) == "" && v != "" || name != "/" && strings.Contains(v, name)
-	case []any:
-		return slices.ContainsFunc(v, func(item any) bool { return mentions(item, name) })
-	case map[string]any:
-		return mentions(slices.Collect(maps.Values(v)), name)
-	}
-	return false
+		return strings.Trim(text, `./\~`) == "" && text != "" || name != "/" && strings.Contains(text, name)
+	})
 }
 
 // addExplanation puts denials first in a failure, as its cause, and last in a
