@@ -49,7 +49,14 @@ func (s sample) String() string {
 	return strings.Join(parts, ", ")
 }
 
+// rest lets a server return its garbage to the system, which it does once calls stop.
+const rest = time.Second
+
 func (s *soak) measure() {
+	// One such reading at the end keeps garbage from being taken for a leak, and is all that a short run has time for.
+	if s.calls >= shortRun || len(s.samples) == s.rounds-1 {
+		time.Sleep(rest)
+	}
 	readings := sample{}
 	for _, g := range gauges {
 		reading, err := g.read(s.servers[0].Load())
