@@ -18,10 +18,10 @@ import (
 type gauge struct {
 	name string
 	// slack is what comes and goes by itself: kept-alive connections, warm
-	// instances, threads and garbage.
+	// instances, a jail, segments of the journal, threads and garbage.
 	slack int
 	// warming is added to it in a short run, which ends while each guest's heap
-	// is still growing to its working size, and the journal to a segment for each caller.
+	// is still growing to its working size.
 	warming int
 	read    func(*server) (int, error)
 }
@@ -29,7 +29,7 @@ type gauge struct {
 var gauges = func() []gauge {
 	all := []gauge{{"goroutines", 24, 0, goroutines}}
 	if runtime.GOOS == "linux" {
-		all = append(all, gauge{"descriptors", 12, 12, descriptors})
+		all = append(all, gauge{"descriptors", 24, 0, descriptors})
 		// The race detector's own memory only grows.
 		if !testkit.Race() {
 			all = append(all, gauge{"resident MiB", 48, 96, residentMiB}, gauge{"memory mappings", 40, 0, mappings})
