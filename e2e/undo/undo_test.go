@@ -134,7 +134,7 @@ func TestTheModelReachesItsOwnChangesWithinTheGrantAsItStands(t *testing.T) {
 	before := testkit.Tree(t, h.Work)
 	shown := s.MustCall("mcprun_changes", nil) + s.MustCall("mcprun_changes", args{"id": hidden}) + s.MustCall("mcprun_changes", args{"id": plain}) +
 		s.MustFail("mcprun_undo", args{"id": hidden}, "may no longer reach") + s.MustFail("mcprun_undo", args{"id": moved}, "hidden or protected") +
-		s.MustFail("mcprun_undo", args{"change": plain}, "nothing was undone")
+		s.MustFail("mcprun_undo", args{"change": plain}, "Nothing was changed") + s.MustFail("mcprun_undo", args{"which": plain}, "nothing was undone")
 	testkit.Contains(t, shown, plain, "-old line")
 	lacks(t, shown, "salaries", "classified", token)
 	testkit.SameTree(t, h.Work, before)

@@ -24,11 +24,7 @@ func Needs(p *store.Plugin) (needs []Need) {
 		needs = append(needs, Need{"consent to new permissions", term.Command("update", p.Name)})
 	}
 	if WantsFiles(p) && len(p.Grant.Paths) == 0 {
-		flag := "--read"
-		if p.Manifest.Capabilities.Git { // it is there to commit
-			flag = "--write"
-		}
-		needs = append(needs, Need{"a folder", term.Command("grant", p.Name, flag, "FOLDER")})
+		needs = append(needs, Need{"a folder", term.Command("grant", p.Name, FolderFlag(p), "FOLDER")})
 	}
 	for _, s := range Settings(p) {
 		if s.From == "required" {
@@ -118,3 +114,11 @@ func HasToken(p *store.Plugin) bool {
 
 // RemoteToken is the key of a remote server's static token.
 const RemoteToken = "token"
+
+// FolderFlag is how to give p its first folder. A plugin for git is there to commit.
+func FolderFlag(p *store.Plugin) string {
+	if p.Manifest.Capabilities.Git {
+		return "--write"
+	}
+	return "--read"
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcprun/mcprun/internal/base/term"
+	"github.com/mcprun/mcprun/internal/manage/consent"
 	"github.com/mcprun/mcprun/internal/manage/oauth"
 	"github.com/mcprun/mcprun/internal/state/managed"
 	"github.com/mcprun/mcprun/internal/state/policy"
@@ -36,7 +37,8 @@ func Needs(p *store.Plugin) []Finding {
 		f.add(Warning, term.Command("update", p.Name), "this version asks for permissions that you have not accepted")
 	}
 	if p.Manifest.Capabilities.Files != "" && len(p.Grant.Paths) == 0 && p.Manifest.AsksByName() {
-		f.add(Warning, ifInstalled([]string{"grant", p.Name, "--read", "FOLDER"}, "--read", "FOLDER"), "it works on files, and has been granted no folder")
+		flag := consent.FolderFlag(p)
+		f.add(Warning, ifInstalled([]string{"grant", p.Name, flag, "FOLDER"}, flag, "FOLDER"), "it works on files, and has been granted no folder")
 	}
 	for _, path := range access.Paths() {
 		fix := "restore the folder, or correct mcprun's command line in the host"
@@ -57,7 +59,7 @@ func Needs(p *store.Plugin) []Finding {
 	}
 	f.secrets(p)
 	if p.Manifest.ABI.Traits().Remote && p.Catalog.Empty() && len(f.list) == 0 {
-		f.add(Problem, term.Command("login", p.Name), "it has no tools until you have logged in, or set its secret token")
+		f.add(Problem, term.Command("login", p.Name), "it has no tools until you have logged in, or set its secret token (if you have, run %s)", term.Command("update", p.Name))
 	}
 	return f.list
 }
