@@ -135,6 +135,7 @@ func TestAStaticTokenIsASecretLikeAnyOther(t *testing.T) {
 	h.MustFail([]string{"doctor"}, "no tools until")
 	h.MustFail([]string{"login", "wiki"}, "no OAuth login", "mcprun secret set wiki token")
 	testkit.Contains(t, h.RunInput("wrong-value", "secret", "set", "wiki", "token").Output(), "refused the secret token")
+	h.MustFail([]string{"doctor"}, "it has no tools", "mcprun update wiki")
 	testkit.Contains(t, h.RunInput("s3cret-value", "secret", "set", "wiki", "token").Output(), "Finds pages.", "with 2 tools")
 	testkit.Contains(t, h.MustRun("call", "wiki_search").Stdout, "for Bearer ***")
 	wantAbsent(t, h.MustRun("log", "--json").Output()+h.MustRun("inspect", "wiki", "--json").Output(), "s3cret")

@@ -59,7 +59,11 @@ func Needs(p *store.Plugin) []Finding {
 	}
 	f.secrets(p)
 	if p.Manifest.ABI.Traits().Remote && p.Catalog.Empty() && len(f.list) == 0 {
-		f.add(Problem, term.Command("login", p.Name), "it has no tools until you have logged in, or set its secret token (if you have, run %s)", term.Command("update", p.Name))
+		if consent.HasToken(p) || oauth.LoggedIn(p) {
+			f.add(Problem, term.Command("update", p.Name), "it has no tools, since its server has not yet answered with them")
+		} else {
+			f.add(Problem, term.Command("login", p.Name), "it has no tools until you have logged in, or set its secret token")
+		}
 	}
 	return f.list
 }
