@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -18,6 +19,10 @@ func (c *Conn) Read(context.Context) (jsonrpc.Message, error) {
 		message, err := c.next()
 		if err != nil || !c.takesShortcut(message) {
 			return message, err
+		}
+		// A read that blocks holds its processor, and the call would wait for another to wake.
+		if c.lines.in.Buffered() == 0 {
+			runtime.Gosched()
 		}
 	}
 }
