@@ -12,6 +12,7 @@ import (
 	"github.com/mcprun/mcprun/internal/base/dbfile"
 	"github.com/mcprun/mcprun/internal/base/places"
 	"github.com/mcprun/mcprun/internal/serve/lineup"
+	"github.com/mcprun/mcprun/internal/serve/output"
 	"github.com/mcprun/mcprun/manifest"
 )
 
@@ -24,7 +25,7 @@ func narrowToNamed(d *hostfuncs.Denial, t *lineup.Tool, args func() any) {
 		return
 	}
 	below := func(name string) bool { return strings.HasPrefix(name, d.Resource+"/") }
-	for _, text := range slices.Concat(texts(args()), p.Manifest.Args, slices.Sorted(maps.Values(p.Access.Settings()))) {
+	for _, text := range slices.Concat(output.StringsIn(args()), p.Manifest.Args, slices.Sorted(maps.Values(p.Access.Settings()))) {
 		if flag, value, joined := strings.Cut(text, "="); joined && strings.HasPrefix(flag, "-") {
 			text = value
 		}
@@ -47,21 +48,4 @@ func mayBeCredential(name string) bool {
 	return strings.Contains(name, "/.") || slices.ContainsFunc(slices.Concat(places.Credentials, moved), func(known string) bool {
 		return strings.Contains(name, strings.ToLower(path.Join("/", known))+"/")
 	})
-}
-
-// texts returns the strings in a JSON value.
-func texts(value any) (all []string) {
-	switch v := value.(type) {
-	case string:
-		return []string{v}
-	case []any:
-		for _, item := range v {
-			all = append(all, texts(item)...)
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			all = append(all, texts(v[key])...)
-		}
-	}
-	return all
 }

@@ -126,7 +126,7 @@ func isProbe(p *lineup.Plugin, args func() any, resource string) bool {
 
 // mentions reports whether any text in a JSON value could stand for a file's name.
 func mentions(value any, name string) bool {
-	return slices.ContainsFunc(texts(value), func(text string) bool {
+	return slices.ContainsFunc(output.StringsIn(value), func(text string) bool {
 		// Dots and a tilde stand for a folder without spelling its name.
 		return strings.Trim(text, `./\~`) == "" && text != "" || name != "/" && strings.Contains(text, name)
 	})

@@ -40,7 +40,7 @@ func tellsNothing(r *Request, result *mcp.CallToolResult) bool {
 	if r.Method != CallTool || len(result.Meta) > 0 || output.Size(result.Content) > maxBlankResult || len(r.Args) > maxBlankResult {
 		return false
 	}
-	b := blankness{said: textsIn(output.Decode(string(r.Args))), schemas: [][]byte{r.Tool.InputSchema, r.Tool.OutputSchema}, writes: !r.Tool.Risk.ReadOnly()}
+	b := blankness{said: output.StringsIn(output.Decode(string(r.Args))), schemas: [][]byte{r.Tool.InputSchema, r.Tool.OutputSchema}, writes: !r.Tool.Risk.ReadOnly()}
 	slices.SortFunc(b.said, func(x, y string) int { return cmp.Compare(len(y), len(x)) })
 	for _, block := range result.Content {
 		if text, ok := block.(*mcp.TextContent); !ok || len(text.Meta) > 0 || text.Annotations != nil || !b.text(text.Text) {
@@ -108,20 +108,4 @@ func (b blankness) sentence(text string) bool {
 		}
 	}
 	return false
-}
-
-func textsIn(value any) (texts []string) {
-	switch v := value.(type) {
-	case string:
-		return []string{v}
-	case []any:
-		for _, item := range v {
-			texts = append(texts, textsIn(item)...)
-		}
-	case map[string]any:
-		for _, member := range v {
-			texts = append(texts, textsIn(member)...)
-		}
-	}
-	return texts
 }

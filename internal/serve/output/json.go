@@ -2,6 +2,8 @@ package output
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,4 +97,21 @@ func Filter(value any, filter func(string) string) any {
 		}
 	}
 	return value
+}
+
+// StringsIn returns the strings in a decoded JSON value, in the order of its keys.
+func StringsIn(value any) (all []string) {
+	switch v := value.(type) {
+	case string:
+		return []string{v}
+	case []any:
+		for _, item := range v {
+			all = append(all, StringsIn(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			all = append(all, StringsIn(v[key])...)
+		}
+	}
+	return all
 }
